@@ -1,0 +1,33 @@
+// A growing string. A zeroed one is empty. After a failed allocation it ignores what is added, so
+// that a caller checks once, at the end.
+#ifndef KWHET_BASE_TEXT_H
+#define KWHET_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct {
+  char *data;
+  size_t length, capacity;
+  bool failed;
+} text;
+
+// A file held in memory.
+typedef struct {
+  const char *name, *content;
+} named_text;
+
+void text_add_bytes(text *t, const char *bytes, size_t count);
+void text_add(text *t, const char *string);
+void text_printf(text *t, const char *format, ...) PRINTF_LIKE(2);
+// Adds `string` as a JSON string, quotes included.
+void text_add_json(text *t, const char *string);
+// Adds `string` with bad UTF-8 and control characters other than line feeds replaced by '?'.
+void text_add_printable(text *t, const char *string);
+// Never NULL.
+const char *text_string(const text *t);
+void text_free(text *t);
+
+#endif

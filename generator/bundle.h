@@ -1,0 +1,32 @@
+// The files of one template, and where more of them come from: a folder, the built-ins, or nowhere.
+#ifndef KWHET_GENERATOR_BUNDLE_H
+#define KWHET_GENERATOR_BUNDLE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+
+enum { BUNDLE_MOST_FILES = 256 };
+
+typedef enum { BUNDLE_FOLDER, BUNDLE_BUILTIN, BUNDLE_CLOSED } bundle_kind;
+
+typedef struct {
+  bundle_kind kind;
+  const char *folder;                   // empty, or ending in '/'; messages put it before a name
+  named_text files[BUNDLE_MOST_FILES];  // those read so far; the first is the main file
+  size_t count;
+  arena memory;
+} bundle;
+
+// Each starts a zeroed bundle with its main file.
+kw_status bundle_open_path(bundle *b, const char *path);
+kw_status bundle_open_builtin(bundle *b, const char *name);
+kw_status bundle_open_files(bundle *b, const char *folder, const named_text *files, size_t count);
+
+// Finds a file by its name within the folder. One not yet in the bundle is read only if `may_add`.
+kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **content);
+void bundle_close(bundle *b);
+
+// Stores the names of at most `capacity` built-in templates, and returns how many it stored.
+size_t bundle_builtin_names(arena *memory, const char **names, size_t capacity);
+
+#endif

@@ -1,0 +1,87 @@
+#include "generator/host.h"
+
+#include <lauxlib.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/suggest.h"
+#include "generator/types.h"
+
+// require(name): the module generator/lua/NAME.lua.
+static int require(lua_State *lua) {
+  const char *name = luaL_checkstring(lua, 1);
+  luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+  const int loaded = lua_gettop(lua);
+  if (lua_getfield(lua, loaded, name) != LUA_TNIL) return 1;
+  const char *code = embedded_find("generator/lua/", lua_pushfstring(lua, "%s.lua", name));
+  if (!code) return luaL_error(lua, "no module '%s'", name);
+  const char *chunk_name = lua_pushfstring(lua, "=kwhet/%s.lua", name);
+  if (luaL_loadbufferx(lua, code, strlen(code), chunk_name, "t") != LUA_OK) return lua_error(lua);
+  lua_call(lua, 0, 1);
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, loaded, name);
+  return 1;
+}
+
+// host.read(name, may_add): a file of the template and its path, or nil and the reason.
+static int read_file(lua_State *lua) {
+  bundle *files = lua_touserdata(lua, lua_upvalueindex(1));
+  const char *name = luaL_checkstring(lua, 1), *content;
+  if (bundle_read(files, name, lua_toboolean(lua, 2), &content) == KW_OK) {
+    lua_pushstring(lua, content);
+    lua_pushfstring(lua, "%s%s", files->folder, name);
+  } else {
+    lua_pushnil(lua);
+    lua_pushstring(lua, error_text());
+  }
+  return 2;
+}
+
+// host.helper(name): a file of templates/lib, or nil.
+static int read_helper(lua_State *lua) {
+  lua_pushstring(lua, embedded_find("templates/lib/", luaL_checkstring(lua, 1)));
+  return 1;
+}
+
+// host.unknown(what, word, names): the message for a word that is not among the names.
+static int unknown(lua_State *lua) {
+  const char *names[128];
+  size_t count = 0;
+  while (count < COUNT_OF(names) && lua_rawgeti(lua, 3, (lua_Integer)count + 1) == LUA_TSTRING) {
+    names[count++] = lua_tostring(lua, -1);  // the list keeps the string alive
+    lua_pop(lua, 1);
+  }
+  error_set_unknown(luaL_checkstring(lua, 1), luaL_checkstring(lua, 2), names, count);
+  lua_pushstring(lua, error_text());
+  return 1;
+}
+
+// host.types(): a list of { name, ctype, size }.
+static int types(lua_State *lua) {
+  lua_newtable(lua);
+  for (const element_type *type = element_types; type->name; type++) {
+    lua_newtable(lua);
+    lua_pushstring(lua, type->name);
+    lua_setfield(lua, -2, "name");
+    lua_pushstring(lua, type->ctype);
+    lua_setfield(lua, -2, "ctype");
+    lua_pushinteger(lua, (lua_Integer)type->size);
+    lua_setfield(lua, -2, "size");
+    lua_rawseti(lua, -2, type - element_types + 1);
+  }
+  return 1;
+}
+
+void host_install(lua_State *lua, bundle *files) {
+  static const luaL_Reg functions[] = {
+      {"read", read_file}, {"helper", read_helper}, {"unknown", unknown}, {"types", types},
+      {NULL, NULL},
+  };
+  lua_register(lua, "require", require);
+  luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+  lua_newtable(lua);
+  lua_pushlightuserdata(lua, files);
+  luaL_setfuncs(lua, functions, 1);
+  lua_setfield(lua, -2, "host");
+  lua_pop(lua, 1);
+}

@@ -1,0 +1,96 @@
+-- The functions that the host calls. Each takes strings. One Lua state holds one template.
+local config = require "config"
+local constructors = require "constructors"
+local errors = require "errors"
+local files = require "files"
+local json = require "json"
+local launches = require "launches"
+local problem = require "problem"
+local sandbox = require "sandbox"
+local schema = require "schema"
+local shape = require "shape"
+local source = require "source"
+local space = require "space"
+local text = require "text"
+local values = require "values"
+
+local api = { explain = errors.explain }
+
+local context, template, device, test_constraint
+
+local function typical_shapes()
+  local shapes = {}
+  for i, given in ipairs(template.typical) do
+    local parsed, s = pcall(shape.parse, template, given)
+    if not parsed then errors.fail_at(template.typical_where, "in `typical`: %s", tostring(s)) end
+    shapes[i] = shape.text(template, s)
+  end
+  return shapes
+end
+
+function api.load(main, device_json)
+  local globals = sandbox.globals()
+  for name, value in next, constructors.public do globals[name] = value end
+  globals.render, globals.capture = text.renderer(globals), text.capture
+  template = schema.check(files.run_main(main, globals))
+  device = values.strict(json.decode(device_json), "device field")
+  context, test_constraint = { template = template, globals = globals, device = device }, space.tester(template)
+  return {
+    name = template.name,
+    summary = template.summary,
+    typical = typical_shapes(),
+    reference = template.reference and template.reference.where,
+  }
+end
+
+-- The host names a problem by its shape, and mostly asks about the same one many times over.
+local last_shape, last_problem
+
+local function problem_at(shape_text)
+  if shape_text ~= last_shape then
+    last_problem = problem.new(template, device, shape_text)
+    last_shape = last_problem.text
+  end
+  return last_problem
+end
+
+api.problem = problem_at
+
+function api.describe(shape_text) return require("describe")(template, shape_text) end
+
+function api.distance(a, b) return shape.distance(template, shape.parse(template, a), shape.parse(template, b)) end
+
+function api.relatives(shape_text) return shape.relatives(template, shape.parse(template, shape_text)) end
+
+local function generate(code, p, at)
+  local variant = launches.generate(code, p, at, device)
+  variant.source, variant.config = source.generate(context, code, p, at), config.json(template, p)
+  return variant
+end
+
+function api.variant(shape_text, config_json)
+  local at = problem_at(shape_text)
+  local p, algorithm = config.parse(template, at, device, config_json)
+  local broken = config.broken_constraint(algorithm, p, at, device)
+  if broken then
+    errors.refuse("invalid", "%s breaks the constraint at %s", config.json(template, p), broken)
+  end
+  return generate(algorithm, p, at)
+end
+
+function api.reference(shape_text) return generate(template.reference, {}, problem_at(shape_text)) end
+
+function api.space() return space.describe(template) end
+
+function api.point(shape_text, config_json)
+  return space.point(template, (config.parse(template, problem_at(shape_text), device, config_json)))
+end
+
+-- `which` holds the algorithm's position and the constraint's, in two bytes each.
+function api.constraint(shape_text, which, point)
+  local algorithm, constraint = string.unpack("=I2I2", which)
+  local test = template.algorithms[algorithm + 1].constraints[constraint + 1]
+  return test_constraint(test, point, problem_at(shape_text).view, device)
+end
+
+return api

@@ -1,0 +1,93 @@
+-- Configurations: a value for each parameter of one algorithm.
+local errors = require "errors"
+local json = require "json"
+local values = require "values"
+
+local config = {}
+
+local function algorithm_named(template, name, complain)
+  local names = values.names(template.algorithms)
+  return template.algorithms[values.index_of(names, name) or complain(errors.unknown("algorithm", name, names))]
+end
+
+-- Copies `given` over `p`, after checking it against the algorithm's parameters.
+local function assign(p, given, algorithm, complain)
+  local names = values.names(algorithm.params)
+  for name, value in values.sorted_pairs(given) do
+    if name ~= "algorithm" or not algorithm.name then
+      local param = algorithm.params[values.index_of(names, name) or complain(errors.unknown("parameter", name, names))]
+      p[name] = param.values[values.index_of(param.values, value)
+        or complain(errors.unknown("value of " .. name, value, param.values))]
+    end
+  end
+end
+
+-- What the `default` of a template or algorithm gives, and how to complain of it.
+local function stated_default(owner, problem, device)
+  local given, where = owner.default or {}, owner.default_where
+  if type(given) == "function" then given, where = given(problem.view, device), errors.place_of(given) end
+  local function complain(message) errors.fail_at(where, "in the default: %s", message) end
+  if type(given) == "string" then given = { algorithm = given } end
+  if type(given) ~= "table" then complain("expected a table, but got " .. values.show(given)) end
+  return given, complain
+end
+
+--- The default, which may break a constraint. What it leaves out takes its first value.
+---@param template table
+---@param problem table
+---@param device table
+---@param wanted table? an algorithm, if not the template's choice
+---@return table p, table algorithm
+function config.default(template, problem, device, wanted)
+  local overall, complain = stated_default(template, problem, device)
+  local chosen = overall.algorithm and algorithm_named(template, overall.algorithm, complain) or template.algorithms[1]
+  local algorithm = wanted or chosen
+  local p = { algorithm = algorithm.name }
+  for _, param in ipairs(algorithm.params) do p[param.name] = param.values[1] end
+  local own, complain_of_own = stated_default(algorithm, problem, device)
+  assign(p, own, algorithm, complain_of_own)
+  if algorithm == chosen then assign(p, overall, algorithm, complain) end
+  return p, algorithm
+end
+
+local function refuse(message) errors.refuse("invalid", message) end
+
+--- Reads a configuration from JSON. What it leaves out comes from the default.
+---@param template table
+---@param problem table
+---@param device table
+---@param text string
+---@return table p, table algorithm
+function config.parse(template, problem, device, text)
+  local given = json.decode(text)
+  local wanted = template.has_algorithms and given.algorithm and algorithm_named(template, given.algorithm, refuse)
+  local p, algorithm = config.default(template, problem, device, wanted or nil)
+  assign(p, given, algorithm, refuse)
+  return p, algorithm
+end
+
+--- Where the first constraint that `p` breaks was written, or nil.
+---@param algorithm table
+---@param p table
+---@param problem table
+---@param device table
+---@return string?
+function config.broken_constraint(algorithm, p, problem, device)
+  local view = values.strict(p, "parameter")
+  for _, constraint in ipairs(algorithm.constraints) do
+    if not constraint(view, problem.view, device) then return errors.place_of(constraint) or errors.fallback end
+  end
+end
+
+---@param template table
+---@param p table
+---@return string
+function config.json(template, p)
+  local entries = {}
+  for _, param in ipairs(template.params) do
+    if p[param.name] ~= nil then table.move({ param.name, p[param.name] }, 1, 2, #entries + 1, entries) end
+  end
+  return json.encode(json.object(entries))
+end
+
+return config

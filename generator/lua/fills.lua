@@ -1,0 +1,55 @@
+-- Turns an input generator into the body of an OpenCL function that returns element `i`.
+-- Ranges and sizes arrive in its argument `given`, so that a new shape compiles nothing.
+local constructors = require "constructors"
+local types = require "types"
+
+local fills = {}
+
+local public = constructors.public
+
+local function default(argument)
+  if argument.role == "scalar" then
+    return argument.type.is_float and public.uniform(0.5, 1.5) or public.integers(1, 8)
+  end
+  return argument.type.is_float and public.uniform(-1, 1) or public.integers(0, 100)
+end
+
+local function bits(value, element) return (string.unpack("=i" .. element.size, types.pack(value, element))) end
+
+local function from_bits(element, position)
+  local integer = ({ "char", "short", [4] = "int", [8] = "long" })[element.size]
+  return string.format("as_%s((%s)given.s%d)", element.ctype, integer, position)
+end
+
+local function formula(fill)
+  local lines = {}
+  for i, name in ipairs(fill.names) do lines[i] = string.format("const long %s = given.s%d;", name, i - 1) end
+  local path, line = string.match(fill.where or "", "^(.*):(%d+)$")
+  if path then lines[#lines + 1] = string.format("#line %d %q", line, path) end
+  lines[#lines + 1] = "return " .. fill.code .. ";"
+  return { code = table.concat(lines, "\n"), given = fill.sizes }
+end
+
+---@param fill table? what a generator's constructor returned
+---@param argument table
+---@return { code: string, given: integer[] }
+function fills.compile(fill, argument)
+  local element = argument.type
+  fill = fill or default(argument)
+  if fill.code then return formula(fill) end
+  if fill.constant then
+    return { code = "return " .. from_bits(element, 0) .. ";", given = { bits(fill.constant, element) } }
+  end
+  if fill.whole or not element.is_float then
+    local low, high = math.ceil(fill.low), math.floor(fill.high)
+    types.pack(low, element)
+    types.pack(high, element)
+    return { code = "return given.s0 + random_below(given.s1, 0);", given = { low, high - low + 1 } }
+  end
+  return {
+    code = string.format("return %s + %s * random(0);", from_bits(element, 0), from_bits(element, 1)),
+    given = { bits(fill.low, element), bits(fill.high - fill.low, element) },
+  }
+end
+
+return fills

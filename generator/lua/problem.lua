@@ -1,0 +1,118 @@
+-- A template at one shape: its arguments, their sizes, and whether the device can hold them.
+local constructors = require "constructors"
+local errors = require "errors"
+local fills = require "fills"
+local json = require "json"
+local shape = require "shape"
+local values = require "values"
+
+local problem = {}
+
+local MOST_ARGUMENTS = 64
+local DEFAULT_TOLERANCE = { f32 = 2e-5, f64 = 1e-12 }
+
+--- Calls the template's `args`, and checks the list that it returns.
+---@param template table
+---@param s table
+---@return table[]
+function problem.arguments(template, s)
+  local list, seen, writes = template.args(values.strict(s, "shape key")), {}, false
+  local function fail(...) errors.fail_at(errors.place_of(template.args), ...) end
+  if type(list) ~= "table" then fail("`args` must return a list, but returns %s", values.show(list)) end
+  if #list > MOST_ARGUMENTS then fail("more than %d arguments", MOST_ARGUMENTS) end
+  for i = 1, #list do
+    local argument = list[i]
+    if constructors.kind_of(argument) ~= "argument" then
+      fail("argument %d must come from scalar, input, output or inout", i)
+    end
+    if seen[argument.name] then fail("two arguments are called '%s'", argument.name) end
+    seen[argument.name], writes = true, writes or argument.role == "output" or argument.role == "inout"
+  end
+  if not writes then fail("`args` has no output or inout, so there is nothing to verify") end
+  return list
+end
+
+local function element_count(argument, text)
+  if values.index_of(argument.extents, 0) then return 0 end
+  local count = 1
+  for _, extent in ipairs(argument.extents) do
+    if count > math.maxinteger // argument.type.size // extent then
+      errors.refuse("shape", "at %s, the size of '%s' overflows 63 bits", text, argument.name)
+    end
+    count = count * extent
+  end
+  return count
+end
+
+local function gibibytes(bytes) return string.format("%.2f GiB", bytes / (1 << 30)) end
+
+local function check_fit(result, device)
+  local total = 0.0
+  for _, argument in ipairs(result.args) do
+    if argument.type == "f64" and not device.has_f64 then
+      errors.refuse("unsupported", "'%s' is f64, which is unsupported on %s: it has no double precision",
+        argument.name, device.name)
+    end
+    if argument.bytes > device.max_buffer_bytes then
+      errors.refuse("unsupported", "%s does not fit %s: '%s' takes %s, and its largest buffer is %s", result.text,
+        device.name, argument.name, gibibytes(argument.bytes), gibibytes(device.max_buffer_bytes))
+    end
+    total = total + argument.bytes
+  end
+  if total > device.memory_bytes then
+    errors.refuse("unsupported", "%s does not fit %s: the arguments take %s, and it has %s", result.text,
+      device.name, gibibytes(total), gibibytes(device.memory_bytes))
+  end
+end
+
+local function measured(argument, text)
+  local count, usual = element_count(argument, text), DEFAULT_TOLERANCE[argument.type.name]
+  local tolerance = argument.tolerance or { relative = usual, typical = usual }
+  return {
+    name = argument.name, role = argument.role, type = argument.type.name, extents = argument.extents,
+    count = count, bytes = count * argument.type.size,
+    fill = fills.compile(argument.fill, argument),
+    edge = argument.edge and fills.compile(argument.edge, argument),
+    absolute = tolerance.absolute or 0, relative = tolerance.relative or 0, typical = tolerance.typical or 0,
+  }
+end
+
+local function work(template, s)
+  local result, where = template.work and template.work(s) or {}, template.work and errors.place_of(template.work)
+  if type(result) ~= "table" then errors.fail_at(where, "`work` must return a table") end
+  values.check_fields(result, "field of work", { "flops", "bytes" }, where)
+  for key, value in next, result do
+    if type(value) ~= "number" then errors.fail_at(where, "%s must be a number", key) end
+  end
+  return result.flops or 0, result.bytes or 0
+end
+
+---@param template table
+---@param device table a strict view
+---@param text string a shape
+---@return table
+function problem.new(template, device, text)
+  local s = shape.parse(template, text)
+  local result = { s = s, view = values.strict(s, "shape key"), args = {}, positions = {} }
+  result.text, result.json = shape.text(template, s), shape.json(template, s)
+  if template.accepts then
+    local accepted, reason = template.accepts(result.view, device)
+    if not accepted then
+      errors.refuse("shape", "%s does not accept %s%s", template.name, result.text,
+        reason and ": " .. tostring(reason) or "")
+    end
+  end
+  local identity = {}
+  for i, argument in ipairs(problem.arguments(template, s)) do
+    local a = measured(argument, result.text)
+    result.args[i], result.positions[a.name] = a, i
+    identity[i] = { a.role, a.type, a.count, a.fill.given, (string.gsub(a.fill.code, "#line[^\n]*", "")),
+      a.absolute, a.relative, a.typical }
+  end
+  result.identity = json.encode(identity)
+  check_fit(result, device)
+  result.flops, result.bytes = work(template, result.view)
+  return result
+end
+
+return problem

@@ -1,0 +1,162 @@
+-- Shapes as text, such as "n=1.2M, taps=58", and as tables of values.
+local errors = require "errors"
+local json = require "json"
+local values = require "values"
+
+local shape = {}
+
+local function refuse(...) errors.refuse("shape", ...) end
+
+-- A power of ten and a power of two for each suffix.
+local SUFFIXES = {
+  [""] = { 0, 0 }, k = { 3, 0 }, K = { 3, 0 }, M = { 6, 0 }, G = { 9, 0 }, T = { 12, 0 },
+  Ki = { 0, 10 }, Mi = { 0, 20 }, Gi = { 0, 30 }, Ti = { 0, 40 },
+}
+
+-- In integers throughout: 1.1M must not become 1100000.0000000002.
+local function parse_size(name, text)
+  local units, fraction, rest = string.match(text, "^(%d[%d_]*)%.?([%d_]*)(.*)$")
+  local exponent = rest and string.match(rest, "^[eE]([+-]?%d%d?%d?)$")
+  local powers = exponent and { tonumber(exponent), 0 } or SUFFIXES[rest]
+  if not powers then refuse("%s=%s is not a size; write it like 1200000, 1.2M, 64Mi or 1e6", name, text) end
+  fraction = string.gsub(string.gsub(fraction, "_", ""), "0+$", "")
+  local size, tens = 0, powers[1] - #fraction
+  local function grow(factor, digit)
+    if size > (math.maxinteger - digit) // factor then refuse("%s=%s overflows 63 bits", name, text) end
+    size = size * factor + digit
+  end
+  for digit in string.gmatch(units .. fraction, "%d") do grow(10, tonumber(digit)) end
+  grow(1 << powers[2], 0)
+  for _ = 1, tens do grow(10, 0) end
+  for _ = 1, -tens do
+    if size % 10 ~= 0 then refuse("%s=%s is not a whole number", name, text) end
+    size = size // 10
+  end
+  return size
+end
+
+local function parse_value(key, text)
+  if key.values then
+    for _, value in ipairs(key.values) do
+      if tostring(value) == text then return value end
+    end
+    refuse(errors.unknown("value of " .. key.name, text, key.values))
+  end
+  local size = parse_size(key.name, text)
+  if size < key.min then refuse("%s must be at least %d, but is %d", key.name, key.min, size) end
+  if size > key.max then refuse("%s must be at most %d, but is %d", key.name, key.max, size) end
+  if size % key.multiple ~= 0 then refuse("%s must be a multiple of %d, but is %d", key.name, key.multiple, size) end
+  return size
+end
+
+--- The value of every key that `text` gives or that has a default.
+---@param template table
+---@param text string
+---@return table s, table defaulted the dimensions that `text` left to their default
+function shape.parse_partial(template, text)
+  if #text > 4096 then refuse("a shape can have at most 4096 characters") end
+  local s, names = {}, values.names(template.keys)
+  for item in string.gmatch(string.gsub(text, "%s*=%s*", "="), "[^,%s]+") do
+    local name, value = string.match(item, "^([^=]+)=(.+)$")
+    if not name then refuse("expected key=value in the shape '%s', but found '%s'", text, item) end
+    local at = values.index_of(names, name) or refuse(errors.unknown("shape key of " .. template.name, name, names))
+    if s[name] ~= nil then refuse("the shape '%s' gives %s twice", text, name) end
+    s[name] = parse_value(template.keys[at], value)
+  end
+  local defaulted = {}
+  for _, key in ipairs(template.keys) do
+    if s[key.name] == nil then s[key.name], defaulted[key.name] = key.default, not key.values end
+  end
+  return s, defaulted
+end
+
+--- The value of every key.
+---@param template table
+---@param text string
+---@return table
+function shape.parse(template, text)
+  local s, missing = (shape.parse_partial(template, text)), {}
+  for _, key in ipairs(template.keys) do
+    if s[key.name] == nil then missing[#missing + 1] = key.name end
+  end
+  if #missing > 0 then
+    local example = template.typical[1] and ", as in '" .. template.typical[1] .. "'" or ""
+    refuse("the shape of %s must give %s%s", template.name, table.concat(missing, " and "), example)
+  end
+  return s
+end
+
+--- The stored form: keys in the template's order, without those at their default.
+---@param template table
+---@param s table
+---@return string
+function shape.text(template, s)
+  local parts = {}
+  for _, key in ipairs(template.keys) do
+    if s[key.name] ~= key.default then parts[#parts + 1] = key.name .. "=" .. tostring(s[key.name]) end
+  end
+  return table.concat(parts, ",")
+end
+
+--- Every key, as a JSON object.
+---@param template table
+---@param s table
+---@return string
+function shape.json(template, s)
+  local entries = {}
+  for i, key in ipairs(template.keys) do entries[2 * i - 1], entries[2 * i] = key.name, s[key.name] end
+  return json.encode(json.object(entries))
+end
+
+--- How unlike two shapes are: log2 of each dimension's ratio, added in squares. Infinite if a
+--- choice differs.
+---@param template table
+---@param a table
+---@param b table
+---@return number
+function shape.distance(template, a, b)
+  local sum = 0
+  for _, key in ipairs(template.keys) do
+    local x, y = a[key.name], b[key.name]
+    if key.values and x ~= y then return math.huge end
+    if not key.values then sum = sum + math.log(math.max(x, 0.5) / math.max(y, 0.5), 2) ^ 2 end
+  end
+  return math.sqrt(sum)
+end
+
+-- `s` with each dimension set by `size_of(size, position)`, within what its key allows.
+local function resized(template, s, size_of)
+  local result, position = {}, 0
+  for _, key in ipairs(template.keys) do
+    result[key.name] = s[key.name]
+    if not key.values then
+      position = position + 1
+      local size = -(-math.max(size_of(s[key.name], position), key.min) // key.multiple) * key.multiple
+      result[key.name] = math.min(size, key.max // key.multiple * key.multiple)
+    end
+  end
+  return shape.text(template, result)
+end
+
+local PRIMES = { 7, 3, 13, 5, 11, 17 }
+
+--- Shapes at which a variant tuned for `s` must be right too: its largest size plus one; every size
+--- changed, with the large ones smaller and odd; small primes; and all ones.
+---@param template table
+---@param s table
+---@return string[]
+function shape.relatives(template, s)
+  local largest, at = -1, nil
+  resized(template, s, function(size, position)
+    if size >= largest then largest, at = size, position end
+    return size
+  end)
+  return {
+    resized(template, s, function(size, position) return position == at and size + 1 or size end),
+    resized(template, s, function(size) return (size > 512 and size * 3 // 16 or size + 1) | 1 end),
+    resized(template, s, function(_, position) return PRIMES[(position - 1) % #PRIMES + 1] end),
+    resized(template, s, function() return 1 end),
+  }
+end
+
+return shape

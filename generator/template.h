@@ -1,0 +1,33 @@
+// A loaded template, bound to one device. It is for one thread at a time.
+#ifndef KWHET_GENERATOR_TEMPLATE_H
+#define KWHET_GENERATOR_TEMPLATE_H
+
+#include "generator/bundle.h"
+
+typedef struct {
+  const char *name, *summary;
+  const char **typical;  // shapes in their stored form
+  size_t typical_count;
+  const char *reference;  // "file:line" of the reference, or NULL if the default serves as one
+  bundle files;
+  struct sandbox *sandbox;
+  arena memory;
+} gen_template;
+
+// Runs the template whose main file is in `t->files`; the rest of `t` must be zero. `device_json`
+// is an object with the fields of `device`. Call gen_template_close whatever the outcome.
+kw_status gen_template_load(gen_template *t, const char *device_json);
+void gen_template_close(gen_template *t);
+
+// Appends keys, arguments and parameters as JSON. `shape` may be partial.
+kw_status gen_template_describe(gen_template *t, const char *shape, text *json);
+// How unlike two shapes are, on a log scale. Infinite if a choice differs.
+kw_status gen_shape_distance(gen_template *t, const char *a, const char *b, double *distance);
+
+enum { GEN_RELATIVES = 4 };
+// Ragged and tiny shapes at which a variant tuned for `shape` must be right too. The first differs
+// from it least.
+kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
+                              const char *relatives[GEN_RELATIVES]);
+
+#endif

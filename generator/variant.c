@@ -1,0 +1,158 @@
+#include "generator/variant.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "generator/fields.h"
+#include "generator/sandbox.h"
+#include "generator/template_space.h"
+#include "generator/tokens.h"
+
+static void read_binding(lua_State *lua, arena *memory, void *element) {
+  (void)memory;
+  static const char *const kinds[] = {"argument", "scratch", "value", "local", "iteration", NULL};
+  gen_binding *binding = element;
+  binding->kind = (gen_binding_kind)field_choice(lua, "kind", kinds);
+  binding->index = field_integer(lua, "index");
+  binding->size = field_integer(lua, "size");
+  if (lua_getfield(lua, -1, "bytes") == LUA_TSTRING) {
+    const char *bytes = lua_tolstring(lua, -1, &binding->size);
+    memcpy(binding->value, bytes, binding->size);
+  }
+  lua_pop(lua, 1);
+}
+
+static size_t read_sizes(lua_State *lua, const char *key, arena *memory, size_t sizes[3]) {
+  size_t count;
+  const uint64_t *list = field_list(lua, key, memory, sizeof *list, element_integer, &count);
+  for (size_t i = 0; i < count; i++) sizes[i] = list[i];
+  return count;
+}
+
+static void read_launch(lua_State *lua, arena *memory, void *element) {
+  gen_launch *launch = element;
+  launch->kernel = field_string(lua, "kernel", memory);
+  launch->rank = read_sizes(lua, "items", memory, launch->items);
+  read_sizes(lua, "group", memory, launch->group);
+  launch->bindings = field_list(lua, "bindings", memory, sizeof(gen_binding), read_binding,
+                                &launch->binding_count);
+}
+
+static void read_loop(lua_State *lua, arena *memory, void *element) {
+  (void)memory;
+  gen_loop *loop = element;
+  loop->first = field_integer(lua, "first");
+  loop->count = field_integer(lua, "count");
+  loop->times = (uint32_t)field_integer(lua, "times");
+}
+
+static void read_scratch(lua_State *lua, arena *memory, void *element) {
+  gen_scratch *scratch = element;
+  scratch->name = field_string(lua, "name", memory);
+  scratch->bytes = field_integer(lua, "size");
+}
+
+static void read_variant(lua_State *lua, void *context) {
+  gen_variant *v = context;
+  arena *memory = &v->memory;
+  v->config = field_string(lua, "config", memory);
+  v->launches =
+      field_list(lua, "launches", memory, sizeof(gen_launch), read_launch, &v->launch_count);
+  v->loops = field_list(lua, "loops", memory, sizeof(gen_loop), read_loop, &v->loop_count);
+  v->scratch =
+      field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
+  lua_getfield(lua, -1, "source");
+  v->source = field_string(lua, "text", memory);
+  v->located_source = field_string(lua, "located", memory);
+  v->options = field_string(lua, "options", memory);
+}
+
+// A run of blanks and comments counts as one space, or as one line break if it holds any.
+static kw_status hash_program(gen_variant *v) {
+  text code = {0};
+  const char *cursor = v->source, *gap = "";
+  for (token next; (next = token_next(&cursor)).kind != TOKEN_END;) {
+    if (next.kind == TOKEN_NEWLINE) {
+      gap = "\n";
+    } else if (next.kind == TOKEN_BLANK) {
+      gap = *gap ? gap : " ";
+    } else {
+      text_add(&code, code.length ? gap : "");
+      text_add_bytes(&code, next.start, next.length);
+      gap = "";
+    }
+  }
+  v->program_hash = hash_string(hash_string(0, v->options), text_string(&code));
+  const bool failed = code.failed;
+  text_free(&code);
+  return failed ? FAIL_MEMORY() : KW_OK;
+}
+
+static uint64_t hash_numbers(uint64_t hash, uint64_t a, uint64_t b, uint64_t c) {
+  const uint64_t numbers[] = {a, b, c};
+  return hash_bytes(hash, numbers, sizeof numbers);
+}
+
+static uint64_t hash_launches(const gen_variant *v) {
+  uint64_t hash = v->program_hash;
+  for (const gen_launch *l = v->launches; l < v->launches + v->launch_count; l++) {
+    hash = hash_string(hash, l->kernel);
+    hash = hash_numbers(hash, l->items[0], l->items[1], l->items[2]);
+    hash = hash_numbers(hash, l->group[0], l->group[1], l->group[2]);
+    for (const gen_binding *b = l->bindings; b < l->bindings + l->binding_count; b++) {
+      hash = hash_bytes(hash_numbers(hash, b->kind, b->index, b->size), b->value, sizeof b->value);
+    }
+  }
+  for (size_t i = 0; i < v->loop_count; i++) {
+    hash = hash_numbers(hash, v->loops[i].first, v->loops[i].count, v->loops[i].times);
+  }
+  for (size_t i = 0; i < v->scratch_count; i++)
+    hash = hash_numbers(hash, v->scratch[i].bytes, 0, 0);
+  return hash;
+}
+
+static kw_status generate(gen_template *t, const char *function, const char *shape,
+                          const char *config, gen_variant *out) {
+  *out = (gen_variant){0};
+  const sandbox_request request = {
+      function, {sandbox_string(shape), sandbox_string(config)}, read_variant, out};
+  kw_status status = sandbox_call(t->sandbox, &request);
+  if (!status) status = hash_program(out);
+  if (status) {
+    gen_variant_free(out);
+  } else {
+    out->hash = hash_launches(out);
+  }
+  return status;
+}
+
+kw_status gen_variant_create(gen_template *t, const char *shape, const char *config,
+                             gen_variant *out) {
+  return generate(t, "variant", shape, config, out);
+}
+
+kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *out) {
+  kw_status status = gen_variant_create(t, shape, "{}", out);
+  if (status != KW_INVALID) return status;
+  space s;
+  point closest;
+  text config = {0};
+  status = template_space_create(t, shape, &s);
+  if (!status) status = template_space_default(&s, &closest);
+  if (!status) space_config(&s, &closest, &config);
+  if (!status)
+    status = config.failed ? FAIL_MEMORY() : gen_variant_create(t, shape, config.data, out);
+  text_free(&config);
+  space_free(&s);
+  return status;
+}
+
+kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out) {
+  return t->reference ? generate(t, "reference", shape, "", out)
+                      : gen_variant_default(t, shape, out);
+}
+
+void gen_variant_free(gen_variant *variant) {
+  arena_free(&variant->memory);
+  *variant = (gen_variant){0};
+}

@@ -1,0 +1,65 @@
+// One member of a template's family: source, build options and launches.
+#ifndef KWHET_GENERATOR_VARIANT_H
+#define KWHET_GENERATOR_VARIANT_H
+
+#include <stdint.h>
+
+#include "generator/template.h"
+
+typedef enum {
+  GEN_BIND_ARGUMENT,   // the caller's argument `index`
+  GEN_BIND_SCRATCH,    // scratch buffer `index`
+  GEN_BIND_VALUE,      // `size` bytes of `value`
+  GEN_BIND_LOCAL,      // `size` bytes of local memory
+  GEN_BIND_ITERATION,  // the count of earlier passes of the loop, as a uint
+} gen_binding_kind;
+
+typedef struct {
+  gen_binding_kind kind;
+  size_t index, size;
+  unsigned char value[8];
+} gen_binding;
+
+// Never of zero items: such launches are left out.
+typedef struct {
+  const char *kernel;
+  size_t rank, items[3], group[3];  // group[0] is 0 if the driver chooses
+  gen_binding *bindings;
+  size_t binding_count;
+} gen_launch;
+
+// Launches `first` to `first + count - 1` run `times` times. Every launch is in one loop.
+typedef struct {
+  size_t first, count;
+  uint32_t times;
+} gen_loop;
+
+typedef struct {
+  const char *name;
+  size_t bytes;
+} gen_scratch;
+
+typedef struct {
+  const char *config;  // JSON, in the template's order
+  const char *source, *options;
+  const char *located_source;  // with #line directives that point into the template
+  gen_launch *launches;
+  gen_loop *loops;
+  gen_scratch *scratch;
+  size_t launch_count, loop_count, scratch_count;
+  uint64_t program_hash;  // of the options, and the source without comments and spacing
+  uint64_t hash;          // of those and the launches
+  arena memory;
+} gen_variant;
+
+// `config` is a JSON object; what it leaves out comes from the default. One that is not in the
+// template's space at this shape is KW_INVALID. `out` is empty after a failure.
+kw_status gen_variant_create(gen_template *t, const char *shape, const char *config,
+                             gen_variant *out);
+// The template's default or, if that breaks a constraint, the closest variant that does not.
+kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *out);
+// The template's reference, or the default if it has none.
+kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out);
+void gen_variant_free(gen_variant *variant);
+
+#endif
