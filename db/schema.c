@@ -1,0 +1,49 @@
+// The schema, as the migrations that build it. A released step never changes: add another.
+// Tables are private. The views are public, and only ever gain columns.
+#include "db/connection.h"
+
+// A built-in that a user's template has displaced goes by the name that reaches it.
+#define PROBLEM_COLUMNS                                                       \
+  "p.device, p.device_id, p.driver,"                                          \
+  " CASE WHEN p.builtin AND p.kernel IN (SELECT template FROM template_file)" \
+  " THEN 'builtin:' || p.kernel ELSE p.kernel END AS kernel, p.shape, p.shape_json, "
+
+static const char version_1[] =
+    "CREATE TABLE problem ("
+    " id INTEGER PRIMARY KEY,"
+    " kernel TEXT NOT NULL, builtin INTEGER NOT NULL,"
+    " device_id TEXT NOT NULL, device TEXT NOT NULL, driver TEXT NOT NULL,"
+    " shape TEXT NOT NULL, shape_json TEXT NOT NULL,"
+    " UNIQUE (kernel, device_id, driver, builtin, shape));"
+
+    "CREATE TABLE trial ("
+    " id INTEGER PRIMARY KEY,"
+    " problem INTEGER NOT NULL REFERENCES problem,"
+    " variant TEXT NOT NULL, conditions TEXT NOT NULL, config TEXT NOT NULL, basis TEXT NOT NULL,"
+    " status TEXT NOT NULL, ms REAL, spread REAL, run_limit REAL, build_limit REAL, detail TEXT,"
+    " tuned_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),"
+    " UNIQUE (problem, variant, conditions));"
+
+    "CREATE TABLE winner ("
+    " problem INTEGER PRIMARY KEY REFERENCES problem,"
+    " variant TEXT NOT NULL, conditions TEXT NOT NULL, config TEXT NOT NULL,"
+    " ms REAL NOT NULL, spread REAL, default_ms REAL, reference_ms REAL, flops REAL, bytes REAL,"
+    " checksum TEXT NOT NULL,"
+    " tuned_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')));"
+
+    "CREATE TABLE template_file ("
+    " template TEXT NOT NULL, position INTEGER NOT NULL,"
+    " name TEXT NOT NULL, content TEXT NOT NULL, checksum TEXT NOT NULL,"
+    " PRIMARY KEY (template, position));"
+
+    "CREATE VIEW winners AS SELECT " PROBLEM_COLUMNS
+    " w.config, w.variant, w.conditions, w.ms, w.default_ms, w.tuned_at, w.spread, w.reference_ms"
+    " FROM winner w JOIN problem p ON p.id = w.problem;"
+
+    "CREATE VIEW trials AS SELECT " PROBLEM_COLUMNS
+    " t.config, t.variant, t.conditions, t.status, t.ms, t.detail, t.tuned_at, t.spread"
+    " FROM trial t JOIN problem p ON p.id = t.problem;";
+
+static const char *const steps[] = {version_1};
+
+const db_schema db_current_schema = {steps, (int)COUNT_OF(steps)};

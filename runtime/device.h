@@ -1,0 +1,26 @@
+// What kwhet knows about an OpenCL device, and the identity that results are stored under.
+#ifndef KWHET_RUNTIME_DEVICE_H
+#define KWHET_RUNTIME_DEVICE_H
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "runtime/opencl.h"
+
+typedef struct {
+  cl_device_id handle;
+  char name[256], vendor[256], platform[256], driver[256];
+  // The model: its name without the driver's prefix, its compute units and its vector width. Two
+  // cards of one model share it.
+  hash_name id;
+  bool is_gpu, is_cpu, has_f64, has_fma;
+  cl_uint units, vector_bytes;
+  cl_uint compute_capability;  // NVIDIA's, as 90 for 9.0; else 0
+  size_t max_group, max_items[3];
+  cl_ulong local_bytes, constant_bytes, cache_bytes, memory_bytes, max_buffer_bytes;
+} device_info;
+
+kw_status device_query(cl_device_id handle, device_info *out);
+// Appends the JSON object that templates see as `device`.
+void device_json(const device_info *device, text *json);
+
+#endif

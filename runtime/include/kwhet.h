@@ -1,0 +1,98 @@
+/* kwhet: runs the fastest known variant of an OpenCL kernel. Link with -lkwhet -lOpenCL.
+ *
+ *   kwhet_open          once per context and device
+ *   kwhet_plan_create   once per kernel and shape; chooses and builds
+ *   kwhet_enqueue       as often as you like
+ *
+ * Handles and plans may be shared between threads. The library never exits or aborts, never
+ * changes the database, and prints (to standard error) only if KWHET_LOG is set. A function that
+ * fails sets its `out` to NULL and leaves the reason for kwhet_error. */
+#ifndef KWHET_H
+#define KWHET_H
+
+#include <stddef.h>
+
+#if !defined(CL_TARGET_OPENCL_VERSION) && !defined(__OPENCL_CL_H)
+#define CL_TARGET_OPENCL_VERSION 300
+#ifndef CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#endif
+#endif
+#include <CL/cl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kwhet_status {
+  KWHET_OK = 0,
+  KWHET_INVALID_ARGUMENT = 1, /* a NULL, or arguments that do not match the plan */
+  KWHET_UNKNOWN_KERNEL = 2,   /* no such built-in, stored template or file */
+  KWHET_BAD_SHAPE = 3,        /* an unknown or missing key, a bad value, or an overflow */
+  KWHET_TEMPLATE_ERROR = 4,   /* a mistake in the template, cited by file and line */
+  KWHET_UNSUPPORTED = 5,      /* the device lacks the type or the memory, or no variant fits it */
+  KWHET_BUILD_ERROR = 6,      /* the OpenCL compiler refused the source */
+  KWHET_OPENCL_ERROR = 7,     /* another OpenCL call failed */
+  KWHET_DATABASE_ERROR = 8,   /* the kernel could only come from a database that cannot be read */
+  KWHET_OUT_OF_MEMORY = 9,    /* on the host */
+  KWHET_SYSTEM_ERROR = 10     /* a file or other resource of the system */
+} kwhet_status;
+
+typedef struct kwhet kwhet;
+typedef struct kwhet_plan kwhet_plan;
+
+/* An argument as for clSetKernelArg: the address of a scalar, or of a cl_mem. */
+typedef struct {
+  size_t size;
+  const void *value;
+} kwhet_arg;
+
+#define KWHET_ARG(x) \
+  { sizeof(x), &(x) }
+
+/* Opens a handle, which retains `context`. A NULL `db_path` means $KWHET_DB, else kwhet/kwhet.db
+ * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. */
+kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out);
+
+/* Gives up the handle. Its plans stay usable. Accepts NULL. */
+void kwhet_close(kwhet *k);
+
+/* Chooses and builds the best variant of `kernel` for `shape`, such as "n=1.2M,taps=58". `kernel`
+ * is a path ending in .lua, else a template tuned into the database, else a built-in;
+ * "builtin:NAME" insists on the last. A handle reads each template once. */
+kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, kwhet_plan **out);
+
+/* Work that the plan has enqueued may still be in flight. Accepts NULL. */
+void kwhet_plan_destroy(kwhet_plan *plan);
+
+/* Enqueues one call on `queue`, which may be out of order, and waits for nothing. The call starts
+ * after the events in `wait_list`. If `done` is not NULL it receives an event, which the caller
+ * releases, that completes when the whole call has.
+ *
+ * A buffer may be larger than its array, and that of an empty array may be NULL. An array that is
+ * written must not overlap another. Calls of a plan with scratch memory run one after another. */
+kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
+                           const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *done);
+
+/* A fact about the plan, valid for its lifetime, or NULL for an unknown key:
+ *   "origin"   "tuned", "nearest" or "default"
+ *   "why"      a sentence on how the variant was chosen
+ *   "config"   its parameters, as a JSON object
+ *   "source"   its OpenCL source
+ *   "shape"    the shape in its stored form
+ *   "variant"  its hash, as in the database's views */
+const char *kwhet_plan_info(const kwhet_plan *plan, const char *key);
+
+/* Describes a kernel's shape keys, arguments and parameters as JSON, without building anything.
+ * `shape` may be partial or NULL. The caller frees `*json` with free(). */
+kwhet_status kwhet_describe(kwhet *k, const char *kernel, const char *shape, char **json);
+
+/* This thread's last failure, or "". Valid until the thread's next call into the library. */
+const char *kwhet_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,83 @@
+#include "runtime/kernels.h"
+
+static kw_status set(cl_kernel kernel, const gen_launch *launch, size_t index, kwhet_arg arg) {
+  const cl_int code = clSetKernelArg(kernel, (cl_uint)index, arg.size, arg.value);
+  if (code == CL_SUCCESS) return KW_OK;
+  return FAIL(KW_OPENCL, "argument %zu of '%s', of %zu bytes, does not match the kernel's: %s",
+              index + 1, launch->kernel, arg.size, opencl_error_name(code));
+}
+
+kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_arg *args,
+                      cl_uint pass) {
+  for (size_t i = 0; i < launch->binding_count; i++) {
+    const gen_binding *b = &launch->bindings[i];
+    if (b->kind == GEN_BIND_ARGUMENT && args) TRY(set(kernel, launch, i, args[b->index]));
+    if (b->kind == GEN_BIND_ITERATION) TRY(set(kernel, launch, i, (kwhet_arg)KWHET_ARG(pass)));
+  }
+  return KW_OK;
+}
+
+static kw_status bind_constants(cl_kernel kernel, const gen_launch *launch, const cl_mem *scratch) {
+  cl_uint count = 0;
+  clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+  if (count != launch->binding_count) {
+    return FAIL(KW_OPENCL, "the kernel '%s' takes %u arguments, but its launch passes %zu",
+                launch->kernel, count, launch->binding_count);
+  }
+  for (size_t i = 0; i < count; i++) {
+    const gen_binding *b = &launch->bindings[i];
+    if (b->kind == GEN_BIND_VALUE) TRY(set(kernel, launch, i, (kwhet_arg){b->size, b->value}));
+    if (b->kind == GEN_BIND_LOCAL) TRY(set(kernel, launch, i, (kwhet_arg){b->size, NULL}));
+    if (b->kind == GEN_BIND_SCRATCH) {
+      TRY(set(kernel, launch, i, (kwhet_arg){sizeof(cl_mem), &scratch[b->index]}));
+    }
+  }
+  return KW_OK;
+}
+
+// CL_KERNEL_WORK_GROUP_SIZE is no guide: NVIDIA 580 says 256 for kernels that run at 1024.
+static kw_status check_group(const gen_launch *launch, const device_info *device) {
+  double size = 1;
+  for (size_t i = 0; i < launch->rank && launch->group[0]; i++) {
+    size *= (double)launch->group[i];
+    if (launch->group[i] > device->max_items[i] || size > (double)device->max_group) {
+      return FAIL(KW_OPENCL,
+                  "the group of '%s' is too large: the device allows %zu items, and %zu"
+                  " in dimension %zu",
+                  launch->kernel, device->max_group, device->max_items[i], i);
+    }
+    if (launch->items[i] % launch->group[i]) {
+      return FAIL(KW_OPENCL, "'%s' has %zu items, not a multiple of its group of %zu; use round_up",
+                  launch->kernel, launch->items[i], launch->group[i]);
+    }
+  }
+  return KW_OK;
+}
+
+// PoCL 3.1 aborts on a launch that needs too much local memory.
+static kw_status check_local_memory(cl_kernel kernel, const gen_launch *launch,
+                                    const device_info *device) {
+  cl_ulong bytes = 0;
+  clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
+                           NULL);
+  if (bytes <= device->local_bytes) return KW_OK;
+  return FAIL(KW_OPENCL, "'%s' needs %llu bytes of local memory, and the device has %llu",
+              launch->kernel, (unsigned long long)bytes, (unsigned long long)device->local_bytes);
+}
+
+kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
+                         const cl_mem *scratch, cl_kernel *out) {
+  text name = {0};
+  text_printf(&name, "%s%s", launch->kernel, parts->suffix ? parts->suffix : "");
+  if (name.failed) return FAIL_MEMORY();
+  cl_int code;
+  *out = clCreateKernel(parts->program, name.data, &code);
+  text_free(&name);
+  if (code == CL_INVALID_KERNEL_NAME) {
+    return FAIL(KW_OPENCL, "the source has no kernel called '%s'", launch->kernel);
+  }
+  TRY(opencl_check(code, "creating a kernel"));
+  TRY(check_group(launch, parts->device));
+  TRY(bind_constants(*out, launch, scratch));
+  return check_local_memory(*out, launch, parts->device);
+}

@@ -1,0 +1,15 @@
+// The kernel object of one launch, and its arguments.
+#ifndef KWHET_RUNTIME_KERNELS_H
+#define KWHET_RUNTIME_KERNELS_H
+
+#include "runtime/launcher.h"
+
+// Creates the kernel, sets the arguments that never change, and checks the launch against the
+// kernel and the device. The caller releases `*out` if it is set, even after a failure.
+kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
+                         const cl_mem *scratch, cl_kernel *out);
+// Sets the pass of the launch's loop and, unless `args` is NULL, the caller's arguments.
+kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_arg *args,
+                      cl_uint pass);
+
+#endif

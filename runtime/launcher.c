@@ -1,0 +1,190 @@
+#include "runtime/launcher.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "runtime/arguments.h"
+#include "runtime/kernels.h"
+
+struct launcher {
+  const gen_problem *problem;
+  const gen_variant *variant;
+  cl_context context;
+  cl_kernel *kernels;  // one for each launch, with its constant arguments already set
+  cl_mem *scratch;
+  bool single;  // one launch, once
+  // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
+  pthread_mutex_t lock;
+  cl_event last_use;  // of the scratch buffers
+  cl_command_queue last_queue;
+};
+
+static kw_status take_scratch(launcher *l, const launcher_parts *parts) {
+  for (size_t i = 0; i < l->variant->scratch_count; i++) {
+    const gen_scratch *wanted = &l->variant->scratch[i];
+    if (wanted->bytes == 0) continue;
+    cl_int code = parts->scratch ? clRetainMemObject(parts->scratch[i]) : CL_SUCCESS;
+    cl_mem buffer = parts->scratch
+                        ? parts->scratch[i]
+                        : clCreateBuffer(l->context, CL_MEM_READ_WRITE, wanted->bytes, NULL, &code);
+    if (code != CL_SUCCESS) {
+      return FAIL(KW_OPENCL, "allocating %zu bytes for the scratch buffer '%s' failed: %s",
+                  wanted->bytes, wanted->name, opencl_error_name(code));
+    }
+    l->scratch[i] = buffer;
+  }
+  return KW_OK;
+}
+
+kw_status launcher_create(const launcher_parts *parts, launcher **out) {
+  const gen_variant *v = parts->variant;
+  launcher *l = calloc(1, sizeof *l);
+  *out = NULL;
+  if (!l) return FAIL_MEMORY();
+  *l = (launcher){.problem = parts->problem,
+                  .variant = v,
+                  .context = parts->context,
+                  .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
+                  .scratch = calloc(v->scratch_count + 1, sizeof(cl_mem)),
+                  .single = v->launch_count == 1 && v->loops[0].times == 1};
+  pthread_mutex_init(&l->lock, NULL);
+  kw_status status = l->kernels && l->scratch ? take_scratch(l, parts) : FAIL_MEMORY();
+  for (size_t i = 0; i < v->launch_count && !status; i++) {
+    status = kernel_prepare(parts, &v->launches[i], l->scratch, &l->kernels[i]);
+  }
+  if (status) launcher_destroy(l);
+  *out = status ? NULL : l;
+  return status;
+}
+
+void launcher_destroy(launcher *l) {
+  if (!l) return;
+  for (size_t i = 0; l->kernels && i < l->variant->launch_count; i++) {
+    if (l->kernels[i]) clReleaseKernel(l->kernels[i]);
+  }
+  for (size_t i = 0; l->scratch && i < l->variant->scratch_count; i++) {
+    if (l->scratch[i]) clReleaseMemObject(l->scratch[i]);
+  }
+  if (l->last_use) clReleaseEvent(l->last_use);
+  if (l->last_queue) clReleaseCommandQueue(l->last_queue);
+  pthread_mutex_destroy(&l->lock);
+  free((void *)l->kernels);
+  free((void *)l->scratch);
+  free(l);
+}
+
+// The launches of one call, each waiting for the one before.
+typedef struct {
+  const launcher_call *call;
+  bool linked;  // by events, because the queue is out of order
+  cl_uint wait_count;
+  const cl_event *wait_list;
+  cl_event last;  // owned; NULL if the last command has no event
+} chain;
+
+static void chain_advance(chain *c, cl_event event) {
+  if (c->last) clReleaseEvent(c->last);
+  c->last = event;
+  c->wait_count = c->linked && event ? 1 : 0;
+  c->wait_list = c->wait_count ? &c->last : NULL;
+}
+
+static kw_status enqueue_launch(launcher *l, chain *c, size_t index, cl_uint pass,
+                                bool needs_event) {
+  const gen_launch *launch = &l->variant->launches[index];
+  const bool watched = pass == 0 && c->call->first;
+  TRY(kernel_bind(l->kernels[index], launch, pass == 0 ? c->call->args : NULL, pass));
+  cl_event event = NULL;
+  const cl_int code =
+      clEnqueueNDRangeKernel(c->call->queue, l->kernels[index], (cl_uint)launch->rank, NULL,
+                             launch->items, launch->group[0] ? launch->group : NULL, c->wait_count,
+                             c->wait_list, needs_event || c->linked || watched ? &event : NULL);
+  if (code != CL_SUCCESS) {
+    return FAIL(KW_OPENCL, "launching '%s' failed: %s (%d)", launch->kernel,
+                opencl_error_name(code), code);
+  }
+  if (watched && clRetainEvent(event) == CL_SUCCESS) c->call->first[index] = event;
+  chain_advance(c, event);
+  return KW_OK;
+}
+
+static kw_status enqueue_marker(chain *c) {
+  cl_event event;
+  TRY(opencl_check(clEnqueueMarkerWithWaitList(c->call->queue, c->wait_count, c->wait_list, &event),
+                   "enqueueing a marker"));
+  chain_advance(c, event);
+  return KW_OK;
+}
+
+static kw_status enqueue_loops(launcher *l, chain *c, bool needs_event) {
+  const gen_variant *v = l->variant;
+  if (v->launch_count == 0) return needs_event || c->wait_count ? enqueue_marker(c) : KW_OK;
+  for (const gen_loop *loop = v->loops; loop < v->loops + v->loop_count; loop++) {
+    for (cl_uint pass = 0; pass < loop->times; pass++) {
+      for (size_t i = loop->first; i < loop->first + loop->count; i++) {
+        const bool is_last = i + 1 == v->launch_count && pass + 1 == loop->times;
+        TRY(enqueue_launch(l, c, i, pass, is_last && needs_event));
+      }
+    }
+  }
+  return KW_OK;
+}
+
+// Even two in-order queues would race on the scratch buffers, so a call waits for their last use.
+static kw_status enqueue_with_scratch(launcher *l, chain *c) {
+  cl_command_queue queue = c->call->queue;
+  cl_event *waits = NULL;
+  if (l->last_use && (c->linked || queue != l->last_queue)) {
+    waits = calloc(c->wait_count + 1U, sizeof(cl_event));
+    if (!waits) return FAIL_MEMORY();
+    for (cl_uint i = 0; i < c->wait_count; i++) waits[i] = c->wait_list[i];
+    waits[c->wait_count++] = l->last_use;
+    c->wait_list = waits;
+    // An event of another queue can be waited for only once that queue is flushed.
+    if (queue != l->last_queue) clFlush(l->last_queue);
+  }
+  const kw_status status = enqueue_loops(l, c, true);
+  free((void *)waits);
+  if (!c->last) return status;
+  clRetainEvent(c->last);
+  if (l->last_use) clReleaseEvent(l->last_use);
+  l->last_use = c->last;
+  if (queue != l->last_queue) {
+    clRetainCommandQueue(queue);
+    if (l->last_queue) clReleaseCommandQueue(l->last_queue);
+    l->last_queue = queue;
+  }
+  return status;
+}
+
+static kw_status start_chain(const launcher *l, const launcher_call *call, chain *c) {
+  *c = (chain){.call = call, .wait_count = call->wait_count};
+  c->wait_list = call->wait_count ? call->wait_list : NULL;
+  if (!call->queue) return FAIL(KW_INVALID, "the queue is NULL");
+  if (call->wait_count && !call->wait_list) {
+    return FAIL(KW_INVALID, "wait_count is %u, but wait_list is NULL", call->wait_count);
+  }
+  if (l->single && !l->variant->scratch_count) return KW_OK;
+  cl_command_queue_properties properties;
+  TRY(opencl_check(
+      clGetCommandQueueInfo(call->queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL),
+      "querying the queue"));
+  c->linked = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  return KW_OK;
+}
+
+kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
+  chain c;
+  TRY(arguments_check(l->problem, call->arg_count, call->args));
+  TRY(start_chain(l, call, &c));
+  pthread_mutex_lock(&l->lock);
+  const kw_status status = l->variant->scratch_count ? enqueue_with_scratch(l, &c)
+                                                     : enqueue_loops(l, &c, call->done != NULL);
+  pthread_mutex_unlock(&l->lock);
+  if (!status && call->done) {
+    *call->done = c.last;
+  } else if (c.last) {
+    clReleaseEvent(c.last);
+  }
+  return status;
+}

@@ -1,0 +1,39 @@
+// The one path from a built variant to the queue, for applications and for the tuner alike.
+#ifndef KWHET_RUNTIME_LAUNCHER_H
+#define KWHET_RUNTIME_LAUNCHER_H
+
+#include <kwhet.h>
+
+#include "generator/problem.h"
+#include "generator/variant.h"
+#include "runtime/device.h"
+
+typedef struct launcher launcher;
+
+typedef struct {
+  const gen_problem *problem;  // this and `variant` must outlive the launcher
+  const gen_variant *variant;
+  const device_info *device;
+  cl_context context;
+  cl_program program;
+  const char *suffix;     // ends each kernel's name in `program`; may be NULL
+  const cl_mem *scratch;  // one for each of the variant's; if NULL, the launcher makes its own
+} launcher_parts;
+
+typedef struct {
+  cl_command_queue queue;
+  size_t arg_count;
+  const kwhet_arg *args;
+  cl_uint wait_count;
+  const cl_event *wait_list;
+  cl_event *done;   // may be NULL
+  cl_event *first;  // if not NULL, receives an event for the first pass of each launch
+} launcher_call;
+
+// Fails if a launch does not match its kernel or exceeds the device's limits.
+kw_status launcher_create(const launcher_parts *parts, launcher **out);
+void launcher_destroy(launcher *l);
+// Safe for several threads at once.
+kw_status launcher_enqueue(launcher *l, const launcher_call *call);
+
+#endif

@@ -1,0 +1,86 @@
+// Plans: creating, destroying, enqueueing and asking about them.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "runtime/handle.h"
+
+static void log_plan(const char *kernel, const char *shape, const kwhet_plan *plan) {
+  const char *wanted = getenv("KWHET_LOG");
+  if (!wanted || !*wanted) return;
+  if (plan) {
+    fprintf(stderr, "kwhet: %s %s: %s %s: %s\n", kernel, plan->problem.shape, plan->origin,
+            plan->variant.config, text_string(&plan->why));
+  } else {
+    fprintf(stderr, "kwhet: %s %s: %s\n", kernel, shape, error_text());
+  }
+}
+
+static kw_status fill(kwhet_plan *plan, const char *kernel, const char *shape) {
+  gen_template *t;
+  TRY(handle_template(plan->handle, kernel, &t));
+  TRY(gen_problem_create(t, shape, &plan->problem));
+  return plan_choose(plan, t);
+}
+
+kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, kwhet_plan **out) {
+  if (out) *out = NULL;
+  if (!k || !kernel || !shape || !out) {
+    return (kwhet_status)FAIL(KW_INVALID, "kwhet_plan_create: %s is NULL",
+                              !k        ? "the handle"
+                              : !kernel ? "kernel"
+                              : !shape  ? "shape"
+                                        : "out");
+  }
+  kwhet_plan *plan = calloc(1, sizeof *plan);
+  if (!plan) return (kwhet_status)FAIL_MEMORY();
+  atomic_fetch_add(&k->users, 1);
+  plan->handle = k;
+  pthread_mutex_lock(&k->lock);
+  const kw_status status = fill(plan, kernel, shape);
+  pthread_mutex_unlock(&k->lock);
+  if (status) kwhet_plan_destroy(plan);
+  *out = status ? NULL : plan;
+  log_plan(kernel, shape, *out);
+  return (kwhet_status)status;
+}
+
+void kwhet_plan_destroy(kwhet_plan *plan) {
+  if (!plan) return;
+  launcher_destroy(plan->launcher);
+  gen_variant_free(&plan->variant);
+  gen_problem_free(&plan->problem);
+  text_free(&plan->why);
+  kwhet_close(plan->handle);
+  free(plan);
+}
+
+kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
+                           const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *done) {
+  // `done` may point into the wait list, so it is written last.
+  cl_event event = NULL;
+  const launcher_call call = {queue, arg_count, args, wait_count, wait_list, done ? &event : NULL,
+                              NULL};
+  const kw_status status = plan ? launcher_enqueue(plan->launcher, &call)
+                                : FAIL(KW_INVALID, "kwhet_enqueue: the plan is NULL");
+  if (done) *done = event;
+  return (kwhet_status)status;
+}
+
+const char *kwhet_plan_info(const kwhet_plan *plan, const char *key) {
+  if (!plan || !key) {
+    error_set("kwhet_plan_info: %s is NULL", plan ? "key" : "the plan");
+    return NULL;
+  }
+  static const char *const keys[] = {"origin", "why", "config", "source", "shape", "variant"};
+  const char *const values[COUNT_OF(keys)] = {plan->origin,         text_string(&plan->why),
+                                              plan->variant.config, plan->variant.source,
+                                              plan->problem.shape,  plan->variant_name.hex};
+  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    if (!strcmp(key, keys[i])) return values[i];
+  }
+  error_set_unknown("key", key, keys, COUNT_OF(keys));
+  return NULL;
+}

@@ -1,0 +1,75 @@
+#include "runtime/programs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Errors come first: warnings must not push them past the end of the error text.
+static kw_status build_failure(const program_cache *cache, cl_program program, cl_int code) {
+  cl_device_id device = cache->device->handle;
+  size_t size = 0;
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  char *log = calloc(size + 1, 1);
+  if (!log) return FAIL_MEMORY();
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  for (size_t end = strlen(log); end > 0 && strchr("\n ", log[end - 1]); end--) log[end - 1] = '\0';
+  const char *first = strstr(log, "error");
+  while (first && first > log && first[-1] != '\n') first--;
+  if (first || *log) {
+    error_set("%s", first ? first : log);
+  } else {
+    error_set("the build failed with %s and an empty log", opencl_error_name(code));
+  }
+  free(log);
+  return KW_BUILD;
+}
+
+kw_status program_build(const program_cache *cache, const char *source, const char *options,
+                        cl_program *out) {
+  cl_int code;
+  cl_program program = clCreateProgramWithSource(cache->context, 1, &source, NULL, &code);
+  *out = NULL;
+  TRY(opencl_check(code, "creating a program"));
+  // Without -w, PoCL prints a count of warnings to the application's standard error.
+  text quiet = {0};
+  text_printf(&quiet, "-w %s", options);
+  kw_status status = quiet.failed ? FAIL_MEMORY() : KW_OK;
+  if (!status) code = clBuildProgram(program, 1, &cache->device->handle, quiet.data, NULL, NULL);
+  if (code != CL_SUCCESS) status = build_failure(cache, program, code);
+  text_free(&quiet);
+  if (status) clReleaseProgram(program);
+  *out = status ? NULL : program;
+  return status;
+}
+
+kw_status program_cache_source(program_cache *cache, uint64_t hash, const char *source,
+                               const char *options, cl_program *out) {
+  size_t at = 0;
+  while (at < PROGRAMS_KEPT - 1 && cache->kept[at].program && cache->kept[at].hash != hash) at++;
+  struct cached_program entry = cache->kept[at];
+  if (!entry.program || entry.hash != hash) {
+    TRY(program_build(cache, source, options, out));
+    if (entry.program) clReleaseProgram(entry.program);
+    entry = (struct cached_program){hash, *out};
+  }
+  memmove(cache->kept + 1, cache->kept, at * sizeof entry);
+  cache->kept[0] = entry;
+  *out = entry.program;
+  return KW_OK;
+}
+
+kw_status program_cache_variant(program_cache *cache, const gen_variant *v, cl_program *out) {
+  const kw_status status = program_cache_source(cache, v->program_hash, v->source, v->options, out);
+  if (status != KW_BUILD) return status;
+  // Failing again with #line directives replaces the log with one that cites the template.
+  cl_program unexpected;
+  if (!program_build(cache, v->located_source, v->options, &unexpected))
+    clReleaseProgram(unexpected);
+  return KW_BUILD;
+}
+
+void program_cache_clear(program_cache *cache) {
+  for (size_t i = 0; i < PROGRAMS_KEPT; i++) {
+    if (cache->kept[i].program) clReleaseProgram(cache->kept[i].program);
+    cache->kept[i].program = NULL;
+  }
+}

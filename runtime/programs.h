@@ -1,0 +1,32 @@
+// Builds programs for one device, and keeps those used last. It is for one thread at a time.
+#ifndef KWHET_RUNTIME_PROGRAMS_H
+#define KWHET_RUNTIME_PROGRAMS_H
+
+#include "generator/variant.h"
+#include "runtime/device.h"
+
+enum { PROGRAMS_KEPT = 64 };
+
+// Set `context` and `device` in a zeroed one.
+typedef struct {
+  cl_context context;
+  const device_info *device;
+  struct cached_program {
+    uint64_t hash;
+    cl_program program;
+  } kept[PROGRAMS_KEPT];  // the most recently used first
+} program_cache;
+
+// Builds `source` without keeping it. The error text of KW_BUILD is the compiler's log.
+kw_status program_build(const program_cache *cache, const char *source, const char *options,
+                        cl_program *out);
+
+// The program of `source`, known by `hash`. It belongs to the cache, and is valid until the next
+// call on that; kernels made from it keep it alive.
+kw_status program_cache_source(program_cache *cache, uint64_t hash, const char *source,
+                               const char *options, cl_program *out);
+// Likewise for a variant. A compiler's error cites the template's file and line.
+kw_status program_cache_variant(program_cache *cache, const gen_variant *variant, cl_program *out);
+void program_cache_clear(program_cache *cache);
+
+#endif
