@@ -1,0 +1,78 @@
+$ local common = require("shared").pieces(s, device)
+$ local v = require("kwhet.vectors").new(s.type, p.vector, device)
+$ local fma = require("kwhet.numbers").multiply_add(device)
+$ local T, V, span = v.scalar, v.name, p.tile * p.vector
+$
+$ -- Applies `count` taps, from `weights[0]` on. Taps that are a vector's width apart see the same
+$ -- vectors of samples, one accumulator further on, so each such set of taps shares its loads.
+$ local function apply(count)
+$   for phase = 0, math.min(count, p.vector) - 1 do
+$     local last = (count - 1 - phase) // p.vector
+$     for t = 0, last do
+    const ${V} h${phase + t * p.vector} = weights[${phase + t * p.vector}];
+$     end
+$     for at = -last, p.tile - 1 do
+    in = ${v:load("from", at * p.vector - phase)};
+$       for t = math.max(0, -at), math.min(last, p.tile - 1 - at) do
+    sum${at + t} = ${fma}(h${phase + t * p.vector}, in, sum${at + t});
+$       end
+$     end
+$   end
+$ end
+${v:declaration()}
+
+${common.sample_function}
+
+// The outputs from i up to end, where the taps or the tile reach outside the signal.
+void filter_edge(global const ${T} *x, global const ${T} *h, global ${T} *y,
+                 ${s.remembers and "global const " .. T .. " *history, " or ""}long n, long i, long end) {
+  while (i < end) {
+$ if p.vector > 1 then
+    if (i >= ${s.taps - 1} && i + ${p.vector} <= end) {
+      ${V} sum = 0;
+      for (int k = 0; k < ${s.taps}; k++) sum = ${fma}((${V})h[k], ${v:load("x", "i - k")}, sum);
+      ${v:store("y", "i", "sum")}
+      i += ${p.vector};
+      continue;
+    }
+$ end
+    ${T} sum = 0;
+    for (int k = 0; k < ${s.taps}; k++) sum = ${fma}(h[k], ${common.sample("i - k")}, sum);
+    y[i++] = sum;
+  }
+}
+
+${common.signature}
+  ${common.find_channel("get_global_id(0)", span)}
+$ if s.multichannel then
+  if (channel >= channels) return;
+$ end
+  if (start < ${s.taps - 1} || start + ${span} > n) {
+    filter_edge(x, h, y, ${s.remembers and "history, " or ""}n, start, min(start + ${span}, n));
+    return;
+  }
+
+  ${V} in;
+$ for j = 0, p.tile - 1 do
+  ${V} sum${j} = 0;
+$ end
+$ local looped = s.taps // p.unroll * p.unroll
+$ if looped > 0 then
+#pragma unroll 1
+  for (int k = 0; k < ${looped}; k += ${p.unroll}) {
+    global const ${T} *weights = h + k, *from = x + start - k;
+$   apply(p.unroll)
+  }
+$ end
+$ if s.taps > looped then
+  {
+    global const ${T} *weights = h + ${looped}, *from = x + start - ${looped};
+$   apply(s.taps - looped)
+  }
+$ end
+$ for j = 0, p.tile - 1 do
+  ${v:store("y", "start + " .. j * p.vector, "sum" .. j)}
+$ end
+}
+
+${common.keep_kernel}

@@ -1,0 +1,36 @@
+local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+local vectors = require "kwhet.vectors"
+
+local UNROLLS = { 1, 2, 4, 8, 16, 32, 64 }
+
+return {
+  name = "direct",
+  summary = "each item keeps `tile` vectors of outputs in registers and reads through the cache; suits CPUs",
+  params = {
+    param("group", { 1, 16, 64, 256 }),
+    param("tile", { 1, 2, 4, 6, 8, 10, 12, 16, 24 }),
+    param("unroll", UNROLLS),
+    param("vector", { 1, 2, 4, 8, 16 }),
+  },
+  constraints = {
+    groups.fits,
+    function(p, _, device) return not device.is_gpu or p.group > 1 or device.max_group < 16 end,
+    function(p, s, device) return p.vector <= 2 * vectors.native_width(s.type, device) end,
+    function(p) return p.tile * p.unroll <= 768 end,
+  },
+  default = function(s, device)
+    if not device.is_cpu then return { group = 64, tile = s.n < 512 and 1 or 4, unroll = 8, vector = 1 } end
+    local width = vectors.native_width(s.type, device)
+    local tile = numbers.at_most({ 1, 2, 4, 8 }, s.n // (4 * width))
+    return { group = 1, tile = tile, unroll = numbers.at_most(UNROLLS, 4 * width), vector = width }
+  end,
+
+  specialize = function(_, s) return shared.facts(s) end,
+  source = file "direct.cl",
+  launch = function(p, s, device)
+    local pieces = ceil_div(s.n, p.tile * p.vector)
+    return shared.launches(s, device, pieces, round_up(pieces * s.channels, p.group), p.group)
+  end,
+}

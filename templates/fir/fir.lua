@@ -1,0 +1,52 @@
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+
+-- An infinity spoils exactly the outputs that it reaches, which shows a tap too many.
+local function samples(s)
+  return {
+    edge = formula("random_below(8 * taps, 1) ? 2 * random(0) - 1 : INFINITY", { taps = s.taps }),
+  }
+end
+
+return {
+  name = "fir",
+  summary = "FIR filter: y[i] = sum of h[k] * x[i-k]",
+
+  shape = {
+    dim("n"),
+    dim("taps", { min = 1, max = 1 << 30 }),
+    dim("channels", { default = 1 }),
+    choice("type", { "f32", "f64" }),
+    choice("stream", { "no", "yes" }),
+  },
+  typical = { "n=1.2M,taps=58", "n=4Mi,taps=256" },
+  args = function(s)
+    -- Two orders of summing products of numbers below 1 differ by far less than this.
+    local rounding = { absolute = 2 * s.taps * numbers.epsilon(s.type) }
+    local args = {
+      input("x", s.type, { s.channels, s.n }, samples(s)),
+      input("h", s.type, { s.taps }),
+      output("y", s.type, { s.channels, s.n }, { tolerance = rounding }),
+    }
+    if s.stream == "yes" then args[4] = inout("history", s.type, { s.channels, s.taps - 1 }, { tolerance = 0 }) end
+    return args
+  end,
+  work = function(s)
+    local outputs = 1.0 * s.channels * s.n
+    return { flops = 2 * outputs * s.taps, bytes = (2 * outputs + s.taps) * sizeof(s.type) }
+  end,
+
+  algorithms = { require "direct", require "staged" },
+  default = function(s, device) return (device.is_gpu and s.n >= 512) and "staged" or "direct" end,
+
+  reference = {
+    specialize = {},
+    source = file "reference.cl",
+    launch = function(_, s)
+      local sizes = { i64(s.n), i64(s.taps) }
+      local filter = { kernel = "fir", args = shared.arguments(s, sizes), items = { s.n * s.channels } }
+      if s.stream == "no" then return { filter } end
+      return { filter, { kernel = "keep", args = { "x", "history", table.unpack(sizes) }, items = { s.channels } } }
+    end,
+  },
+}

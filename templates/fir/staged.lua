@@ -1,0 +1,43 @@
+local groups = require "kwhet.groups"
+local shared = require "shared"
+
+-- A longer filter is applied in several passes, so that local memory stays small.
+local TAPS_PER_PASS = 512
+
+local function pass_taps(s) return math.min(s.taps, TAPS_PER_PASS) end
+
+return {
+  name = "staged",
+  summary = "a group copies its samples to local memory, and each item makes `tile` outputs in a row; suits GPUs",
+  params = {
+    param("group", { 32, 64, 128, 256, 512 }),
+    -- An odd number of vectors to an item spreads a group's reads over all banks.
+    param("tile", { 4, 6, 8, 10, 12, 14, 20, 28, 36 }),
+    param("unroll", { 8, 16, 32, 64, 128 }),
+    param("vector", { 1, 2, 4 }),
+    param("store", { "direct", "staged" }),
+  },
+  constraints = {
+    groups.fits,
+    function(p, s) return p.tile % p.vector == 0 and p.vector * sizeof(s.type) <= 16 end,
+    function(p) return p.tile * p.unroll <= 2560 end,
+    function(p, s, device)
+      return (p.group * p.tile + 2 * pass_taps(s) + 8) * sizeof(s.type) <= math.min(device.local_bytes, 48 << 10)
+    end,
+  },
+  default = function(s)
+    local width = 16 // sizeof(s.type)
+    return { group = s.n < 4096 and 32 or 128, tile = 3 * width, unroll = 32, vector = width, store = "staged" }
+  end,
+
+  specialize = function(p, s)
+    local facts = shared.facts(s)
+    facts.aligned, facts.pass = s.channels <= 1 or s.n % p.vector == 0, pass_taps(s)
+    return facts
+  end,
+  source = file "staged.cl",
+  launch = function(p, s, device)
+    local pieces = ceil_div(s.n, p.group * p.tile)
+    return shared.launches(s, device, pieces, pieces * s.channels * p.group, p.group)
+  end,
+}

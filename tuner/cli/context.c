@@ -1,0 +1,27 @@
+#include "tuner/cli/context.h"
+
+#include <stdio.h>
+
+#include "tuner/support/devices.h"
+
+enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
+
+kw_status context_open_database(context *c, const invocation *given, db_mode mode) {
+  c->json = option_text(given, "--json") != NULL;
+  TRY(db_resolve_path(option_text(given, "--db"), &c->db_path));
+  return db_open(c->db_path.data, mode, mode == DB_WRITE ? WRITER_PATIENCE_MS : READER_PATIENCE_MS,
+                 &c->database);
+}
+
+kw_status context_open_for_templates(context *c, const invocation *given) {
+  const kw_status status = context_open_database(c, given, DB_READ);
+  if (status && status != KW_DATABASE) return status;
+  if (status) fprintf(stderr, "kwhet: warning: %s\n", error_text());
+  return devices_choose(option_text(given, "--device"), &c->device, &c->device_index);
+}
+
+void context_close(context *c) {
+  db_close(c->database);
+  c->database = NULL;
+  text_free(&c->db_path);
+}

@@ -1,0 +1,23 @@
+// What the common options select: the database and the device.
+#ifndef KWHET_TUNER_CLI_CONTEXT_H
+#define KWHET_TUNER_CLI_CONTEXT_H
+
+#include "db/db.h"
+#include "runtime/device.h"
+#include "tuner/cli/options.h"
+
+// Call context_close on a zeroed one, whatever the outcome of the rest.
+typedef struct {
+  text db_path;
+  db *database;
+  device_info device;
+  size_t device_index;
+  bool json;
+} context;
+
+kw_status context_open_database(context *c, const invocation *given, db_mode mode);
+// The device, and the database if it can be read: templates can do without it.
+kw_status context_open_for_templates(context *c, const invocation *given);
+void context_close(context *c);
+
+#endif

@@ -1,0 +1,36 @@
+// Figures and stored text as the command shows them, to people and in JSON.
+#ifndef KWHET_TUNER_CLI_FORMAT_H
+#define KWHET_TUNER_CLI_FORMAT_H
+
+#include <jansson.h>
+
+#include "db/db.h"
+
+// A figure that is not known is "-".
+typedef struct {
+  char text[40];
+} figure;
+
+figure format_ms(double ms);
+figure format_seconds(double seconds);
+figure format_bytes(double bytes);
+// Billions a second.
+figure format_rate(double amount, double ms);
+figure format_gain(double other_ms, double ms);
+
+// Appends a string as it is, and any other value as JSON.
+void format_value(const json_t *value, text *out);
+// Appends a JSON configuration as "group=64 tile=8".
+void format_config(const char *config, text *out);
+
+// Each of these gives null for NULL, or for a number that stands for "not known".
+json_t *json_text(const char *string);
+json_t *json_parsed(const char *json);
+json_t *json_positive(double number);
+json_t *json_count(double count);
+json_t *json_winner(const db_winner *winner);
+
+// Prints to standard output, and releases the value.
+void json_print(json_t *value);
+
+#endif

@@ -1,0 +1,44 @@
+// Commands, their options, and reading them from the command line.
+#ifndef KWHET_TUNER_CLI_OPTIONS_H
+#define KWHET_TUNER_CLI_OPTIONS_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef struct {
+  const char *name;   // with its dashes
+  const char *value;  // what its value is called; NULL if it takes none
+  const char *help;
+  bool repeats;
+} option;
+
+typedef struct {
+  const char **operands;
+  named_text *options;  // in the order given; the content of one without a value is ""
+  size_t operand_count, option_count;
+} invocation;
+
+typedef struct {
+  const char *name, *operands, *summary;
+  size_t least_operands, most_operands;
+  const option *options;  // besides the common ones; the last one's name is NULL
+  kw_status (*run)(const invocation *given);
+} command;
+
+extern const option common_options[];
+
+// The caller frees `out` whatever the outcome.
+kw_status invocation_parse(const command *c, int argc, char **argv, invocation *out);
+void invocation_free(invocation *given);
+void command_print_help(const command *c);
+
+// The value of the option's `n`th use, or NULL.
+const char *option_nth(const invocation *given, const char *name, size_t n);
+const char *option_text(const invocation *given, const char *name);
+// These two leave `out` alone if the option was not given.
+kw_status option_integer(const invocation *given, const char *name, uint64_t least, uint64_t most,
+                         uint64_t *out);
+kw_status option_seconds(const invocation *given, const char *name, double *out);
+
+#endif

@@ -1,0 +1,45 @@
+#include "tuner/cli/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tuner/support/system.h"
+
+void table_add(table *t, const char *const *row) {
+  for (size_t i = 0; t->alignment[i]; i++) {
+    text clean = {0};
+    text_add_printable(&clean, row[i]);
+    for (size_t j = 0; j < clean.length; j++) {
+      if (clean.data[j] == '\n' || clean.data[j] == '\t') clean.data[j] = ' ';
+    }
+    APPEND(t->cells, t->count, must_keep(&t->memory, text_string(&clean)));
+    text_free(&clean);
+  }
+}
+
+static int width_of(const char *cell) {
+  int width = 0;
+  for (; *cell; cell++) width += (*cell & 0xc0) != 0x80;
+  return width;
+}
+
+void table_print(table *t, const char *indent) {
+  const size_t columns = strlen(t->alignment);
+  int *widths = must_alloc(columns, sizeof *widths);
+  for (size_t i = 0; i < t->count; i++) {
+    if (width_of(t->cells[i]) > widths[i % columns]) widths[i % columns] = width_of(t->cells[i]);
+  }
+  for (size_t i = 0; i < t->count; i++) {
+    const size_t column = i % columns;
+    const bool last = column + 1 == columns, right = t->alignment[column] == 'r';
+    const int gap = widths[column] - width_of(t->cells[i]);
+    printf("%s%*s%s%*s%s", column ? "  " : indent, right ? gap : 0, "", t->cells[i],
+           right || last ? 0 : gap, "", last ? "\n" : "");
+  }
+  free(widths);
+  free((void *)t->cells);
+  arena_free(&t->memory);
+  *t = (table){.alignment = t->alignment};
+}

@@ -1,0 +1,115 @@
+#include "tuner/tune/agenda.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "generator/variant.h"
+#include "runtime/catalog.h"
+#include "tuner/support/system.h"
+#include "tuner/worker/guarded.h"
+
+// Besides the arguments, a worker keeps the reference's answer.
+static kw_status check_room(const gen_problem *problem, const device_info *device) {
+  double bytes = 0;
+  for (const gen_arg *arg = problem->args; arg < problem->args + problem->arg_count; arg++) {
+    bytes += (double)arg->bytes * (gen_arg_is_written(arg) ? 2 : 1);
+    if (arg->bytes + 2 * (size_t)GUARD + 4 > device->max_buffer_bytes) bytes = INFINITY;
+  }
+  if (bytes <= (double)device->memory_bytes) return KW_OK;
+  return FAIL(KW_UNSUPPORTED,
+              "%s does not fit %s together with what verifies it; tune a smaller shape,"
+              " whose winner serves this one too",
+              problem->shape, device->name);
+}
+
+static kw_status check(gen_template *t, const gen_problem *problem, const device_info *device) {
+  gen_variant v;
+  TRY(check_room(problem, device));
+  TRY(gen_variant_default(t, problem->shape, &v));
+  gen_variant_free(&v);
+  TRY(gen_variant_reference(t, problem->shape, &v));
+  const bool idle = v.launch_count == 0;
+  gen_variant_free(&v);
+  return idle ? FAIL(KW_BAD_SHAPE, "%s does nothing at %s, so there is nothing to tune", t->name,
+                     problem->shape)
+              : KW_OK;
+}
+
+static bool is_listed(const agenda *a, const agenda_item *item) {
+  for (size_t i = 0; i < a->count; i++) {
+    if (a->items[i].template == item->template &&
+        !strcmp(a->items[i].problem.shape, item->problem.shape))
+      return true;
+  }
+  return false;
+}
+
+static kw_status add_shape(agenda *a, gen_template *t, const char *shape,
+                           const device_info *device) {
+  agenda_item item = {.template = t};
+  TRY(gen_problem_create(t, shape, &item.problem));
+  const kw_status status = check(t, &item.problem, device);
+  if (status || is_listed(a, &item)) {
+    gen_problem_free(&item.problem);
+  } else {
+    APPEND(a->items, a->count, item);
+  }
+  return status;
+}
+
+// A typical shape that the device cannot run is passed over, unless that leaves the user nothing.
+static kw_status add_typical(agenda *a, gen_template *t, const device_info *device,
+                             bool asked_for) {
+  const size_t before = a->count;
+  if (t->typical_count == 0 && add_shape(a, t, "", device)) {
+    return FAIL(KW_BAD_SHAPE, "%s has no typical shapes, so give --shape: %s", t->name,
+                error_text());
+  }
+  for (size_t i = 0; i < t->typical_count; i++) {
+    const kw_status status = add_shape(a, t, t->typical[i], device);
+    const bool leaves_nothing = asked_for && a->count == before && i + 1 == t->typical_count;
+    if (status && (status != KW_UNSUPPORTED || leaves_nothing)) return status;
+    if (status)
+      fprintf(stderr, "kwhet: skipping %s %s: %s\n", t->name, t->typical[i], error_text());
+  }
+  return KW_OK;
+}
+
+static kw_status add_kernel(agenda *a, const context *c, const invocation *given,
+                            const char *kernel, db *stored) {
+  gen_template *t = must_alloc(1, sizeof *t);
+  APPEND(a->templates, a->template_count, t);
+  TRY(catalog_load(kernel, stored, &c->device, t));
+  if (!option_text(given, "--shape"))
+    return add_typical(a, t, &c->device, given->operand_count > 0);
+  const char *shape;
+  for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
+    TRY(add_shape(a, t, shape, &c->device));
+  return KW_OK;
+}
+
+kw_status agenda_make(agenda *a, const context *c, const invocation *given) {
+  if (!given->operand_count && option_text(given, "--shape"))
+    return FAIL(KW_INVALID, "--shape needs a kernel");
+  arena memory = {0};
+  const char **kernels = given->operands;
+  size_t count = given->operand_count;
+  db *stored = count ? c->database : NULL;
+  kw_status status = count ? KW_OK : catalog_names(NULL, &memory, &kernels, &count);
+  for (size_t i = 0; !status && i < count; i++)
+    status = add_kernel(a, c, given, kernels[i], stored);
+  arena_free(&memory);
+  return status;
+}
+
+void agenda_free(agenda *a) {
+  for (size_t i = 0; i < a->count; i++) gen_problem_free(&a->items[i].problem);
+  for (size_t i = 0; i < a->template_count; i++) {
+    gen_template_close(a->templates[i]);
+    free(a->templates[i]);
+  }
+  free(a->items);
+  free((void *)a->templates);
+}

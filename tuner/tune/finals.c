@@ -1,0 +1,207 @@
+// From the search's times to a winner. The fastest few meet the default and the previous winner in
+// a match, where they are built as an application builds them and timed in turn. The victor must
+// then pass on hard data at its own shape and at ragged and tiny ones; if not, all this is repeated
+// without it.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/support/system.h"
+#include "tuner/tune/interrupt.h"
+#include "tuner/tune/tuning.h"
+
+enum { CPU_FINALISTS = 4, GPU_FINALISTS = 10, CHECKS = GEN_RELATIVES + 1, MOST_MATCHES = 12 };
+
+// A variant this much slower than the best did not lose by noise.
+static const double within_reach = 1.3;
+
+typedef struct {
+  tuning *tuning;
+  size_t standard, previous;  // entries
+  job match, checks[CHECKS];
+} finals;
+
+static double match_seconds(const tuning *t) {
+  return fmax(0.2, fmin(t->pool->device->is_cpu ? 2.5 : 2, 0.08 * (t->deadline - t->started)));
+}
+
+static double seconds_per_finalist(const tuning *t) {
+  return t->build_seconds + 3 * t->verify_seconds;
+}
+
+// Some checks need another build of the variant, or of the reference.
+static double check_seconds(const tuning *t) {
+  return (6 * t->build_seconds + 6 * t->verify_seconds) / fmin(2, (double)t->pool->workers) + 0.2;
+}
+
+static size_t most_finalists(const tuning *t) {
+  return t->pool->device->is_cpu ? CPU_FINALISTS : GPU_FINALISTS;
+}
+
+double tuning_finals_seconds(const tuning *t) {
+  const double least = 2 * seconds_per_finalist(t) + match_seconds(t) + check_seconds(t);
+  const double more = (double)most_finalists(t) * seconds_per_finalist(t);
+  return least + fmin(more, 0.1 * (t->deadline - t->started));
+}
+
+static const job_item *player(const job *match, size_t entry) {
+  for (const job_item *item = match->items; item < match->items + match->count; item++) {
+    if (item->tag == entry) return item;
+  }
+  return NULL;
+}
+
+// The default and the previous winner play even if a budget kept them from being tried.
+static void enter(finals *f, size_t entry) {
+  if (entry == NO_ENTRY || player(&f->match, entry)) return;
+  const ledger_entry *e = &f->tuning->ledger.entries[entry];
+  if (e->known && !ledger_passed(e)) return;
+  f->match.items[f->match.count++] = (job_item){.config = e->config, .tag = entry};
+}
+
+static void enter_fastest(finals *f, size_t count) {
+  const ledger *l = &f->tuning->ledger;
+  for (double limit = INFINITY; count > 0; count--) {
+    size_t next = NO_ENTRY;
+    for (size_t i = 0; i < l->count; i++) {
+      if (!ledger_passed(&l->entries[i]) || l->entries[i].time.ms > limit || player(&f->match, i))
+        continue;
+      if (next == NO_ENTRY || l->entries[i].time.ms < l->entries[next].time.ms) next = i;
+    }
+    if (next == NO_ENTRY) return;
+    limit = fmin(limit, within_reach * l->entries[next].time.ms);
+    enter(f, next);
+  }
+}
+
+static kw_status hold_match(finals *f, bool with_challengers, bool *finished) {
+  tuning *t = f->tuning;
+  const double spare = t->deadline - now() - check_seconds(t) - match_seconds(t);
+  const double affordable = interrupt_count() ? 1 : fmax(1, spare / seconds_per_finalist(t) - 1);
+  text_free(&f->match.summary.bytes);
+  f->match = (job){.op = JOB_MATCH, .shape = t->problem->shape};
+  if (with_challengers) enter_fastest(f, (size_t)fmin(affordable, (double)most_finalists(t)));
+  enter(f, f->standard);
+  enter(f, f->previous);
+  const double seconds = interrupt_count() || spare < 0 ? 0.1 : match_seconds(t);
+  f->match.budget_ms =
+      1e3 * fmin(seconds, 0.25 * (double)f->match.count + 1e-3 * 40 * t->pool->best_ms);
+  pool_submit(t->pool, &f->match);
+  TRY(tuning_wait(t, &f->match, 1, 2, "timing the finalists", finished));
+  for (const job_item *item = f->match.items; *finished && item < f->match.items + f->match.count;
+       item++) {
+    const ledger_entry *e = &t->ledger.entries[item->tag];
+    if (!e->known || item->status != e->status) TRY(ledger_record(&t->ledger, item->tag, item));
+  }
+  return KW_OK;
+}
+
+static comparison compare(const job_item *a, const job_item *b) {
+  return compare_rounds(a->samples, b->samples,
+                        a->sample_count < b->sample_count ? a->sample_count : b->sample_count);
+}
+
+// The fastest player, unless the previous winner is within the noise of it. NULL if all failed.
+static const job_item *judge(finals *f) {
+  const job_item *best = NULL, *previous = player(&f->match, f->previous);
+  for (const job_item *item = f->match.items; item < f->match.items + f->match.count; item++) {
+    if (item->status == TRIAL_OK && (!best || compare(item, best).ratio < 1)) best = item;
+  }
+  f->tuning->kept_previous = best && previous && previous != best && previous->status == TRIAL_OK &&
+                             !clearly_faster(compare(best, previous));
+  return f->tuning->kept_previous ? previous : best;
+}
+
+static kw_status check(finals *f, size_t entry, bool *finished, bool *passed) {
+  tuning *t = f->tuning;
+  const char *shapes[CHECKS] = {t->problem->shape};
+  TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, shapes + 1));
+  // The tiny shapes go first: they need the most builds.
+  for (size_t i = 0; i < CHECKS; i++) {
+    job *j = &f->checks[i];
+    text_free(&j->summary.bytes);
+    *j = (job){.op = JOB_CHECK, .shape = shapes[CHECKS - 1 - i], .count = 1};
+    j->items[0].config = t->ledger.entries[entry].config;
+    pool_submit(t->pool, j);
+  }
+  TRY(tuning_wait(t, f->checks, CHECKS, 2, "checking the winner at other sizes", finished));
+  *passed = *finished;
+  for (job *j = f->checks; *passed && j < f->checks + CHECKS; j++) {
+    job_item *item = &j->items[0];
+    *passed = item->status == TRIAL_OK;
+    if (*passed) continue;
+    error_set("at %s: %s", j->shape, item->detail);
+    job_item_finish(item, item->status, error_text());
+    TRY(ledger_record(&t->ledger, entry, item));
+  }
+  return KW_OK;
+}
+
+static kw_status crown(finals *f, const job_item *victor) {
+  tuning *t = f->tuning;
+  const job_item *standard = player(&f->match, f->standard);
+  const ledger_entry *e = &t->ledger.entries[victor->tag];
+  t->time = victor->time;
+  t->default_ms =
+      standard && ledger_passed(&t->ledger.entries[f->standard]) ? standard->time.ms : 0;
+  // Without a reference of its own, the template's was the default, which has just been timed well.
+  if (!t->template->reference && t->default_ms > 0) t->reference_ms = t->default_ms;
+  const db_winner winner = {
+      .problem = t->ledger.key,
+      .variant = e->variant.hex,
+      .config = e->config,
+      .conditions = t->ledger.conditions,
+      .ms = t->time.ms,
+      .spread = t->time.spread,
+      .default_ms = t->default_ms,
+      .reference_ms = t->reference_ms,
+      .flops = t->problem->flops,
+      .bytes = t->problem->bytes,
+  };
+  const bundle *files = &t->template->files;
+  TRY(db_put_winner(t->database, &winner, files->files,
+                    files->kind == BUNDLE_BUILTIN ? 0 : files->count));
+  t->winner = victor->tag;
+  return KW_OK;
+}
+
+static kw_status find_entry(tuning *t, const char *config, size_t *entry) {
+  bool is_new;
+  *entry = NO_ENTRY;
+  return config ? ledger_find(&t->ledger, config, false, entry, &is_new) : KW_OK;
+}
+
+// A stored winner that has now failed must not stay, even if nothing takes its place.
+static kw_status dethrone(const finals *f) {
+  const ledger_entry *e = f->previous == NO_ENTRY ? NULL : &f->tuning->ledger.entries[f->previous];
+  const bool failed = e && e->known && trial_failed(e->status) &&
+                      !strcmp(e->variant.hex, f->tuning->previous_variant.hex);
+  return failed ? db_drop_winner(f->tuning->database, &f->tuning->ledger.key) : KW_OK;
+}
+
+static kw_status hold_finals(finals *f) {
+  tuning *t = f->tuning;
+  TRY(find_entry(t, t->default_config, &f->standard));
+  TRY(find_entry(t, t->previous_config, &f->previous));
+  bool finished = true, last = false;
+  for (int matches = 1; finished && !last && ledger_best(&t->ledger) != NO_ENTRY; matches++) {
+    bool passed = false;
+    last = matches == MOST_MATCHES || (matches > 3 && now() > t->deadline);
+    TRY(hold_match(f, !last, &finished));
+    const job_item *victor = finished ? judge(f) : NULL;
+    if (victor) TRY(check(f, victor->tag, &finished, &passed));
+    if (passed) return crown(f, victor);
+  }
+  return dethrone(f);
+}
+
+kw_status tuning_finals(tuning *t) {
+  finals *f = must_alloc(1, sizeof *f);
+  f->tuning = t;
+  const kw_status status = hold_finals(f);
+  pool_abandon(t->pool);
+  text_free(&f->match.summary.bytes);
+  for (size_t i = 0; i < CHECKS; i++) text_free(&f->checks[i].summary.bytes);
+  free(f);
+  return status;
+}

@@ -1,0 +1,120 @@
+#include "tuner/tune/summary.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "tuner/cli/format.h"
+#include "tuner/support/system.h"
+#include "tuner/tune/blame.h"
+
+// With more spread than this, a match cannot tell the finalists apart.
+static const double noisy_spread = 0.1;
+
+typedef struct {
+  size_t tried, measured, failed;
+  size_t counts[TRIAL_STATUS_COUNT];
+  const ledger_entry *examples[TRIAL_STATUS_COUNT];
+} tally;
+
+static tally count(const ledger *l) {
+  tally result = {0};
+  for (const ledger_entry *e = l->entries; e < l->entries + l->count; e++) {
+    if (!e->known) continue;
+    result.tried++;
+    result.measured += !e->stored;
+    result.failed += trial_failed(e->status);
+    if (result.counts[e->status]++ == 0) result.examples[e->status] = e;
+  }
+  return result;
+}
+
+static void print_winner(const tuning *t) {
+  const double ms = t->time.ms;
+  text config = {0};
+  format_config(t->ledger.entries[t->winner].config, &config);
+  printf("  winner    %s%s\n", text_string(&config),
+         t->kept_previous ? " (kept: nothing was clearly faster)" : "");
+  text_free(&config);
+  printf("  time      %s ± %.1f%%", format_ms(ms).text, 100 * t->time.spread);
+  if (t->problem->flops > 0) printf(", %s GFLOP/s", format_rate(t->problem->flops, ms).text);
+  if (t->problem->bytes > 0) printf(", %s GB/s", format_rate(t->problem->bytes, ms).text);
+  printf("\n  gain      ");
+  if (t->default_ms > 0)
+    printf("%s over the default (%s), ", format_gain(t->default_ms, ms).text,
+           format_ms(t->default_ms).text);
+  printf("%s over the reference (%s)\n", format_gain(t->reference_ms, ms).text,
+         format_ms(t->reference_ms).text);
+}
+
+void summary_print(const tuning *t) {
+  const tally n = count(&t->ledger);
+  printf("%s %s\n", t->template->name, t->problem->shape);
+  if (t->winner == NO_ENTRY) {
+    puts("  winner    none");
+  } else {
+    print_winner(t);
+  }
+  printf("  variants  %zu tried", n.tried);
+  if (t->search.size > 0) printf(" of %.0f", t->search.size);
+  if (n.measured < n.tried) printf(" (%zu in earlier runs)", n.tried - n.measured);
+  printf(" in %s; %zu failed\n", format_seconds(now() - t->started).text, n.failed);
+  for (int status = 0; status < TRIAL_STATUS_COUNT; status++) {
+    const ledger_entry *e = n.examples[status];
+    if (!e || !trial_failed((trial_status)status)) continue;
+    text config = {0};
+    format_config(e->config, &config);
+    printf("    %zu %s, such as %s\n      %.*s\n", n.counts[status], trial_status_names[status],
+           text_string(&config), (int)strcspn(e->detail, "\n"), e->detail);
+    text_free(&config);
+  }
+  fflush(stdout);
+}
+
+json_t *summary_json(const tuning *t) {
+  const tally n = count(&t->ledger);
+  json_t *statuses = json_object(), *failures = json_array();
+  for (int status = 0; status < TRIAL_STATUS_COUNT; status++) {
+    const ledger_entry *e = n.examples[status];
+    json_object_set_new(statuses, trial_status_names[status],
+                        json_integer((json_int_t)n.counts[status]));
+    if (!e || !trial_failed((trial_status)status)) continue;
+    json_array_append_new(failures,
+                          json_pack("{ss sI so so}", "status", trial_status_names[status], "count",
+                                    (json_int_t)n.counts[status], "config", json_parsed(e->config),
+                                    "detail", json_text(e->detail)));
+  }
+  const ledger_entry *winner = t->winner == NO_ENTRY ? NULL : &t->ledger.entries[t->winner];
+  const db_winner figures = {
+      .problem = t->ledger.key,
+      .variant = winner ? winner->variant.hex : NULL,
+      .config = winner ? winner->config : NULL,
+      .conditions = t->ledger.conditions,
+      .ms = t->time.ms,
+      .spread = t->time.spread,
+      .default_ms = t->default_ms,
+      .reference_ms = t->reference_ms,
+      .flops = t->problem->flops,
+      .bytes = t->problem->bytes,
+      .trials = n.tried,
+      .failures = n.failed,
+  };
+  json_t *result = json_winner(&figures);
+  json_object_update_new(
+      result, json_pack("{sI so sf sb so so}", "measured", (json_int_t)n.measured, "variants",
+                        json_count(t->search.size), "seconds", now() - t->started, "noisy",
+                        t->time.spread > noisy_spread, "statuses", statuses, "failures", failures));
+  return result;
+}
+
+void summary_warn(const tuning *t) {
+  if (t->time.spread > noisy_spread) {
+    fprintf(stderr,
+            "kwhet: warning: times varied by %.0f%%, too noisy to tell close variants apart;"
+            " tune again when the machine is idle\n",
+            100 * t->time.spread);
+  }
+  if (t->winner == NO_ENTRY && t->disagreements > 0 && ledger_best(&t->ledger) == NO_ENTRY) {
+    blame_reference(t->template, "agrees with no variant, so check it and the tolerance too");
+    fprintf(stderr, "kwhet: %s\n", error_text());
+  }
+}

@@ -1,0 +1,92 @@
+#include "tuner/tune/tuning.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "generator/template_space.h"
+#include "runtime/catalog.h"
+#include "tuner/support/system.h"
+#include "tuner/tune/interrupt.h"
+#include "tuner/tune/progress.h"
+
+enum { MOST_USEFUL_WORKERS = 8 };
+
+// Every worker has its own copy of the arrays, of the answer, and of a scratch buffer or two.
+static size_t count_workers(const tuning *t) {
+  const device_info *device = t->pool->device;
+  double bytes = device->is_cpu ? 0x1p28 : 0x1p29;  // a driver's own needs
+  for (size_t i = 0; i < t->problem->arg_count; i++)
+    bytes += 3.0 * (double)t->problem->args[i].bytes;
+  double memory = (double)device->memory_bytes;
+  if (device->is_cpu)
+    memory = fmin(2 * memory, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2);
+  cpu_set_t cores;
+  const int core_count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+  const double wanted = t->options->workers
+                            ? (double)t->options->workers
+                            : fmin(fmin(core_count, MOST_USEFUL_WORKERS), floor(memory / bytes));
+  return (size_t)fmax(1, fmin(wanted, t->search.size > 0 ? t->search.size : wanted));
+}
+
+kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const char *doing,
+                      bool *finished) {
+  kw_status status = KW_OK;
+  size_t done = 0;
+  while (!status && done < count && interrupt_count() < interrupts) {
+    progress_show(t, doing);
+    status = pool_step(t->pool);
+    while (done < count && jobs[done].done) done++;
+  }
+  *finished = done == count;
+  if (!*finished) pool_abandon(t->pool);
+  return status;
+}
+
+static kw_status try_reference(tuning *t, bool *finished) {
+  job *j = must_alloc(1, sizeof *j);
+  *j = (job){.op = JOB_REFERENCE, .shape = t->problem->shape};
+  pool_submit(t->pool, j);
+  const kw_status status = tuning_wait(t, j, 1, 1, "running the reference", finished);
+  t->reference_ms = message_number(&j->summary, "ms");
+  t->build_seconds = message_number(&j->summary, "build_seconds");
+  t->verify_seconds = message_number(&j->summary, "verify_seconds");
+  text_free(&j->summary.bytes);
+  free(j);
+  return status;
+}
+
+kw_status tuning_run(tuning *t) {
+  pool *p = t->pool;
+  t->started = now();
+  t->winner = NO_ENTRY;
+  t->ledger = (ledger){.database = t->database,
+                       .key = catalog_key(t->template, t->problem, p->device),
+                       .template = t->template,
+                       .conditions = p->cold ? "cold,generated" : "warm,generated",
+                       .run_limit = p->run_limit,
+                       .build_limit = p->build_limit};
+  TRY(template_space_create(t->template, t->problem->shape, &t->space));
+  TRY(search_start(&t->search, &t->space, t->options->strategy, p->seed));
+  p->workers = count_workers(t);
+  p->best_ms = 0;
+  pool_shrink(p, p->workers);
+  TRY(pool_start(p));
+  TRY(ledger_open(&t->ledger, t->problem, t->options->fresh));
+  TRY(tuning_prepare(t));
+  bool ready;
+  TRY(try_reference(t, &ready));
+  if (!ready) return KW_OK;
+  t->search_deadline = t->deadline - tuning_finals_seconds(t);
+  TRY(tuning_explore(t));
+  return tuning_finals(t);
+}
+
+void tuning_close(tuning *t) {
+  pool_abandon(t->pool);
+  ledger_close(&t->ledger);
+  search_free(&t->search);
+  space_free(&t->space);
+  arena_free(&t->memory);
+}

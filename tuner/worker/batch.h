@@ -1,0 +1,38 @@
+// The items of a job, from their configurations to built code, and their results.
+#ifndef KWHET_TUNER_WORKER_BATCH_H
+#define KWHET_TUNER_WORKER_BATCH_H
+
+#include "tuner/measure/statistics.h"
+#include "tuner/worker/runner.h"
+
+typedef struct {
+  int number;  // in the job
+  gen_variant variant;
+  built_code code;
+  runner runner;
+  bool finished;   // its result has been sent
+  bool disagrees;  // with the reference, on ordinary data at the shape being tuned
+  bool thorough;   // it has had the further checks
+} batch_item;
+
+typedef struct {
+  worker *worker;
+  batch_item items[JOB_MOST_ITEMS];
+  size_t count;
+} batch;
+
+// Generates the job's configurations at `shape`. A configuration that the template refuses there
+// gets the status `refused`.
+void batch_open(batch *b, worker *w, const message *job, const char *shape, trial_status refused);
+void batch_close(batch *b);
+// Builds every unfinished item: several to a program if `together`.
+void batch_build(batch *b, bool together);
+
+// Sends an item's result, with the error text as its detail unless the status is TRIAL_OK.
+// `samples` may be NULL.
+void batch_finish(batch_item *item, trial_status status, timing time, const double *samples,
+                  size_t count);
+// Finishes the item if `status` is a failure, and tells whether it is still in the running.
+bool batch_survives(batch_item *item, trial_status status);
+
+#endif

@@ -1,0 +1,69 @@
+#include "tuner/worker/guarded.h"
+
+#include <string.h>
+
+#include "tuner/worker/tools.h"
+
+// The guard after the body starts at the body's very end, and takes up the rest of its last word.
+static size_t padding(const guarded *g) {
+  return (4 - g->bytes % 4) % 4;
+}
+
+static void fill(worker *w, const guarded *g, uint32_t word, size_t from, size_t bytes) {
+  if (bytes == 0) return;
+  must_cl(clEnqueueFillBuffer(w->queue, g->whole, &word, sizeof word, from, bytes, 0, NULL, NULL),
+          "filling a buffer");
+}
+
+void guarded_reset(worker *w, const guarded *g, uint32_t word) {
+  fill(w, g, POISON, 0, 2 * (size_t)GUARD + g->bytes + padding(g));
+  if (word != POISON) fill(w, g, word, GUARD, g->bytes / 4 * 4);
+}
+
+kw_status guarded_create(worker *w, size_t bytes, guarded *g) {
+  *g = (guarded){.bytes = bytes};
+  const size_t total = 2 * (size_t)GUARD + bytes + padding(g);
+  const cl_buffer_region region = {GUARD, bytes};
+  cl_int code;
+  g->whole = clCreateBuffer(w->context, CL_MEM_READ_WRITE, total, NULL, &code);
+  if (!code && bytes) {
+    g->body = clCreateSubBuffer(g->whole, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region,
+                                &code);
+  }
+  if (code) {
+    return FAIL(KW_OPENCL, "allocating %zu bytes on the device failed: %s", total,
+                opencl_error_name(code));
+  }
+  guarded_reset(w, g, POISON);
+  return KW_OK;
+}
+
+void guarded_free(guarded *g) {
+  if (g->body) clReleaseMemObject(g->body);
+  if (g->whole) clReleaseMemObject(g->whole);
+  *g = (guarded){0};
+}
+
+static bool is_poison(unsigned char byte, size_t offset) {
+  const uint32_t word = POISON;
+  return byte == ((const unsigned char *)&word)[offset % 4];
+}
+
+bool guarded_intact(worker *w, const guarded *g, const char *name) {
+  unsigned char before[GUARD], after[GUARD];
+  must_cl(clEnqueueReadBuffer(w->queue, g->whole, CL_FALSE, 0, GUARD, before, 0, NULL, NULL),
+          "reading a guard");
+  must_cl(clEnqueueReadBuffer(w->queue, g->whole, CL_TRUE, GUARD + g->bytes, GUARD, after, 0, NULL,
+                              NULL),
+          "reading a guard");
+  for (size_t i = 0; i < GUARD; i++) {
+    if (!is_poison(after[i], g->bytes + i)) {
+      return FALSE_BECAUSE("wrote past the end of '%s': byte %zu of a buffer of %zu", name,
+                           g->bytes + i, g->bytes);
+    }
+    if (!is_poison(before[GUARD - 1 - i], GUARD - 1 - i)) {
+      return FALSE_BECAUSE("wrote before the start of '%s', at byte -%zu", name, i + 1);
+    }
+  }
+  return true;
+}

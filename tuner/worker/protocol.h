@@ -1,0 +1,60 @@
+// How the tuner and its workers talk.
+//
+// A worker is `kwhet __worker`, with a socket as descriptor 3 and a shared page as descriptor 4.
+// A message is a list of keys and values; a key may repeat.
+//
+//   to the worker, once:  device, lock, folder, and a name and content for each file of the
+//   template to the worker, a job: op, shape, seed, cold, alone, best_ms, budget_ms, and a config
+//   for each item from the worker:      reply=result with item, status, detail, ms, spread,
+//   disagrees, sample...
+//                         reply=done, at the end of the job; for JOB_REFERENCE with its costs
+//
+// A worker that cannot go on writes the reason to standard error and exits.
+#ifndef KWHET_TUNER_WORKER_PROTOCOL_H
+#define KWHET_TUNER_WORKER_PROTOCOL_H
+
+#include <stdatomic.h>
+
+#include "base/text.h"
+
+#define WORKER_COMMAND "__worker"
+enum { WORKER_SOCKET = 3, WORKER_PAGE = 4, JOB_MOST_ITEMS = 16 };
+
+typedef enum {
+  JOB_REFERENCE,  // check that the reference is usable, and time it
+  JOB_TRIAL,      // verify and time each item
+  JOB_PROBE,      // see whether the item ever ends, at a tiny shape
+  JOB_MATCH,      // build the items one by one, verify them, and time them in turn
+  JOB_CHECK,      // verify the item with hard data
+} job_op;
+
+typedef enum { PHASE_WAITING, PHASE_BUILDING, PHASE_RUNNING, PHASE_CHECKING } worker_phase;
+
+// Who is to blame if the worker dies now, when it is not an item.
+enum { BLAME_SETUP = -1, BLAME_REFERENCE = -2, BLAME_BATCH = -3 };
+
+// What the worker is doing. The tuner reads this to apply time limits and to assign blame, and is
+// not woken by it while something is being timed.
+typedef struct {
+  _Atomic double since;
+  atomic_int phase, item;
+} worker_page;
+
+typedef struct {
+  text bytes;  // keys and values, each ending in a zero byte
+} message;
+
+void message_add(message *m, const char *key, const char *value);
+void message_add_number(message *m, const char *key, double value);
+// The value of the key's `n`th occurrence, or NULL.
+const char *message_nth(const message *m, const char *key, size_t n);
+// These two give "" and 0 for a missing key.
+const char *message_text(const message *m, const char *key);
+double message_number(const message *m, const char *key);
+
+// Sends the message and frees it. False if the other side has gone.
+bool message_send(int socket, message *m);
+// Replaces the message with the next one. False if the other side has gone.
+bool message_receive(int socket, message *m);
+
+#endif

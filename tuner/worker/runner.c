@@ -1,0 +1,111 @@
+#include "tuner/worker/runner.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "tuner/support/system.h"
+
+trial_status build_alone(worker *w, const gen_variant *variant, built_code *out) {
+  *out = (built_code){0};
+  worker_take_turn(w, TURN_COMPILING);
+  worker_enter(w, PHASE_BUILDING);
+  if (program_cache_variant(&w->programs, variant, &out->program)) return TRIAL_BUILD_ERROR;
+  clRetainProgram(out->program);
+  return TRIAL_OK;
+}
+
+trial_status runner_open(runner *r, fixture *f, const gen_variant *variant,
+                         const built_code *code) {
+  worker *w = f->worker;
+  worker_take_turn(w, TURN_VERIFYING);
+  *r = (runner){.fixture = f, .variant = variant};
+  r->scratch = must_alloc(variant->scratch_count, sizeof *r->scratch);
+  cl_mem *bodies = must_alloc(variant->scratch_count, sizeof(cl_mem));
+  kw_status status = KW_OK;
+  for (size_t i = 0; i < variant->scratch_count && !status; i++) {
+    status = guarded_create(w, variant->scratch[i].bytes, &r->scratch[i]);
+    bodies[i] = r->scratch[i].body;
+  }
+  const launcher_parts parts = {&f->problem,   variant,      &w->device, w->context,
+                                code->program, code->suffix, bodies};
+  if (!status) status = launcher_create(&parts, &r->launcher);
+  free((void *)bodies);
+  return status ? TRIAL_LAUNCH_ERROR : TRIAL_OK;
+}
+
+void runner_close(runner *r) {
+  launcher_destroy(r->launcher);
+  for (size_t i = 0; r->scratch && i < r->variant->scratch_count; i++) guarded_free(&r->scratch[i]);
+  free(r->scratch);
+  *r = (runner){0};
+}
+
+void runner_reset(runner *r) {
+  fixture_clear_outputs(r->fixture, POISON);
+  fixture_generate(r->fixture, GEN_INOUT, 0);
+  for (size_t i = 0; i < r->variant->scratch_count; i++) {
+    guarded_reset(r->fixture->worker, &r->scratch[i], POISON);
+  }
+}
+
+trial_status runner_enqueue(runner *r, cl_command_queue queue, cl_event *first, cl_event *done) {
+  const fixture *f = r->fixture;
+  const launcher_call call = {.queue = queue,
+                              .arg_count = f->problem.arg_count,
+                              .args = f->args,
+                              .done = done,
+                              .first = first};
+  return launcher_enqueue(r->launcher, &call) ? TRIAL_LAUNCH_ERROR : TRIAL_OK;
+}
+
+static void wait_until_running(cl_event event) {
+  cl_int state;
+  while (!clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) &&
+         state > CL_RUNNING) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+  }
+}
+
+// PoCL makes machine code at a kernel's first launch, and marks the launch as running only then.
+// Telling the two apart lets each have its own time limit. Returns the seconds spent compiling.
+static double watch_first_launches(worker *w, cl_event *events, size_t count) {
+  double compiling = 0;
+  clFlush(w->queue);
+  for (size_t i = 0; i < count && events[i]; i++) {
+    const double start = now();
+    worker_enter(w, PHASE_BUILDING);
+    wait_until_running(events[i]);
+    compiling += now() - start;
+    worker_enter(w, PHASE_RUNNING);
+    clWaitForEvents(1, &events[i]);
+    clReleaseEvent(events[i]);
+  }
+  return compiling;
+}
+
+trial_status runner_run(runner *r) {
+  worker *w = r->fixture->worker;
+  const size_t count = r->variant->launch_count;
+  const bool watched = w->device.is_cpu && !r->has_run;
+  cl_event *events = watched ? must_alloc(count, sizeof(cl_event)) : NULL;
+  must_cl(clFinish(w->queue), "preparing the buffers");
+  worker_enter(w, r->has_run ? PHASE_RUNNING : PHASE_BUILDING);
+  const trial_status status = runner_enqueue(r, w->queue, events, NULL);
+  const double start = now(), compiling = watched ? watch_first_launches(w, events, count) : 0;
+  worker_enter(w, PHASE_RUNNING);
+  must_cl(clFinish(w->queue), "running the kernel");
+  r->run_seconds = now() - start - compiling;
+  r->has_run = true;
+  worker_enter(w, PHASE_CHECKING);
+  free((void *)events);
+  return status;
+}
+
+trial_status runner_check_bounds(runner *r) {
+  bool intact = fixture_intact(r->fixture);
+  for (size_t i = 0; intact && i < r->variant->scratch_count; i++) {
+    intact = guarded_intact(r->fixture->worker, &r->scratch[i], r->variant->scratch[i].name);
+  }
+  if (!intact) fixture_repair(r->fixture);
+  return intact ? TRIAL_OK : TRIAL_WRONG;
+}

@@ -1,0 +1,72 @@
+// Fills, checksums and comparisons, on the device, so that large buffers never cross the bus.
+// tools.c defines ON_CPU and POISON before this text, and adds the problem's generators and the
+// kernel after it.
+
+#if ON_CPU
+#define SHARE ((count + get_global_size(0) - 1) / get_global_size(0))
+#define EACH(i, count_) \
+  for (ulong i = get_global_id(0) * SHARE, end = min(i + SHARE, (ulong)(count_)); i < end; i++)
+#else
+#define EACH(i, count_) for (ulong i = get_global_id(0); i < (count_); i += get_global_size(0))
+#endif
+
+// The layout of `result`, in uints. After these comes a ulong for each item: its first bad element.
+enum { TOTAL, FIRST_BAD_ITEM, HEADER };
+
+ulong scramble(ulong x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9UL;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebUL;
+  return x ^ (x >> 31);
+}
+
+#define random_bits(i, k) scramble(seed + (i) * 0x9e3779b97f4a7c15UL + (k) * 0xd1342543de82ef95UL)
+#define random_float(bits) ((float)(int)((bits) >> 40) * 0x1p-24f)
+#define random_double(bits) ((double)(long)((bits) >> 11) * 0x1p-53)
+#define random(k) random_at(i, k)
+#define random_below(n, k) ((long)mul_hi(random_bits(i, k), (ulong)(n)))
+
+uint mix_word(uint word, uint position) {
+  uint x = (word ^ position * 0x9e3779b1u) * 0x85ebca6bu;
+  x = (x ^ (x >> 15)) * 0xc2b2ae35u;
+  return x ^ (x >> 13);
+}
+
+void checksum(global const uchar *bytes, ulong byte_count, global uint *result) {
+  const ulong count = byte_count / 4;
+  uint sum = 0;
+  EACH(i, count) sum += mix_word(((global const uint *)bytes)[i], (uint)i);
+  if (get_global_id(0) == 0) {
+    for (ulong i = 4 * count; i < byte_count; i++) sum += mix_word(bytes[i], ~(uint)i);
+  }
+  atomic_add(&result[TOTAL], sum);
+}
+
+// Operators and not built-in functions, which keep PoCL from vectorising. A NaN matches any other,
+// except that the poison is never a result.
+#define MAGNITUDE(x) ((x) < 0 ? -(x) : (x))
+#define FLOAT_AGREES(T, Bits)                                                                     \
+  int agrees_##T(T got, T want, long4 given) {                                                    \
+    const T absolute = as_##T((Bits)given.s0), relative = as_##T((Bits)given.s1);                 \
+    const T gap = MAGNITUDE(got - want);                                                          \
+    return (got == want) | ((gap <= absolute + relative * MAGNITUDE(want)) & (gap < INFINITY)) |  \
+           ((got != got) & (want != want) & (as_##Bits(got) != (Bits)POISON));                    \
+  }
+#define INTEGER_AGREES(T, Bits)                                                  \
+  int agrees_##T(T got, T want, long4 given) {                                   \
+    return (got > want ? (ulong)got - want : (ulong)want - got) <= (ulong)given.s0; \
+  }
+
+#define COMPARE(T)                                                                                \
+  void compare_##T(global const T *got, global const T *want, ulong count, long4 given,           \
+                   global uint *result) {                                                         \
+    uint bad = 0;                                                                                 \
+    EACH(i, count) bad += !agrees_##T(got[i], want[i], given);                                    \
+    if (bad == 0) return;                                                                         \
+    atomic_add(&result[TOTAL], min(bad, 0xffffffffu / (uint)get_global_size(0)));                 \
+    atomic_min(&result[FIRST_BAD_ITEM], (uint)get_global_id(0));                                  \
+    EACH(i, count) {                                                                              \
+      if (agrees_##T(got[i], want[i], given)) continue;                                           \
+      ((global ulong *)(result + HEADER))[get_global_id(0)] = i;                                  \
+      return;                                                                                     \
+    }                                                                                             \
+  }
