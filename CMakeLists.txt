@@ -50,7 +50,9 @@ file(GLOB tuner_sources CONFIGURE_DEPENDS tuner/*/*.c)
 add_library(kwhet_tuner STATIC ${tuner_sources})
 target_include_directories(kwhet_tuner SYSTEM PUBLIC ${KWHET_JANSSON_INCLUDE})
 target_compile_options(kwhet_tuner PRIVATE ${warnings})
-target_link_libraries(kwhet_tuner PUBLIC kwhet_core ${KWHET_JANSSON_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(kwhet_tuner PUBLIC kwhet_core ${KWHET_JANSSON_LIBRARY} ${KWHET_CSV_LIBRARY} ${CMAKE_DL_LIBS})
+# The search's linear algebra relies on the vectoriser.
+set_source_files_properties(tuner/search/gaussian.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 
 add_executable(kwhet_command tuner/main.c)
 target_compile_definitions(kwhet_command PRIVATE KWHET_VERSION="${PROJECT_VERSION}")

@@ -11,7 +11,7 @@ static const char builtin_prefix[] = "builtin:";
 
 bool catalog_is_path(const char *kernel) {
   const size_t length = strlen(kernel);
-  return length >= 4 && !strcmp(kernel + length - 4, ".lua");
+  return length >= 4 && !strcasecmp(kernel + length - 4, ".lua");
 }
 
 const char *catalog_forced_builtin(const char *kernel) {

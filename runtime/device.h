@@ -19,8 +19,8 @@ typedef struct {
   cl_ulong local_bytes, constant_bytes, cache_bytes, memory_bytes, max_buffer_bytes;
 } device_info;
 
-kw_status device_query(cl_device_id handle, device_info *out);
+kw_status device_query(cl_device_id handle, device_info *d);
 // Appends the JSON object that templates see as `device`.
-void device_json(const device_info *device, text *json);
+void device_json(const device_info *d, text *json);
 
 #endif

@@ -3,8 +3,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Appends "file:line" for line `number` of `source`, going by its #line directives.
+static bool add_place(const char *source, unsigned long number, text *out) {
+  const char *directive = NULL;
+  unsigned long lines_after = 0;
+  for (const char *line = source; line && number > 1; number--, lines_after++) {
+    if (!strncmp(line, "#line ", 6)) {
+      directive = line + 6;
+      lines_after = 0;
+    }
+    line = strchr(line, '\n');
+    if (line) line++;
+  }
+  if (!directive) return false;
+  char *file;
+  const unsigned long first = strtoul(directive, &file, 10);
+  file += strspn(file, " \"");
+  text_printf(out, "%.*s:%lu", (int)strcspn(file, "\"\n"), file, first + lines_after - 1);
+  return true;
+}
+
+// NVIDIA 580 ignores #line, and cites "<kernel>:N".
+static void set_located_error(const char *log, const char *source) {
+  static const char mark[] = "<kernel>:";
+  text located = {0};
+  for (const char *at; (at = strstr(log, mark));) {
+    char *end;
+    text_add_bytes(&located, log, (size_t)(at - log));
+    if (!add_place(source, strtoul(at + strlen(mark), &end, 10), &located)) {
+      text_add_bytes(&located, at, (size_t)(end - at));
+    }
+    log = end;
+  }
+  error_set("%s%s", text_string(&located), log);
+  text_free(&located);
+}
+
 // Errors come first: warnings must not push them past the end of the error text.
-static kw_status build_failure(const program_cache *cache, cl_program program, cl_int code) {
+static kw_status build_failure(const program_cache *cache, cl_program program, const char *source,
+                               cl_int code) {
   cl_device_id device = cache->device->handle;
   size_t size = 0;
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -15,7 +52,7 @@ static kw_status build_failure(const program_cache *cache, cl_program program, c
   const char *first = strstr(log, "error");
   while (first && first > log && first[-1] != '\n') first--;
   if (first || *log) {
-    error_set("%s", first ? first : log);
+    set_located_error(first ? first : log, source);
   } else {
     error_set("the build failed with %s and an empty log", opencl_error_name(code));
   }
@@ -34,7 +71,7 @@ kw_status program_build(const program_cache *cache, const char *source, const ch
   text_printf(&quiet, "-w %s", options);
   kw_status status = quiet.failed ? FAIL_MEMORY() : KW_OK;
   if (!status) code = clBuildProgram(program, 1, &cache->device->handle, quiet.data, NULL, NULL);
-  if (code != CL_SUCCESS) status = build_failure(cache, program, code);
+  if (code != CL_SUCCESS) status = build_failure(cache, program, source, code);
   text_free(&quiet);
   if (status) clReleaseProgram(program);
   *out = status ? NULL : program;

@@ -8,10 +8,11 @@
 #include "tuner/cli/table.h"
 #include "tuner/worker/worker.h"
 
-extern const command devices_command, list_command, tune_command, report_command, emit_command;
+extern const command devices_command, list_command, tune_command, report_command, emit_command,
+    replay_command;
 
 static const command *const commands[] = {&devices_command, &list_command, &tune_command,
-                                          &report_command, &emit_command};
+                                          &report_command,  &emit_command, &replay_command};
 
 static void print_help(void) {
   table t = {.alignment = "ll"};
@@ -52,8 +53,8 @@ static kw_status run_without_command(int argc, char **argv) {
     puts("kwhet " KWHET_VERSION);
     return KW_OK;
   }
-  if (argc != 2 ||
-      (strcmp(argv[1], "--help") && strcmp(argv[1], "-h") && strcmp(argv[1], "help"))) {
+  const char *word = argc == 2 ? argv[1] : "";
+  if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0) {
     return FAIL(KW_INVALID, "a command is needed; `kwhet --help` lists them");
   }
   print_help();

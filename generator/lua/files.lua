@@ -123,7 +123,8 @@ local function requirer(globals)
     if type(module) ~= "string" then errors.fail("require needs a module's name") end
     if loaded[module] ~= nil then return loaded[module] end
     if pending[module] then errors.fail("'%s' requires itself", module) end
-    local helper, content, path = string.match(module, "^kwhet%.(.*)$")
+    local helper = string.match(module, "^kwhet%.(.*)$")
+    local content, path
     if helper then
       path = "templates/lib/" .. helper .. ".lua"
       content = remember(path, host.helper(helper .. ".lua") or errors.fail("there is no helper '%s'", module))

@@ -50,7 +50,9 @@ end
 ---@return string point
 function space.point(template, p)
   local parts = {}
-  for i, param in ipairs(template.params) do parts[i] = string.pack("=I2", positions_of(param)[p[param.name]] or ABSENT) end
+  for i, param in ipairs(template.params) do
+    parts[i] = string.pack("=I2", positions_of(param)[p[param.name]] or ABSENT)
+  end
   return table.concat(parts)
 end
 

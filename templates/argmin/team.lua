@@ -26,7 +26,8 @@ return {
   default = function(s, device)
     local vector, unroll = s.cols >= 4 and 16 // sizeof(s.type) or 1, s.cols >= 16 and 4 or 1
     local lanes = numbers.at_most(LANES, math.min(s.cols // (vector * unroll), 256))
-    return { group = 256, lanes = lanes, tile = shared.tile_for(s, 32 * device.units), unroll = unroll, vector = vector }
+    local tile = shared.tile_for(s, 32 * device.units)
+    return { group = 256, lanes = lanes, tile = tile, unroll = unroll, vector = vector }
   end,
 
   specialize = function(p, s)

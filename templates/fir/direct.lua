@@ -19,12 +19,16 @@ return {
     function(p, _, device) return not device.is_gpu or p.group > 1 or device.max_group < 16 end,
     function(p, s, device) return p.vector <= 2 * vectors.native_width(s.type, device) end,
     function(p) return p.tile * p.unroll <= 768 end,
+    -- A GPU has no vector registers, and takes seconds to compile what would only spill.
+    function(p, _, device) return not device.is_gpu or p.tile * p.vector <= 16 end,
   },
   default = function(s, device)
     if not device.is_cpu then return { group = 64, tile = s.n < 512 and 1 or 4, unroll = 8, vector = 1 } end
     local width = vectors.native_width(s.type, device)
     local tile = numbers.at_most({ 1, 2, 4, 8 }, s.n // (4 * width))
-    return { group = 1, tile = tile, unroll = numbers.at_most(UNROLLS, 4 * width), vector = width }
+    -- On PoCL 3.1, a loop that runs once merges with the taps after it, and spills.
+    local unroll = numbers.at_most(UNROLLS, (s.taps <= 8 * width and 8 or 4) * width)
+    return { group = 1, tile = tile, unroll = unroll, vector = width }
   end,
 
   specialize = function(_, s) return shared.facts(s) end,

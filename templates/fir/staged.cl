@@ -40,18 +40,34 @@ $ end
 
 $ local function pass(first_tap, count)
 $   local copies, looped = (halo + span) // io.width, count // p.unroll * p.unroll
+$   local function below(limit, at) return at + p.group > limit and ("item < %d"):format(limit - at) end
+$   local function only_below(limit, at) return below(limit, at) and "if (" .. below(limit, at) .. ") " or "" end
+// Every load is under way before the first is waited for: a short signal is all latency.
+$   for at = 0, count - 1, p.group do
+$     local tap = ("h[%sitem + %d]"):format(first_tap and first_tap .. " + " or "", at)
+const ${T} tap${at} = ${below(count, at) and below(count, at) .. " ? " .. tap .. " : 0" or tap};
+$   end
 const long first = start - ${first_tap and first_tap .. " - " or ""}${halo};
 if (first >= 0 && first + ${halo + span} <= n) {
   global const ${T} *const from = x + first + item * ${io.width};
 $   for at = 0, copies - 1, p.group do
-$     local guard = at + p.group > copies and ("if (item < %d) "):format(copies - at) or ""
-  ${guard}((local ${io.name} *)window)[item + ${at}] = ${io:load("from", at * io.width)};
+$     local load = io:load("from", at * io.width)
+  const ${io.name} in${at} = ${below(copies, at) and below(copies, at) .. " ? " .. load .. " : 0" or load};
+$   end
+$   for at = 0, copies - 1, p.group do
+  ${only_below(copies, at)}((local ${io.name} *)window)[item + ${at}] = in${at};
 $   end
 } else {
-#pragma unroll 8
-  for (int i = item; i < ${halo + span}; i += ${p.group}) staged[i] = ${common.sample("first + i")};
+$   for at = 0, halo + span - 1, p.group do
+  const ${T} in${at} = ${common.sample("first + item + " .. at)};
+$   end
+$   for at = 0, halo + span - 1, p.group do
+  ${only_below(halo + span, at)}staged[item + ${at}] = in${at};
+$   end
 }
-for (int k = item; k < ${count}; k += ${p.group}) ((local ${T} *)filter)[k] = h[${first_tap and first_tap .. " + " or ""}k];
+$   for at = 0, count - 1, p.group do
+${only_below(count, at)}((local ${T} *)filter)[item + ${at}] = tap${at};
+$   end
 barrier(CLK_LOCAL_MEM_FENCE);
 
 local const ${V} *from = window + ${halo // W} + item * ${p.tile // W}, *weights = filter;
@@ -89,7 +105,10 @@ $   for at = 0, span // io.width - 1, p.group do
     ${io:store("to", at * io.width, ("((local %s *)window)[item + %d]"):format(io.name, at))}
 $   end
   } else {
-    for (int i = item; i < n - start; i += ${p.group}) y[start + i] = staged[i];
+    const int room = n - start - item;
+$   for at = 0, span - 1, p.group do
+    if (room > ${at}) y[start + item + ${at}] = staged[item + ${at}];
+$   end
   }
 $ else
   global ${T} *const to = y + start + item * ${p.tile};

@@ -134,13 +134,13 @@ static const option options[] = {
     {"--shape", "SHAPE", "such as n=1.2M,taps=58; may repeat (default: the typical shapes)", true},
     {"--time", "TIME", "the most that the whole command may take, such as 90s or 5m", false},
     {"--trials", "N", "the most variants for each shape, stored ones included", false},
-    {"--strategy", "NAME", "local (the default), random or exhaustive", false},
+    {"--strategy", "NAME", "model (the default), local, random or exhaustive", false},
     {"--seed", "N", "for the search and the data (default: 0)", false},
     {"--timeout", "TIME", "the limit for one run of a variant (default: 10s)", false},
     {"--build-timeout", "TIME", "the limit for one build (default: 60s)", false},
     {"--fresh", NULL, "measure everything anew", false},
     {"--cold", NULL, "flush the caches before each timed call", false},
-    {"--jobs", "N", "worker processes (default: one a core, up to 8)", false},
+    {"--jobs", "N", "worker processes (default: one a core, up to 12)", false},
     {0},
 };
 

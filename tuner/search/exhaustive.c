@@ -27,7 +27,6 @@ static kw_status next(search *s, point *out, bool *found) {
 
 const strategy exhaustive_strategy = {
     .name = "exhaustive",
-    .summary = "every variant, in order",
     .state_bytes = sizeof(exhaustive_state),
     .next = next,
     .runs_to_end = true,

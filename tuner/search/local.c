@@ -50,7 +50,6 @@ static kw_status next(search *s, point *out, bool *found) {
 
 const strategy local_strategy = {
     .name = "local",
-    .summary = "neighbours of the best variants so far, starting at the default",
     .next = next,
     .uses_hints = true,
 };

@@ -56,6 +56,5 @@ kw_status search_random(search *s, point *out, bool *found) {
 
 const strategy random_strategy = {
     .name = "random",
-    .summary = "any untried variant",
     .next = search_random,
 };

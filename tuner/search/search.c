@@ -13,10 +13,10 @@ enum { MOST_LISTED = 250000, PATIENCE = 60 };
 // A gain smaller than this is not worth searching on for.
 static const double worthwhile = 0.02;
 
-extern const strategy local_strategy, random_strategy, exhaustive_strategy;
+extern const strategy model_strategy, local_strategy, random_strategy, exhaustive_strategy;
 
-const strategy *const strategies[] = {&local_strategy, &random_strategy, &exhaustive_strategy,
-                                      NULL};
+const strategy *const strategies[] = {&model_strategy, &local_strategy, &random_strategy,
+                                      &exhaustive_strategy, NULL};
 
 kw_status strategy_named(const char *name, const strategy **out) {
   const char *names[COUNT_OF(strategies)];

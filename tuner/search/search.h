@@ -17,7 +17,7 @@ typedef struct {
 typedef struct search search;
 
 typedef struct {
-  const char *name, *summary;
+  const char *name;
   size_t state_bytes;  // of zeroed memory for `search.state`
   // Picks a valid point that has not been tried, or finds that it knows of none.
   kw_status (*next)(search *s, point *out, bool *found);

@@ -9,16 +9,21 @@ static const double least_cut_off_seconds = 2, cut_off_factor = 50;
 // For the tuner's own work on the device, and for the reference, which may be slow by nature.
 static const double least_own_seconds = 120;
 
+static bool is_compiling(int phase) {
+  return phase == PHASE_BUILDING || phase == PHASE_STARTING;
+}
+
 double blame_overrun(const pool *p, const pool_slot *slot) {
   const worker_page *page = slot->process.page;
   const double since = page->since;
   const int phase = page->phase, item = page->item;
   double limit = fmax(least_own_seconds, p->run_limit + p->build_limit);
-  if (phase == PHASE_BUILDING && (item >= 0 || item == BLAME_BATCH)) limit = p->build_limit;
+  if (is_compiling(phase) && (item >= 0 || item == BLAME_BATCH)) limit = p->build_limit;
   if (phase == PHASE_RUNNING && item == BLAME_REFERENCE) limit = 6 * p->run_limit;
   if (phase == PHASE_RUNNING && item >= 0) {
-    const bool paced = slot->job->op == JOB_TRIAL && p->best_ms > 0;
-    const double cut_off = fmax(least_cut_off_seconds, cut_off_factor * p->best_ms / 1e3);
+    const double pace_ms = p->best_ms > 0 ? p->best_ms : p->verified_ms;
+    const bool paced = slot->job->op == JOB_TRIAL && pace_ms > 0;
+    const double cut_off = fmax(least_cut_off_seconds, cut_off_factor * pace_ms / 1e3);
     limit = paced ? fmin(p->run_limit, cut_off) : p->run_limit;
   }
   // The worker sets `since` first, so if that is unchanged the rest belongs to it.
@@ -35,7 +40,7 @@ void blame_reference(const gen_template *t, const char *what) {
 }
 
 static void blame_for_time(const pool *p, job_item *item, int phase, double limit) {
-  if (phase == PHASE_BUILDING) {
+  if (is_compiling(phase)) {
     item->build_limit = limit;
     error_set("still compiling after %.3g s; a higher --build-timeout tries it again", limit);
   } else if (item->cut_off > 0) {
@@ -60,7 +65,8 @@ static void blame_for_crash(const pool_slot *slot, job_item *item, int phase, co
     item->suspect = true;
     return;
   }
-  error_set("%s: %s", phase == PHASE_BUILDING ? "the compiler crashed" : "crashed", cause);
+  error_set("%scrashed%s: %s", phase == PHASE_BUILDING ? "the compiler " : "",
+            phase == PHASE_STARTING ? " at its first launch" : "", cause);
   job_item_finish(item, TRIAL_CRASH, error_text());
 }
 

@@ -12,7 +12,13 @@
 #include "tuner/tune/progress.h"
 #include "tuner/tune/tuning.h"
 
-enum { MOST_JOBS = 2 * MOST_WORKERS, ENOUGH_DISAGREEMENTS = 8, MOST_REPEATS = 2000 };
+// On a GPU, this many jobs for each worker keep the others busy while one slow build is the oldest.
+enum { WINDOW_PER_WORKER = 3 };
+enum {
+  MOST_JOBS = WINDOW_PER_WORKER * MOST_WORKERS,
+  ENOUGH_DISAGREEMENTS = 8,
+  MOST_REPEATS = 2000
+};
 
 typedef struct {
   point at;
@@ -126,7 +132,7 @@ static kw_status send_jobs(explorer *e) {
   if (in_rounds && e->round_items)
     e->seconds_per_item = (now() - e->round_started) / (double)e->round_items;
   const size_t size = job_size(e);
-  size_t window = in_rounds ? t->pool->workers : t->pool->workers + t->pool->workers / 2;
+  size_t window = in_rounds ? t->pool->workers : WINDOW_PER_WORKER * t->pool->workers;
   window = window < most_out(t) ? window : most_out(t);
   e->round_items = 0;
   e->exhausted = false;

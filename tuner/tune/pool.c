@@ -159,6 +159,9 @@ static kw_status listen_to(pool *p, pool_slot *slot) {
     if (slot->job) send_job(p, slot);
   } else if (slot->job && !strcmp(message_text(&m, "reply"), "result")) {
     status = take_result(p, slot, &m);
+  } else if (!strcmp(message_text(&m, "reply"), "verified")) {
+    const double ms = message_number(&m, "ms");
+    if (p->verified_ms == 0 || ms < p->verified_ms) p->verified_ms = ms;
   } else if (slot->job) {
     text_free(&slot->job->summary.bytes);
     slot->job->summary = m;

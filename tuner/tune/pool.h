@@ -32,6 +32,7 @@ typedef struct {
   kw_status (*on_trial)(void *context, const job_item *item);  // as each item of a trial is done
   void *context;
 
+  double verified_ms;  // the fastest run of a right variant, as a pace until one has been timed
   job *waiting;
   pool_slot slots[MOST_WORKERS];
 } pool;

@@ -11,7 +11,7 @@
 #include "tuner/tune/interrupt.h"
 #include "tuner/tune/progress.h"
 
-enum { MOST_USEFUL_WORKERS = 8 };
+enum { MOST_USEFUL_WORKERS = 12 };
 
 // Every worker has its own copy of the arrays, of the answer, and of a scratch buffer or two.
 static size_t count_workers(const tuning *t) {
@@ -70,7 +70,7 @@ kw_status tuning_run(tuning *t) {
   TRY(template_space_create(t->template, t->problem->shape, &t->space));
   TRY(search_start(&t->search, &t->space, t->options->strategy, p->seed));
   p->workers = count_workers(t);
-  p->best_ms = 0;
+  p->best_ms = p->verified_ms = 0;
   pool_shrink(p, p->workers);
   TRY(pool_start(p));
   TRY(ledger_open(&t->ledger, t->problem, t->options->fresh));

@@ -13,7 +13,7 @@ typedef struct {
 } guarded;
 
 // Everything is poisoned at first. Call guarded_free whatever the outcome.
-kw_status guarded_create(worker *w, size_t bytes, guarded *out);
+kw_status guarded_create(worker *w, size_t bytes, guarded *g);
 void guarded_free(guarded *g);
 
 // Poisons the guards, and sets the body to a repeated word.

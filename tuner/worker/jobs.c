@@ -108,6 +108,13 @@ static void time_item(worker *w, batch_item *item, const message *job, double *b
   batch_finish(item, outcome == SAMPLED ? TRIAL_OK : TRIAL_SLOW, time, NULL, 0);
 }
 
+static void report_pace(const batch_item *item) {
+  message m = {0};
+  message_add(&m, "reply", "verified");
+  message_add_number(&m, "ms", 1e3 * item->runner.run_seconds);
+  message_send(WORKER_SOCKET, &m);
+}
+
 static void run_trial(worker *w, const message *job, batch *b) {
   double best_ms = message_number(job, "best_ms");
   prepare_main(w, job);
@@ -118,6 +125,7 @@ static void run_trial(worker *w, const message *job, batch *b) {
     if (w->main->bytes <= cheap_bytes && item->runner.run_seconds <= cheap_seconds) {
       verify_thoroughly(w, item);
     }
+    if (!item->finished && best_ms == 0) report_pace(item);
   }
   for (batch_item *item = b->items; item < b->items + b->count; item++) {
     if (!item->finished) time_item(w, item, job, &best_ms);

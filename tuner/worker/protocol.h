@@ -7,6 +7,7 @@
 //   template to the worker, a job: op, shape, seed, cold, alone, best_ms, budget_ms, and a config
 //   for each item from the worker:      reply=result with item, status, detail, ms, spread,
 //   disagrees, sample...
+//                         reply=verified with ms, of the run that verified an item of a trial
 //                         reply=done, at the end of the job; for JOB_REFERENCE with its costs
 //
 // A worker that cannot go on writes the reason to standard error and exits.
@@ -28,7 +29,13 @@ typedef enum {
   JOB_CHECK,      // verify the item with hard data
 } job_op;
 
-typedef enum { PHASE_WAITING, PHASE_BUILDING, PHASE_RUNNING, PHASE_CHECKING } worker_phase;
+typedef enum {
+  PHASE_WAITING,
+  PHASE_BUILDING,
+  PHASE_STARTING,  // a first launch, which a driver may have to compile
+  PHASE_RUNNING,
+  PHASE_CHECKING,
+} worker_phase;
 
 // Who is to blame if the worker dies now, when it is not an item.
 enum { BLAME_SETUP = -1, BLAME_REFERENCE = -2, BLAME_BATCH = -3 };

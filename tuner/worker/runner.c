@@ -73,7 +73,7 @@ static double watch_first_launches(worker *w, cl_event *events, size_t count) {
   clFlush(w->queue);
   for (size_t i = 0; i < count && events[i]; i++) {
     const double start = now();
-    worker_enter(w, PHASE_BUILDING);
+    worker_enter(w, PHASE_STARTING);
     wait_until_running(events[i]);
     compiling += now() - start;
     worker_enter(w, PHASE_RUNNING);
@@ -89,7 +89,7 @@ trial_status runner_run(runner *r) {
   const bool watched = w->device.is_cpu && !r->has_run;
   cl_event *events = watched ? must_alloc(count, sizeof(cl_event)) : NULL;
   must_cl(clFinish(w->queue), "preparing the buffers");
-  worker_enter(w, r->has_run ? PHASE_RUNNING : PHASE_BUILDING);
+  worker_enter(w, r->has_run ? PHASE_RUNNING : PHASE_STARTING);
   const trial_status status = runner_enqueue(r, w->queue, events, NULL);
   const double start = now(), compiling = watched ? watch_first_launches(w, events, count) : 0;
   worker_enter(w, PHASE_RUNNING);
