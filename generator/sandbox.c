@@ -22,6 +22,7 @@ struct sandbox {
   size_t bytes;
   bool over_memory;
   double deadline;  // 0 until the call has run long enough to be worth reading the clock
+  uint64_t instructions;
   const sandbox_request *request;
 };
 
@@ -54,6 +55,7 @@ static sandbox *sandbox_of(lua_State *lua) {
 static void check_time(lua_State *lua, lua_Debug *unused) {
   (void)unused;
   sandbox *box = sandbox_of(lua);
+  box->instructions += INSTRUCTIONS_PER_CHECK;
   struct timespec clock;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &clock);
   const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
@@ -126,7 +128,10 @@ static kw_status protect(sandbox *box, lua_CFunction function) {
   const locale_t host_locale = uselocale(box->locale);
   box->deadline = 0;
   box->over_memory = false;
-  lua_sethook(box->lua, check_time, LUA_MASKCOUNT, INSTRUCTIONS_PER_CHECK);
+  // The count runs on from call to call, so that short calls add up too.
+  if (lua_gethookcount(box->lua) != INSTRUCTIONS_PER_CHECK) {
+    lua_sethook(box->lua, check_time, LUA_MASKCOUNT, INSTRUCTIONS_PER_CHECK);
+  }
   lua_pushcfunction(box->lua, explain);
   lua_pushcfunction(box->lua, function);
   const int outcome = lua_pcall(box->lua, 0, 0, 1);
@@ -162,4 +167,8 @@ void sandbox_close(sandbox *box) {
 kw_status sandbox_call(sandbox *box, const sandbox_request *request) {
   box->request = request;
   return protect(box, serve);
+}
+
+uint64_t sandbox_instructions(const sandbox *box) {
+  return box->instructions;
 }

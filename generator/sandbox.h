@@ -6,6 +6,7 @@
 #define KWHET_GENERATOR_SANDBOX_H
 
 #include <lua.h>
+#include <stdint.h>
 
 #include "generator/bundle.h"
 
@@ -33,5 +34,7 @@ kw_status sandbox_open(bundle *files, sandbox **out);
 void sandbox_close(sandbox *box);
 // Not for two threads at once.
 kw_status sandbox_call(sandbox *box, const sandbox_request *request);
+// Roughly how many instructions Lua has run in all.
+uint64_t sandbox_instructions(const sandbox *box);
 
 #endif

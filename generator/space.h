@@ -47,6 +47,7 @@ typedef struct {
   bool holds;
   uint8_t reads[SPACE_MOST_PARAMS];
   size_t read_count;
+  uint64_t effort;  // what the answer took; see SPACE_EFFORT
 } space_verdict;
 
 typedef kw_status space_judge(void *context, size_t branch, size_t constraint, const point *p,

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { UNKNOWN = 0, HOLDS = -1, BROKEN = -2, NEEDS_MORE = -3 };
-enum { MOST_SLOTS = 8 << 20, EFFORT_OF_ASKING = 300 };
+enum { MOST_SLOTS = 8 << 20, EFFORT_OF_ASKING = 40, EFFORT_OF_FAILING = 2000 };
 
 static size_t slot_of(const space *s, size_t node, const point *p) {
   const uint16_t value = p->at[s->nodes[node]];
@@ -57,9 +57,10 @@ static int32_t look_up(space *s, const space_constraint *c, const point *p, size
 
 static kw_status ask(space *s, size_t branch, size_t index, const point *p, size_t settled,
                      int32_t *entry) {
-  space_verdict v;
-  s->effort += EFFORT_OF_ASKING;
-  TRY(s->judge(s->context, branch, index, p, &v));
+  space_verdict v = {0};
+  const kw_status status = s->judge(s->context, branch, index, p, &v);
+  s->effort += status ? EFFORT_OF_FAILING : EFFORT_OF_ASKING + v.effort;
+  if (status) return status;
   remember(s, &s->branches[branch].constraints[index], p, &v);
   *entry = v.holds ? HOLDS : BROKEN;
   for (size_t i = 0; i < v.read_count; i++) {

@@ -7,6 +7,7 @@ local values = require "values"
 local space = {}
 
 local ABSENT = 0xffff
+local LITTLE_ENDIAN = string.pack("=I2", 1) == "\1\0"
 
 local function positions_of(param)
   if not param.positions then
@@ -61,31 +62,46 @@ end
 ---@param template table
 ---@return fun(constraint: function, point: string, s: table, device: table): string
 function space.tester(template)
-  local numbers, point, reads, seen = {}, nil, nil, nil
-  for i, param in ipairs(template.params) do numbers[param.name] = i end
-  local function value_of(name)
-    local i = numbers[name]
-    if not i then return nil end
-    if seen & (1 << i) == 0 then seen, reads = seen | (1 << i), reads .. string.char(i - 1) end
-    return template.params[i].values[string.unpack("=I2", point, 2 * i - 1) + 1]
+  local numbers, lists = {}, {}
+  for i, param in ipairs(template.params) do numbers[param.name], lists[i] = i, param.values end
+  local sorted, byte = values.keys(numbers), string.byte
+  local point, seen, count
+  local answer = {}
+
+  -- This runs for every read of every constraint, so it allocates nothing.
+  local function value_at(i)
+    if seen & (1 << i) == 0 then
+      seen, count = seen | (1 << i), count + 1
+      answer[count] = i - 1
+    end
+    local low, high = byte(point, 2 * i - 1, 2 * i)
+    return lists[i][(LITTLE_ENDIAN and low + 256 * high or high + 256 * low) + 1]
   end
+
   local p = setmetatable({}, {
     __index = function(_, name)
-      local value = value_of(name)
+      local i = numbers[name]
+      local value = i and value_at(i)
       if value == nil then errors.fail(errors.unknown("parameter", name, values.names(template.params))) end
       return value
     end,
     __newindex = function() errors.fail("a constraint cannot change a parameter") end,
     __pairs = function()
-      local all = {}
-      for name in values.sorted_pairs(numbers) do all[name] = value_of(name) end
-      return values.sorted_pairs(all)
+      local at = 0
+      return function()
+        while at < #sorted do
+          at = at + 1
+          local value = value_at(numbers[sorted[at]])
+          if value ~= nil then return sorted[at], value end
+        end
+      end
     end,
     __metatable = false,
   })
   return function(constraint, at, s, device)
-    point, reads, seen = at, "", 0
-    return (constraint(p, s, device) and "\1" or "\0") .. reads
+    point, seen, count = at, 0, 1
+    answer[1] = constraint(p, s, device) and 1 or 0
+    return string.char(table.unpack(answer, 1, count))
   end
 end
 

@@ -19,7 +19,7 @@ return {
     choice("type", { "f32", "f64" }),
     choice("stream", { "no", "yes" }),
   },
-  typical = { "n=1.2M,taps=58", "n=4Mi,taps=256" },
+  typical = { "n=1.2M,taps=58", "n=1Mi,taps=256" },
   args = function(s)
     -- Two orders of summing products of numbers below 1 differ by far less than this.
     local rounding = { absolute = 2 * s.taps * numbers.epsilon(s.type) }

@@ -100,7 +100,7 @@ static kw_status count_variants(gen_template *t, const char *shape, json_t *abou
   space s;
   double count = -1, combinations = 0;
   kw_status status = template_space_create(t, problem.shape, &s);
-  if (!status) status = space_count(&s, SPACE_EFFORT, &count);
+  if (!status) status = space_count(&s, 5 * SPACE_EFFORT, &count);
   for (size_t i = 0; !status && i < s.branch_count; i++) combinations += space_branch_size(&s, i);
   json_object_update_new(about,
                          json_pack("{so so ss}", "variants", json_count(count), "combinations",

@@ -11,6 +11,7 @@ enum {
 };
 
 static const double hopeless = 3;       // times the best
+static const double far_behind = 1.5;   // times the best: no warm-up is needed
 static const double behind = 1.15;      // times the best: a few samples will do
 static const double steady = 0.98;      // a warm-up no faster than this times the earlier ones
 static const double precise = 0.01;     // a spread that more samples would not change
@@ -64,12 +65,24 @@ static bool drop(sampler *s, double *ms, double best_ms) {
   return is_hopeless(*ms, best_ms, s);
 }
 
+// A variant that is far behind three times in a row needs no warm-up to show that it has lost.
+static bool stays_far_behind(sampler *s, double best_ms, timing *t) {
+  double samples[LEAST_SAMPLES] = {t->ms};
+  for (size_t i = 0; i < LEAST_SAMPLES; i++) {
+    if (i > 0) samples[i] = sample(s);
+    if (best_ms == 0 || !(samples[i] > far_behind * best_ms)) return false;
+  }
+  *t = timing_of(samples, LEAST_SAMPLES);
+  return true;
+}
+
 sampling_outcome sample_variant(sampler *s, double best_ms, timing *out) {
   s->calls = 1;
   *out = (timing){sample(s), 0};
   if (drop(s, &out->ms, best_ms)) return SAMPLED_HOPELESS;
   out->ms = fill_batch(s, out->ms);
   if (drop(s, &out->ms, best_ms)) return SAMPLED_HOPELESS;
+  if (stays_far_behind(s, best_ms, out)) return SAMPLED;
 
   double samples[MOST_SAMPLES] = {warm_up(s, out->ms)}, fastest = samples[0];
   const double until = s->spent_ms + sampling_ms;

@@ -49,6 +49,7 @@ static kw_status refuse_reference(const tuning *t, const job_item *last) {
 static void set_pace(tuning *t) {
   const size_t best = ledger_best(&t->ledger);
   t->pool->best_ms = best == NO_ENTRY ? 0 : t->ledger.entries[best].time.ms;
+  t->search_deadline = t->deadline - tuning_finals_seconds(t);
 }
 
 static kw_status take_trial(void *context, const job_item *item) {

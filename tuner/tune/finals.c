@@ -18,20 +18,24 @@ static const double within_reach = 1.3;
 typedef struct {
   tuning *tuning;
   size_t standard, previous;  // entries
-  job match, checks[CHECKS];
+  job match, rehearsals[JOB_MOST_ITEMS], checks[CHECKS];
 } finals;
 
 static double match_seconds(const tuning *t) {
-  return fmax(0.2, fmin(t->pool->device->is_cpu ? 2.5 : 2, 0.08 * (t->deadline - t->started)));
+  const double whole = (isfinite(t->deadline) ? t->deadline : now()) - t->started;
+  return fmax(0.3, fmin(0.05 * whole, 3));
 }
 
 static double seconds_per_finalist(const tuning *t) {
-  return t->build_seconds + 3 * t->verify_seconds;
+  const double building = t->build_seconds * (0.2 + 1 / (double)t->pool->workers);
+  return building + 3 * t->verify_seconds + 10 * t->pool->best_ms / 1e3;
 }
 
 // Some checks need another build of the variant, or of the reference.
 static double check_seconds(const tuning *t) {
-  return (6 * t->build_seconds + 6 * t->verify_seconds) / fmin(2, (double)t->pool->workers) + 0.2;
+  const double building = 6 * t->build_seconds / fmin(2, (double)t->pool->workers);
+  const double running = (2.5 * t->reference_ms + 7 * t->pool->best_ms) / 1e3;
+  return building + running + 20 * t->verify_seconds + 0.2;
 }
 
 static size_t most_finalists(const tuning *t) {
@@ -74,6 +78,20 @@ static void enter_fastest(finals *f, size_t count) {
   }
 }
 
+// The match is one worker's, so the players are first built in parallel. It will see any failure
+// for itself.
+static kw_status rehearse(finals *f, bool *finished) {
+  tuning *t = f->tuning;
+  const size_t count = t->pool->workers > 1 && f->match.count > 1 ? f->match.count : 0;
+  for (size_t i = 0; i < count; i++) {
+    text_free(&f->rehearsals[i].summary.bytes);
+    f->rehearsals[i] = (job){.op = JOB_REHEARSE, .shape = t->problem->shape, .count = 1};
+    f->rehearsals[i].items[0].config = f->match.items[i].config;
+    pool_submit(t->pool, &f->rehearsals[i]);
+  }
+  return tuning_wait(t, f->rehearsals, count, 2, "building the finalists", finished);
+}
+
 static kw_status hold_match(finals *f, bool with_challengers, bool *finished) {
   tuning *t = f->tuning;
   const double spare = t->deadline - now() - check_seconds(t) - match_seconds(t);
@@ -86,6 +104,8 @@ static kw_status hold_match(finals *f, bool with_challengers, bool *finished) {
   const double seconds = interrupt_count() || spare < 0 ? 0.1 : match_seconds(t);
   f->match.budget_ms =
       1e3 * fmin(seconds, 0.25 * (double)f->match.count + 1e-3 * 40 * t->pool->best_ms);
+  TRY(rehearse(f, finished));
+  if (!*finished) return KW_OK;
   pool_submit(t->pool, &f->match);
   TRY(tuning_wait(t, &f->match, 1, 2, "timing the finalists", finished));
   for (const job_item *item = f->match.items; *finished && item < f->match.items + f->match.count;
@@ -202,6 +222,7 @@ kw_status tuning_finals(tuning *t) {
   pool_abandon(t->pool);
   text_free(&f->match.summary.bytes);
   for (size_t i = 0; i < CHECKS; i++) text_free(&f->checks[i].summary.bytes);
+  for (size_t i = 0; i < JOB_MOST_ITEMS; i++) text_free(&f->rehearsals[i].summary.bytes);
   free(f);
   return status;
 }

@@ -80,7 +80,7 @@ static bool has_work(const job *j) {
   for (size_t i = 0; i < j->count; i++) {
     if (!j->items[i].done) return true;
   }
-  return j->op == JOB_REFERENCE && j->summary.bytes.length == 0;
+  return j->count == 0 && j->summary.bytes.length == 0;
 }
 
 // Sends what is left of the slot's job, or ends the job if nothing is.

@@ -44,17 +44,20 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
   return status;
 }
 
+// The other workers get ready meanwhile, and are not waited for.
 static kw_status try_reference(tuning *t, bool *finished) {
-  job *j = must_alloc(1, sizeof *j);
-  *j = (job){.op = JOB_REFERENCE, .shape = t->problem->shape};
-  pool_submit(t->pool, j);
-  const kw_status status = tuning_wait(t, j, 1, 1, "running the reference", finished);
-  t->reference_ms = message_number(&j->summary, "ms");
-  t->build_seconds = message_number(&j->summary, "build_seconds");
-  t->verify_seconds = message_number(&j->summary, "verify_seconds");
-  text_free(&j->summary.bytes);
-  free(j);
-  return status;
+  t->opening_count = t->pool->workers;
+  t->openings = must_alloc(t->opening_count, sizeof(job));
+  for (size_t i = 0; i < t->opening_count; i++) {
+    t->openings[i] = (job){.op = i ? JOB_TRIAL : JOB_REFERENCE, .shape = t->problem->shape};
+    pool_submit(t->pool, &t->openings[i]);
+  }
+  TRY(tuning_wait(t, t->openings, 1, 1, "running the reference", finished));
+  const message *costs = &t->openings->summary;
+  t->reference_ms = message_number(costs, "ms");
+  t->build_seconds = message_number(costs, "build_seconds");
+  t->verify_seconds = message_number(costs, "verify_seconds");
+  return KW_OK;
 }
 
 kw_status tuning_run(tuning *t) {
@@ -78,13 +81,14 @@ kw_status tuning_run(tuning *t) {
   bool ready;
   TRY(try_reference(t, &ready));
   if (!ready) return KW_OK;
-  t->search_deadline = t->deadline - tuning_finals_seconds(t);
   TRY(tuning_explore(t));
   return tuning_finals(t);
 }
 
 void tuning_close(tuning *t) {
   pool_abandon(t->pool);
+  for (size_t i = 0; i < t->opening_count; i++) text_free(&t->openings[i].summary.bytes);
+  free(t->openings);
   ledger_close(&t->ledger);
   search_free(&t->search);
   space_free(&t->space);

@@ -25,6 +25,8 @@ typedef struct {
 
   double started, search_deadline;
   double build_seconds, verify_seconds;  // what the reference took, as a guide to the rest
+  job *openings;                         // the first job of each worker
+  size_t opening_count;
   space space;
   search search;
   ledger ledger;

@@ -12,7 +12,6 @@ typedef struct {
   runner runner;
   bool finished;   // its result has been sent
   bool disagrees;  // with the reference, on ordinary data at the shape being tuned
-  bool thorough;   // it has had the further checks
 } batch_item;
 
 typedef struct {

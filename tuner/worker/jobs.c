@@ -1,5 +1,6 @@
 #include "tuner/worker/jobs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,9 +9,10 @@
 #include "tuner/worker/stopwatch.h"
 #include "tuner/worker/verify.h"
 
-// Up to these sizes the further checks cost less than a build, so every variant gets them.
+// On small arrays the further checks cost less than a build. There, every variant gets them that
+// is quick, or close enough to the best to be a finalist.
 static const size_t cheap_bytes = 32 << 20;
-static const double cheap_seconds = 0.01;
+static const double quick_ms = 2, contending = 1.3;
 // How long a sample takes, in a trial and in a match. The wait at its end costs about 10 us.
 static const double trial_batch_ms = 1, match_batch_ms = 8;
 
@@ -45,7 +47,7 @@ static void run_reference(worker *w, const message *job, message *done) {
   must(reference_open(&reference, w->main));
   const double start = now();
   reference_confirm(&reference);
-  message_add_number(done, "verify_seconds", now() - start);
+  message_add_number(done, "verify_seconds", now() - start - reference.runner.run_seconds);
   message_add_number(done, "build_seconds", reference.build_seconds);
   timing time = {1e3 * reference.runner.run_seconds, 0};
   stopwatch watch = stopwatch_for(&reference.runner, BLAME_REFERENCE, job);
@@ -87,7 +89,6 @@ static trial_status verify_at_neighbour(worker *w, const batch_item *item) {
 }
 
 static bool verify_thoroughly(worker *w, batch_item *item) {
-  item->thorough = true;
   return batch_survives(item, verify_after_other_inputs(&item->runner)) &&
          (w->main->bytes > cheap_bytes || batch_survives(item, verify_at_neighbour(w, item)));
 }
@@ -102,7 +103,9 @@ static void time_item(worker *w, batch_item *item, const message *job, double *b
   if (!batch_survives(item, runner_check_bounds(&item->runner))) return;
   // A variant that skips its work would set a pace that makes all honest ones look hopeless.
   const bool leads = *best_ms == 0 || time.ms < *best_ms;
-  if (leads && !item->thorough && !verify_thoroughly(w, item)) return;
+  const bool affordable =
+      w->main->bytes <= cheap_bytes && time.ms < fmax(quick_ms, contending * *best_ms);
+  if ((leads || affordable) && !verify_thoroughly(w, item)) return;
   if (leads) *best_ms = time.ms;
   error_set("dropped at once, at %.1f times the best time so far", time.ms / *best_ms);
   batch_finish(item, outcome == SAMPLED ? TRIAL_OK : TRIAL_SLOW, time, NULL, 0);
@@ -121,15 +124,18 @@ static void run_trial(worker *w, const message *job, batch *b) {
   batch_open(b, w, job, w->main->problem.shape, TRIAL_BUILD_ERROR);
   batch_build(b, message_number(job, "alone") == 0);
   for (batch_item *item = b->items; item < b->items + b->count; item++) {
-    if (!verify_item(item, w->main)) continue;
-    if (w->main->bytes <= cheap_bytes && item->runner.run_seconds <= cheap_seconds) {
-      verify_thoroughly(w, item);
-    }
-    if (!item->finished && best_ms == 0) report_pace(item);
+    if (verify_item(item, w->main) && best_ms == 0) report_pace(item);
   }
   for (batch_item *item = b->items; item < b->items + b->count; item++) {
     if (!item->finished) time_item(w, item, job, &best_ms);
   }
+}
+
+static void run_rehearsal(worker *w, const message *job, batch *b) {
+  prepare_main(w, job);
+  batch_open(b, w, job, w->main->problem.shape, TRIAL_BUILD_ERROR);
+  batch_build(b, false);
+  if (verify_item(b->items, w->main)) batch_finish(b->items, TRIAL_OK, (timing){0}, NULL, 0);
 }
 
 static void run_match(worker *w, const message *job, batch *b) {
@@ -195,10 +201,12 @@ static void run_probe(worker *w, const message *job, batch *b) {
 }
 
 void job_run(worker *w, const message *job, message *done) {
-  static void (*const handlers[])(worker *, const message *, batch *) = {[JOB_TRIAL] = run_trial,
-                                                                         [JOB_PROBE] = run_probe,
-                                                                         [JOB_MATCH] = run_match,
-                                                                         [JOB_CHECK] = run_check};
+  static void (*const handlers[])(worker *, const message *, batch *) = {
+      [JOB_TRIAL] = run_trial,
+      [JOB_REHEARSE] = run_rehearsal,
+      [JOB_PROBE] = run_probe,
+      [JOB_MATCH] = run_match,
+      [JOB_CHECK] = run_check};
   const job_op op = (job_op)message_number(job, "op");
   if (op == JOB_REFERENCE) {
     run_reference(w, job, done);

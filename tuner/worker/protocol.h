@@ -23,7 +23,8 @@ enum { WORKER_SOCKET = 3, WORKER_PAGE = 4, JOB_MOST_ITEMS = 16 };
 
 typedef enum {
   JOB_REFERENCE,  // check that the reference is usable, and time it
-  JOB_TRIAL,      // verify and time each item
+  JOB_TRIAL,      // verify and time each item; with none, just get ready for the shape
+  JOB_REHEARSE,   // build the item alone and verify it, which fills the driver's cache
   JOB_PROBE,      // see whether the item ever ends, at a tiny shape
   JOB_MATCH,      // build the items one by one, verify them, and time them in turn
   JOB_CHECK,      // verify the item with hard data

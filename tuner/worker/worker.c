@@ -73,6 +73,7 @@ static void load_template(worker *w, const message *start) {
 int worker_main(void) {
   // If the tuner died before this line, its end of the socket is closed and nothing gets run.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "kwhet");
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   static worker w;
   message m = {0};
