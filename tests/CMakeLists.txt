@@ -1,0 +1,63 @@
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+find_library(KWHET_CMOCKA_LIBRARY cmocka REQUIRED)
+find_program(KWHET_OCLGRIND oclgrind REQUIRED)
+
+add_library(timing MODULE bench/timing.c)
+target_compile_definitions(timing PRIVATE _GNU_SOURCE)
+target_link_libraries(timing PRIVATE kwhet)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC kwhet_tuner ${KWHET_CMOCKA_LIBRARY})
+
+add_executable(run_axpy fixtures/run_axpy.c)
+target_link_libraries(run_axpy PRIVATE kwhet)
+
+# A locale with a decimal comma, for the tests of hosts that set one.
+add_custom_command(OUTPUT locales/de_DE/LC_NUMERIC
+  COMMAND ${CMAKE_COMMAND} -E make_directory locales
+  COMMAND localedef -i de_DE -f ISO-8859-1 locales/de_DE)
+add_custom_target(test_locale ALL DEPENDS locales/de_DE/LC_NUMERIC)
+
+set(environment
+  KWHET_BUILD=${PROJECT_BINARY_DIR}
+  KWHET_DB=${CMAKE_CURRENT_BINARY_DIR}/absent.db
+  POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_leaks.txt:print_suppressions=0
+  ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigill=0:use_sigaltstack=0
+  PYTHONDONTWRITEBYTECODE=1)
+
+function(kwhet_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endfunction()
+
+file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c device/test_*.c)
+foreach(source IN LISTS programs)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  kwhet_test(${name} ${name})
+endforeach()
+
+# Oclgrind exits with 0 whatever it finds, so a test fails on the words of its reports. The last
+# test shows that those words do appear for a kernel with a race.
+set(oclgrind ${KWHET_OCLGRIND} --data-races --uniform-writes)
+set(findings "Invalid (read|write)|data race|divergence|Unaligned|OCLGRIND FATAL")
+foreach(name test_fir test_argmin)
+  kwhet_test(${name}_oclgrind ${oclgrind} $<TARGET_FILE:${name}>)
+  set_tests_properties(${name}_oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "${findings}" LABELS unsanitized)
+endforeach()
+kwhet_test(oclgrind_sees_races ${oclgrind} $<TARGET_FILE:run_axpy> ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/racy.lua)
+set_tests_properties(oclgrind_sees_races PROPERTIES PASS_REGULAR_EXPRESSION "${findings}" LABELS unsanitized)
+
+file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  kwhet_test(${name} ${Python3_EXECUTABLE} ${script} -v)
+endforeach()
+
+# These spend their time in the driver or outside the product, where a sanitizer adds nothing.
+set_tests_properties(test_fir test_argmin test_install test_survival test_resume PROPERTIES LABELS unsanitized)
+# Tuners on one device take turns, so running two at once only makes both wait.
+set_tests_properties(test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

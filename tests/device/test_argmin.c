@@ -1,0 +1,158 @@
+// Sampled variants of argmin against host code, on rows full of ties, NaNs and infinities.
+#include <math.h>
+
+#include "runtime/catalog.h"
+#include "tests/support/opencl_rig.h"
+#include "tuner/support/system.h"
+
+static gen_template argmin;
+static const char *const algorithms[] = {"serial", "team"};
+
+typedef struct {
+  size_t rows, cols, size;  // size of an element
+  bool max;
+  const char *config;
+} setting;
+
+enum { TIES, LAST_WINS, NANS, ALL_WORST, ALL_BEST, ZEROS, LAST_IS_NAN, DISTINCT, KINDS };
+
+static const char *shape_of(const setting *s) {
+  return formatted("rows=%zu,cols=%zu,type=f%zu,op=%s", s->rows, s->cols, 8 * s->size,
+                   s->max ? "max" : "min");
+}
+
+// For op=min; the other gets the negatives.
+static double element(size_t kind, size_t col, size_t cols) {
+  const double tied = (double)random_below(cols / 3 + 1);
+  const double by_kind[KINDS] = {
+      [TIES] = tied,
+      [LAST_WINS] = col + 1 == cols ? -1 : INFINITY,
+      [NANS] = random_below(cols) < 3 ? NAN
+               : random_below(9)      ? tied
+                                      : -INFINITY,
+      [ALL_WORST] = INFINITY,
+      [ALL_BEST] = -INFINITY,
+      [ZEROS] = random_below(cols) > 3 ? 1
+                : random_below(2)      ? 0.0
+                                       : -0.0,
+      [LAST_IS_NAN] = col + 1 == cols ? NAN : tied,
+      [DISTINCT] = (double)random_below(1 << 24) - 1e6,
+  };
+  return by_kind[kind];
+}
+
+static size_t expected(const setting *s, const void *a, size_t row) {
+  size_t at = 0;
+  for (size_t col = 0; col < s->cols; col++) {
+    const double value = real_at(a, s->size, row * s->cols + col),
+                 best = real_at(a, s->size, row * s->cols + at);
+    if (isnan(value)) return col;
+    if (s->max ? value > best : value < best) at = col;
+  }
+  return at;
+}
+
+static bool check(const setting *s) {
+  char *a = must_alloc(s->rows * s->cols, s->size), *values = must_alloc(s->rows, s->size);
+  int64_t *indices = must_alloc(s->rows, 8);
+  const size_t first_kind = random_below(KINDS);
+  for (size_t i = 0; i < s->rows * s->cols; i++) {
+    real_set(a, s->size, i,
+             (s->max ? -1 : 1) * element((first_kind + i / s->cols) % KINDS, i % s->cols, s->cols));
+  }
+  memset(indices, 0x55, 8 * s->rows);
+  memset(values, 0x55, s->size * s->rows);
+  const cl_mem buffers[] = {buffer_of(a, s->rows * s->cols * s->size),
+                            buffer_of(indices, 8 * s->rows), buffer_of(values, s->size * s->rows)};
+  const bool applies = run_variant(&argmin, shape_of(s), s->config, 3, buffers);
+  buffer_read(buffers[1], indices, 8 * s->rows);
+  buffer_read(buffers[2], values, s->size * s->rows);
+  for (size_t row = 0; applies && row < s->rows; row++) {
+    const size_t want = expected(s, a, row);
+    if (indices[row] == (int64_t)want &&
+        !memcmp(values + row * s->size, a + (row * s->cols + want) * s->size, s->size))
+      continue;
+    STOP(
+        "row %zu has %g at %ld, not the element at %zu. See: kwhet emit argmin --shape %s --config "
+        "'%s'",
+        row, real_at(values, s->size, row), (long)indices[row], want, shape_of(s), s->config);
+  }
+  for (size_t i = 0; i < 3; i++) buffer_release(buffers[i]);
+  free(a);
+  free(values);
+  free(indices);
+  return applies;
+}
+
+// Samples variants at `cols`, and runs each at widths around its step and its tile.
+static void check_sampled(size_t rows, size_t cols, size_t count) {
+  size_t runs = 0;
+  for (size_t i = 0; i < sample_count(count); i++) {
+    setting s = {rows, cols, 4 << (i / 2 % 2), random_below(2), NULL};
+    s.config = sample_config(&argmin, shape_of(&s), algorithms[i % 2]);
+    if (!s.config) continue;
+    assert_true(check(&s));
+    const size_t step = config_number(s.config, "lanes") * config_number(s.config, "unroll") *
+                        config_number(s.config, "vector");
+    const size_t tile = config_number(s.config, "tile"), unit = tile < cols ? tile : step;
+    const size_t widths[] = {unit + 1, 2 * unit, unit - 1, unit, 2 * unit - 1, 3 * unit + 5};
+    for (size_t j = 0; j < (rig.simulated ? 2 : COUNT_OF(widths)); j++) {
+      s.cols = widths[j];
+      runs += s.cols > 0 && check(&s);
+    }
+  }
+  assert_true(runs > 0);
+}
+
+TEST(many_short_rows) {
+  check_sampled(rig.simulated ? 35 : 1031, 16, 4);
+  check_sampled(rig.simulated ? 35 : 259, 3, 2);
+}
+
+TEST(middling_rows) {
+  check_sampled(KINDS + 1, 1000, 8);
+}
+
+TEST(few_long_rows) {
+  check_sampled(rig.simulated ? 2 : KINDS, rig.simulated ? 4099 : 70001, 8);
+}
+
+TEST(the_default_is_right_from_one_element_up) {
+  const size_t widths[] = {1, 2, 7, 300, rig.simulated ? 9000 : 300007};
+  for (size_t i = 0; i < COUNT_OF(widths); i++)
+    assert_true(check(&(setting){i % 2 ? KINDS : 1, widths[i], 8, false, "{}"}));
+  assert_true(check(&(setting){0, 5, 8, false, "{}"}));
+}
+
+TEST(the_default_is_valid_at_any_shape) {
+  for (size_t i = 0; i < 300; i++) {
+    const setting s = {1 + random_below(1U << random_below(8)),
+                       1 + random_below(1U << random_below(16)), 4 << i % 2, false, NULL};
+    gen_variant v;
+    assert_ok(gen_variant_create(&argmin, shape_of(&s), "{}", &v));
+    gen_variant_free(&v);
+  }
+}
+
+TEST(a_row_of_nothing_has_no_minimum) {
+  gen_problem problem;
+  assert_refused(gen_problem_create(&argmin, "rows=3,cols=0", &problem), KW_BAD_SHAPE,
+                 "cols must be at least 1");
+}
+
+static int set_up(void **state) {
+  rig_open(state);
+  return catalog_load("argmin", NULL, &rig.device, &argmin) ? -1 : 0;
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(many_short_rows),
+      cmocka_unit_test(middling_rows),
+      cmocka_unit_test(few_long_rows),
+      cmocka_unit_test(the_default_is_right_from_one_element_up),
+      cmocka_unit_test(the_default_is_valid_at_any_shape),
+      cmocka_unit_test(a_row_of_nothing_has_no_minimum),
+  };
+  return cmocka_run_group_tests(tests, set_up, rig_close);
+}

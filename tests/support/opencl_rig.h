@@ -1,0 +1,45 @@
+// The device that tests run on: $KWHET_TEST_DEVICE, else the first CPU, else the first of all.
+#ifndef KWHET_TESTS_SUPPORT_OPENCL_RIG_H
+#define KWHET_TESTS_SUPPORT_OPENCL_RIG_H
+
+#include <kwhet.h>
+
+#include "runtime/programs.h"
+#include "tests/support/testing.h"
+#include "tuner/search/search.h"
+
+typedef struct {
+  device_info device;
+  cl_context context;
+  cl_command_queue queue;
+  program_cache programs;
+  bool simulated;  // Oclgrind, which is slow and cannot run large problems
+} opencl_rig;
+
+extern opencl_rig rig;
+
+// A cmocka group's setup and teardown.
+int rig_open(void **state);
+int rig_close(void **state);
+
+// A buffer of exactly `bytes`, so that a simulator sees any overrun. NULL if that is 0.
+cl_mem buffer_of(const void *data, size_t bytes);
+void buffer_read(cl_mem buffer, void *into, size_t bytes);
+void buffer_release(cl_mem buffer);
+
+// How many variants to sample: `usual`, times $KWHET_TEST_EFFORT.
+size_t sample_count(size_t usual);
+// A random configuration of one algorithm at `shape`, valid until the next call; NULL if it has
+// none.
+const char *sample_config(gen_template *t, const char *shape, const char *algorithm);
+// A number in a configuration.
+size_t config_number(const char *config, const char *name);
+// Runs one variant through the runtime's launcher. False if it does not apply at this shape.
+bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
+                 const cl_mem *buffers);
+
+// Elements of an array of f32 or f64.
+double real_at(const void *array, size_t size, size_t i);
+void real_set(void *array, size_t size, size_t i, double value);
+
+#endif

@@ -1,0 +1,153 @@
+// The database: its views, its migrations, and the files that it must leave alone.
+#include <unistd.h>
+
+#include "base/file.h"
+#include "db/connection.h"
+#include "tests/support/testing.h"
+
+static const db_problem problem = {"id", "Device", "1.0", "fir", "n=1", "{\"n\":1}", true};
+
+static int keep_row(void *out, int count, char **values, char **names) {
+  (void)names;
+  for (int i = 0; i < count; i++)
+    text_printf(out, "%s%s", values[i] ? values[i] : "NULL", i + 1 < count ? "|" : ";");
+  return 0;
+}
+
+static const char *query(const char *path, const char *sql) {
+  sqlite3 *sqlite;
+  text rows = {0};
+  assert_ok(sqlite3_open(path, &sqlite) || sqlite3_exec(sqlite, sql, keep_row, &rows, NULL) ||
+            sqlite3_close(sqlite));
+  const char *result = formatted("%s", text_string(&rows));
+  text_free(&rows);
+  return result;
+}
+
+static uint64_t file_hash(const char *path) {
+  text content = {0};
+  assert_ok(file_read(path, 1 << 24, &content));
+  const uint64_t hash = hash_bytes(0, text_string(&content), content.length);
+  text_free(&content);
+  return hash;
+}
+
+static const char *filled(const char *name) {
+  const char *path = temporary_path(name);
+  const named_text files[] = {{"main.lua", "return 1"}, {"k.cl", "it's"}};
+  db_winner w = {problem, "v1", "{\"a\":1}", "warm", .ms = 2, .default_ms = 3};
+  db *d;
+  assert_ok(db_open(path, DB_WRITE, 0, &d));
+  assert_ok(
+      db_put_trial(d, &problem, &(db_trial){"v1", "{\"a\":1}", "warm", "", "b", TRIAL_TIMEOUT}));
+  assert_ok(
+      db_put_trial(d, &problem, &(db_trial){"v1", "{\"a\":1}", "warm", "", "b", TRIAL_OK, 2.5}));
+  assert_ok(
+      db_put_trial(d, &problem, &(db_trial){"v2", "{\"a\":2}", "warm", "y[0]", "b", TRIAL_WRONG}));
+  assert_ok(db_put_winner(d, &w, NULL, 0));
+  w.problem.kernel = "mine";
+  w.problem.builtin = false;
+  assert_ok(db_put_winner(d, &w, files, 2));
+  db_close(d);
+  return path;
+}
+
+TEST(the_views_have_their_promised_columns) {
+  const char *path = filled("deep/folder/views.db");
+  assert_string_equal(query(path,
+                            "SELECT device, device_id, driver, kernel, shape, shape_json, config, "
+                            "variant, conditions, ms, default_ms,"
+                            " tuned_at GLOB '2*-*-*T*:*:*Z' FROM winners WHERE kernel = 'fir'"),
+                      "Device|id|1.0|fir|n=1|{\"n\":1}|{\"a\":1}|v1|warm|2.0|3.0|1;");
+  assert_string_equal(
+      query(path,
+            "SELECT json_extract(config, '$.a'), status, ms, detail FROM trials ORDER BY variant"),
+      "1|ok|2.5|NULL;2|wrong|NULL|y[0];");
+  assert_string_equal(query(path, "PRAGMA journal_mode"), "delete;");
+}
+
+TEST(damaged_rows_are_not_served) {
+  const char *path = filled("damaged.db");
+  query(path,
+        "UPDATE winner SET config = '{\"a\":2}' WHERE problem = 1; UPDATE template_file SET "
+        "content = 'x' WHERE position = 1");
+  db *d;
+  arena memory = {0};
+  db_winner *winners;
+  named_text *files;
+  size_t count;
+  assert_ok(db_open(path, DB_READ, 0, &d));
+  assert_ok(db_winners(d, &(db_winner_filter){0}, &memory, &winners, &count));
+  assert_int_equal(count, 1);
+  assert_string_equal(winners[0].problem.kernel, "mine");
+  assert_refused(db_template(d, "mine", &memory, &files, &count), KW_TEMPLATE, "is damaged");
+  arena_free(&memory);
+  db_close(d);
+}
+
+TEST(writers_migrate_the_file_and_readers_a_copy) {
+  const char *path = filled("old.db");
+  const char *const steps[] = {db_current_schema.steps[0],
+                               "ALTER TABLE winner RENAME COLUMN ms TO time", "nonsense"};
+  const uint64_t before = file_hash(path);
+  db *d;
+  assert_ok(db_open_as(path, DB_READ, 0, &(db_schema){steps, 2}, &d));
+  assert_ok(sqlite3_exec(d->sqlite, "SELECT time FROM winner", NULL, NULL, NULL));
+  db_close(d);
+  assert_refused(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 3}, &d), KW_DATABASE,
+                 "syntax error");
+  assert_true(file_hash(path) == before);
+  assert_ok(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 2}, &d));
+  db_close(d);
+  assert_string_equal(query(path, "PRAGMA user_version; SELECT sum(time) FROM winner"), "2;4.0;");
+}
+
+TEST(foreign_and_newer_files_are_left_alone) {
+  const named_text cases[] = {
+      {temporary_path("foreign.db"), "not a kwhet database"},
+      {write_file("text.db", "just some notes"), "not a kwhet database"},
+      {filled("newer.db"), "from a newer kwhet"},
+  };
+  query(cases[0].name, "PRAGMA journal_mode = WAL; CREATE TABLE notes (line)");
+  query(cases[2].name, "PRAGMA user_version = 1000");
+  for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+    const uint64_t before = file_hash(cases[i / 2].name);
+    db *d;
+    assert_refused(db_open(cases[i / 2].name, i % 2 ? DB_WRITE : DB_READ, 0, &d), KW_DATABASE,
+                   cases[i / 2].content);
+    assert_true(file_hash(cases[i / 2].name) == before);
+  }
+}
+
+TEST(special_names_are_plain_files) {
+  db *d;
+  assert_ok(chdir(temporary_path("")));
+  assert_ok(db_open(":memory:", DB_WRITE, 0, &d));
+  db_close(d);
+  assert_ok(access(":memory:", F_OK));
+}
+
+TEST(the_default_path_follows_the_environment) {
+  const char *const names[] = {"KWHET_DB", "XDG_DATA_HOME", "HOME"};
+  const char *const expected[] = {"/KWHET_DB", "/XDG_DATA_HOME/kwhet/kwhet.db",
+                                  "/HOME/.local/share/kwhet/kwhet.db"};
+  for (size_t i = 0; i < 3; i++) setenv(names[i], formatted("/%s", names[i]), 1);
+  for (size_t i = 0; i < 3; unsetenv(names[i++])) {
+    text path = {0};
+    assert_ok(db_resolve_path(NULL, &path));
+    assert_string_equal(path.data, expected[i]);
+    text_free(&path);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_views_have_their_promised_columns),
+      cmocka_unit_test(damaged_rows_are_not_served),
+      cmocka_unit_test(writers_migrate_the_file_and_readers_a_copy),
+      cmocka_unit_test(foreign_and_newer_files_are_left_alone),
+      cmocka_unit_test(special_names_are_plain_files),
+      cmocka_unit_test(the_default_path_follows_the_environment),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
