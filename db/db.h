@@ -67,7 +67,9 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
 // The trials under `conditions`, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count);
-kw_status db_has_failure(db *d, const db_problem *problem, const char *variant, bool *failed);
+// The latest trial of a variant, or NULL.
+kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
+                        db_trial **trial);
 
 // Stores the winner and, in the same transaction, the files of a user's template.
 kw_status db_put_winner(db *d, const db_winner *winner, const named_text *files, size_t file_count);

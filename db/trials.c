@@ -34,6 +34,10 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial) 
   return db_end(d, status ? status : db_run(d, (db_query){sql, values, COUNT_OF(values)}));
 }
 
+#define SELECT_TRIALS                                                                             \
+  "SELECT variant, conditions, config, basis, detail, ms, spread, run_limit, build_limit, status" \
+  " FROM trial WHERE problem = " DB_PROBLEM_ID
+
 static void read_trial(sqlite3_stmt *row, arena *memory, void *element) {
   db_trial *trial = element;
   trial->variant = db_column(row, 0, memory);
@@ -54,33 +58,21 @@ static void read_trial(sqlite3_stmt *row, arena *memory, void *element) {
 
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count) {
-  static const char sql[] =
-      "SELECT variant, conditions, config, basis, detail, ms, spread, run_limit, build_limit, "
-      "status"
-      " FROM trial WHERE problem = " DB_PROBLEM_ID " AND conditions = ?8 ORDER BY id";
+  static const char sql[] = SELECT_TRIALS " AND conditions = ?8 ORDER BY id";
   const db_value values[] = {DB_PROBLEM_VALUES(problem), DB_TEXT(conditions)};
   const db_query query = {sql, values, COUNT_OF(values)};
   return db_select(d, query, memory, sizeof **trials, read_trial, (void *)trials, count);
 }
 
-static void read_nothing(sqlite3_stmt *row, arena *memory, void *element) {
-  (void)row;
-  (void)memory;
-  (void)element;
-}
-
 // Of a variant's trials under different conditions, the latest has the last word.
-kw_status db_has_failure(db *d, const db_problem *problem, const char *variant, bool *failed) {
-  static const char sql[] =
-      "SELECT 1 FROM (SELECT status FROM trial WHERE problem = " DB_PROBLEM_ID
-      " AND variant = ?8 ORDER BY id DESC LIMIT 1) WHERE status NOT IN ('ok', 'slow')";
+kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
+                        db_trial **trial) {
+  static const char sql[] = SELECT_TRIALS " AND variant = ?8 ORDER BY id DESC LIMIT 1";
   const db_value values[] = {DB_PROBLEM_VALUES(problem), DB_TEXT(variant)};
   const db_query query = {sql, values, COUNT_OF(values)};
-  arena memory = {0};
-  void *rows;
   size_t count;
-  const kw_status status = db_select(d, query, &memory, 1, read_nothing, (void *)&rows, &count);
-  arena_free(&memory);
-  *failed = count > 0;
+  const kw_status status =
+      db_select(d, query, memory, sizeof **trial, read_trial, (void *)trial, &count);
+  if (count == 0) *trial = NULL;
   return status;
 }

@@ -24,9 +24,18 @@ kw_status gen_template_describe(gen_template *t, const char *shape, text *json);
 // How unlike two shapes are, on a log scale. Infinite if a choice differs.
 kw_status gen_shape_distance(gen_template *t, const char *a, const char *b, double *distance);
 
-enum { GEN_RELATIVES = 4 };
-// Ragged and tiny shapes at which a variant tuned for `shape` must be right too. The first differs
-// from it least.
+typedef enum {
+  GEN_ONE_HIGHER,  // the largest size plus one
+  GEN_RAGGED,      // every size changed: odd, and smaller if it is large
+  GEN_PRIMES,      // small primes
+  GEN_ONES,
+  // These two suit constraints that want sizes to divide evenly.
+  GEN_SMALL,    // every size 256, or else halved
+  GEN_DOUBLED,  // the largest size doubled
+  GEN_RELATIVES,
+} gen_relative;
+
+// Other shapes at which a variant tuned for `shape` must be right too.
 kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
                               const char *relatives[GEN_RELATIVES]);
 

@@ -59,14 +59,24 @@ static kw_status build(kwhet_plan *plan) {
   return launcher_create(&parts, &plan->launcher);
 }
 
+// A winner is passed over for any failure but a slow build, and also if it was cut off unverified.
+// The default is the last resort, and only what is certain counts against it.
+static bool rules_out(const db_trial *trial, bool is_default) {
+  if (is_default) return trial->status == TRIAL_WRONG || trial->status == TRIAL_CRASH;
+  return trial->ms == 0 && trial->build_limit == 0;
+}
+
 // A database that has become unreadable knows of no failures.
-static kw_status check_record(const choice *c) {
+static kw_status check_record(choice *c, bool is_default) {
   const hash_name name = hash_to_name(c->plan->variant.hash);
-  bool failed = false;
-  if (c->database && db_has_failure(c->database, &c->key, name.hex, &failed) == KW_MEMORY) {
+  db_trial *trial = NULL;
+  if (c->database &&
+      db_last_trial(c->database, &c->key, name.hex, &c->memory, &trial) == KW_MEMORY) {
     return KW_MEMORY;
   }
-  return failed ? FAIL(KW_TEMPLATE, "it failed when the tuner tried it at this shape") : KW_OK;
+  if (!trial || !rules_out(trial, is_default)) return KW_OK;
+  return FAIL(KW_TEMPLATE, "its trial at this shape was %s: %s", trial_status_names[trial->status],
+              trial->detail);
 }
 
 // Generates the winner at its own shape, which shows whether the template still means the same.
@@ -86,7 +96,7 @@ static kw_status try_winner(choice *c, const db_winner *w) {
     gen_variant_free(&plan->variant);
     TRY(gen_variant_create(c->template, c->key.shape, w->config, &plan->variant));
   }
-  TRY(check_record(c));
+  TRY(check_record(c, false));
   TRY(build(plan));
   plan->origin = exact ? "tuned" : "nearest";
   text_printf(&plan->why, "tuned on this device and driver at %s%s, on %s",
@@ -98,8 +108,9 @@ static kw_status try_winner(choice *c, const db_winner *w) {
 static kw_status try_default(choice *c) {
   kwhet_plan *plan = c->plan;
   TRY(gen_variant_default(c->template, c->key.shape, &plan->variant));
-  if (check_record(c)) {
-    return FAIL(KW_TEMPLATE, "there is no usable variant of %s at %s: the default is %s, and %s",
+  const kw_status record = check_record(c, true);
+  if (record) {
+    return FAIL(record, "there is no usable variant of %s at %s: the default is %s, and %s",
                 c->key.kernel, c->key.shape, plan->variant.config, error_text());
   }
   TRY(build(plan));

@@ -8,11 +8,12 @@
 
 // A tuner's transactions take milliseconds. A plan that can do without the database gives up on a
 // lock soon; one whose template is in there has nothing to gain by that.
-enum { BRIEF_PATIENCE_MS = 100, LONG_PATIENCE_MS = 5000 };
+enum { BRIEF_PATIENCE_MS = 200, LONG_PATIENCE_MS = 5000 };
 
 struct loaded_template {
   struct loaded_template *next;
   gen_template template;
+  bool provisional;  // a built-in, taken while the database could not say if it has that name too
   char kernel[];
 };
 
@@ -40,34 +41,44 @@ static kw_status load_with_database(kwhet *k, const char *kernel, int patience_m
   return catalog_load(kernel, d, &k->device, t);
 }
 
-static kw_status load(kwhet *k, const char *kernel, gen_template *t) {
+static kw_status load(kwhet *k, struct loaded_template *entry) {
+  const char *kernel = entry->kernel;
+  gen_template *t = &entry->template;
   if (catalog_is_path(kernel) || catalog_forced_builtin(kernel)) {
     return catalog_load(kernel, NULL, &k->device, t);
   }
   kw_status status = load_with_database(k, kernel, BRIEF_PATIENCE_MS, t);
   if (status != KW_DATABASE) return status;
   status = catalog_load(kernel, NULL, &k->device, t);
-  if (status != KW_UNKNOWN_KERNEL) return status;
+  entry->provisional = status != KW_UNKNOWN_KERNEL;
+  if (entry->provisional) return status;
   status = load_with_database(k, kernel, LONG_PATIENCE_MS, t);
   if (status != KW_DATABASE) return status;
   return FAIL(status, "'%s' is not a built-in kernel, and %s", kernel, error_text());
 }
 
+static void drop_newest_template(kwhet *k) {
+  struct loaded_template *newest = k->templates;
+  k->templates = newest->next;
+  gen_template_close(&newest->template);
+  free(newest);
+}
+
 kw_status handle_template(kwhet *k, const char *kernel, gen_template **out) {
+  if (k->templates && k->templates->provisional) drop_newest_template(k);
   struct loaded_template *entry = k->templates;
   while (entry && strcmp(entry->kernel, kernel) != 0) entry = entry->next;
   if (!entry) {
     entry = calloc(1, sizeof *entry + strlen(kernel) + 1);
     if (!entry) return FAIL_MEMORY();
     memcpy(entry->kernel, kernel, strlen(kernel));
-    const kw_status status = load(k, kernel, &entry->template);
-    if (status) {
-      gen_template_close(&entry->template);
-      free(entry);
-      return status;
-    }
     entry->next = k->templates;
     k->templates = entry;
+    const kw_status status = load(k, entry);
+    if (status) {
+      drop_newest_template(k);
+      return status;
+    }
   }
   *out = &entry->template;
   return KW_OK;
@@ -116,12 +127,7 @@ kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_
 
 void kwhet_close(kwhet *k) {
   if (!k || atomic_fetch_sub(&k->users, 1) > 1) return;
-  while (k->templates) {
-    struct loaded_template *next = k->templates->next;
-    gen_template_close(&k->templates->template);
-    free(k->templates);
-    k->templates = next;
-  }
+  while (k->templates) drop_newest_template(k);
   program_cache_clear(&k->programs);
   if (k->programs.context) clReleaseContext(k->programs.context);
   db_close(k->database);

@@ -34,7 +34,7 @@ struct kwhet_plan {
 
 // The database. After a failure, a later call tries again.
 kw_status handle_database(kwhet *k, db **out);
-// The template that `kernel` names, which the handle keeps.
+// The template that `kernel` names, valid until the next such call.
 kw_status handle_template(kwhet *k, const char *kernel, gen_template **out);
 // Chooses and builds a variant for `plan->problem`, and fills in the rest of the plan.
 kw_status plan_choose(kwhet_plan *plan, gen_template *t);

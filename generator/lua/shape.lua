@@ -140,8 +140,7 @@ end
 
 local PRIMES = { 7, 3, 13, 5, 11, 17 }
 
---- Shapes at which a variant tuned for `s` must be right too: its largest size plus one; every size
---- changed, with the large ones smaller and odd; small primes; and all ones.
+--- Shapes at which a variant tuned for `s` must be right too, in the order of gen_relative.
 ---@param template table
 ---@param s table
 ---@return string[]
@@ -156,6 +155,8 @@ function shape.relatives(template, s)
     resized(template, s, function(size) return (size > 512 and size * 3 // 16 or size + 1) | 1 end),
     resized(template, s, function(_, position) return PRIMES[(position - 1) % #PRIMES + 1] end),
     resized(template, s, function() return 1 end),
+    resized(template, s, function(size) return size > 256 and 256 or (size + 1) // 2 end),
+    resized(template, s, function(size, position) return position == at and 2 * size or size end),
   }
 end
 

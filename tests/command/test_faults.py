@@ -17,6 +17,7 @@ EXPECTED = {
     "nan": ("wrong", r"y\[524288\] is -?nan"),
     "unwritten": ("wrong", r"y\[1048575\] was left unwritten"),
     "write_after": ("wrong", "past the end of 'y'"),
+    "copies_past_end": ("wrong", "past the end of 'y'"),
     "write_before": ("wrong", "before the start of 'y'"),
     "scratch_overrun": ("wrong", "past the end of 'held'"),
     "changes_input": ("wrong", "changed the input 'x'"),

@@ -33,6 +33,17 @@ class Resume(CommandTest):
         self.assertEqual(self.measured(template, "--timeout", "1.5s"), 1)
         self.assertEqual(self.sql("SELECT status FROM trials ORDER BY status"), [("ok",), ("timeout",)])
 
+    def test_an_edit_reopens_a_failure_at_another_size(self):
+        template = edited(SIMPLE, ("{ 1, 2 }", "{ 1 }"), ("{ 4, 8 }", "{ 4 }"))
+        short = edited(template, ("round_up(s.n, p.group)", "s.n // p.group * p.group"))
+        self.assertIn("at n=4097", self.kwhet("tune", self.write("s.lua", short), status=1).stdout)
+        self.assertEqual(self.measured(template), 1)
+
+    def test_a_low_limit_does_not_cost_a_verified_winner(self):
+        self.measured(SIMPLE, "--trials", 1)
+        self.start("tune", "s.lua", "--trials", 1, "--build-timeout", "1ms").communicate()
+        self.assertEqual(self.json("emit", "simple")["origin"], "tuned")
+
     def test_winners_elsewhere_are_tried_first(self):
         self.write("s.lua", many_variants(500))
         self.tune("s.lua", "--trials", 6, "--strategy", "random")

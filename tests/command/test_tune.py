@@ -76,6 +76,17 @@ kernel void pick(global const float *table, global const int *index, global floa
         self.assertLess(self.trial_count(), 32)
         self.assertEqual(self.sql("SELECT * FROM winners"), [])
 
+    def test_a_default_that_serves_as_the_reference_is_suspected_too(self):
+        template = SIMPLE[: SIMPLE.index("  reference = {")] + "}"
+        template = edited(template, ("{ 4, 8 }", "{ 4 }"), ("x[i] + 1;", "x[i] + 2;"))
+        self.assertIn("agrees with no other variant", self.kwhet("tune", self.write("s.lua", template)).stderr)
+
+    def test_a_constraint_on_sizes_does_not_shield_a_variant_from_other_sizes(self):
+        even = "  constraints = { function(p, s) return s.n % p.group == 0 end },\n  source = [["
+        template = edited(SIMPLE, ("  source = [[", even), ("x[i] + 1;", "i < 4096 ? x[i] + 1 : 0;"))
+        template = edited(template, ("{ 1, 2 }", "{ 1 }"), ("{ 4, 8 }", "{ 4 }"))
+        self.assertIn("at n=8192", self.kwhet("tune", self.write("s.lua", template), status=1).stdout)
+
     def test_a_broken_reference_is_blamed(self):
         cases = [
             ("use of undeclared identifier", ("+ 1.0f", "+ nothing")),

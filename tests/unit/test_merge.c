@@ -5,7 +5,7 @@
 // The directives that merging puts around `source`.
 static const char *around(const char *source) {
   text program = {0};
-  assert_true(merge_source(&program, source, "_1"));
+  assert_true(merge_source(&program, source, "", "_1"));
   const char *inside = strstr(program.data, source);
   const char *result =
       formatted("%.*s|%s", (int)(inside - program.data), program.data, inside + strlen(source) + 1);
@@ -29,9 +29,10 @@ TEST(macros_end_with_their_source) {
   assert_string_equal(around("#define MAKE(x) \\\n  int x(void);\nMAKE(f)"), "|#undef MAKE\n");
 }
 
-TEST(a_pragma_that_could_leak_keeps_a_source_apart) {
+TEST(what_could_leak_keeps_a_source_apart) {
   text program = {0};
-  assert_false(merge_source(&program, "#pragma OPENCL FP_CONTRACT OFF\nint f(void);", "_1"));
+  assert_false(merge_source(&program, "#pragma OPENCL FP_CONTRACT OFF\nint f(void);", "", "_1"));
+  assert_false(merge_source(&program, "#ifndef F\n#define F 1\n#endif\n", "-DF=2", "_1"));
   assert_int_equal(program.length, 0);
 }
 
@@ -39,7 +40,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(names_at_file_scope_get_the_suffix),
       cmocka_unit_test(macros_end_with_their_source),
-      cmocka_unit_test(a_pragma_that_could_leak_keeps_a_source_apart),
+      cmocka_unit_test(what_could_leak_keeps_a_source_apart),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

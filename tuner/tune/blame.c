@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tuner/support/system.h"
+#include "tuner/tune/workspace.h"
 
 // Cutting a run off costs a new worker, so it is only for runs that are both long and far behind.
 static const double least_cut_off_seconds = 2, cut_off_factor = 50;
@@ -45,7 +46,7 @@ static void blame_for_time(const pool *p, job_item *item, int phase, double limi
     error_set("still compiling after %.3g s; a higher --build-timeout tries it again", limit);
   } else if (item->cut_off > 0) {
     item->run_limit = p->run_limit;
-    error_set("still running after %.3g s, and also at a tiny shape: a loop is probably endless",
+    error_set("still running after %.3g s, and also at a small shape: a loop is probably endless",
               limit);
   } else if (limit < p->run_limit) {
     item->cut_off = limit;
@@ -78,6 +79,7 @@ static kw_status blame_no_item(const pool *p, const pool_slot *slot, int who, co
     return KW_OK;
   }
   if (slot->job && slot->served > slot->sent_count) return KW_OK;
+  TRY(workspace_check_room());
   if (who != BLAME_REFERENCE) return FAIL(KW_SYSTEM, "a worker failed: %s", cause);
   error_set("failed: %s", cause);
   blame_reference(p->template, error_text());

@@ -17,6 +17,7 @@ enum { WINDOW_PER_WORKER = 3 };
 enum {
   MOST_JOBS = WINDOW_PER_WORKER * MOST_WORKERS,
   ENOUGH_DISAGREEMENTS = 8,
+  REPEATS_TO_SEND = 100,
   MOST_REPEATS = 2000
 };
 
@@ -65,8 +66,8 @@ static kw_status ask(explorer *e, job *j) {
   tuning *t = e->tuning;
   asked_point asked;
   bool found = false, is_new;
-  const bool allowed =
-      (!t->options->trials || t->ledger.count < t->options->trials) && e->repeats < MOST_REPEATS;
+  const bool allowed = (!t->options->trials || t->ledger.count < t->options->trials) &&
+                       (e->repeats < MOST_REPEATS || t->options->strategy->runs_to_end);
   if (allowed) TRY(search_next(&t->search, t->options->may_settle, &asked.at, &found));
   e->exhausted = !found;
   if (!found) return KW_OK;
@@ -77,7 +78,7 @@ static kw_status ask(explorer *e, job *j) {
   text_free(&config);
   if (status) return status;
   const ledger_entry *entry = &t->ledger.entries[asked.entry];
-  e->repeats = is_new || t->options->strategy->runs_to_end ? 0 : e->repeats + 1;
+  e->repeats = is_new ? 0 : e->repeats + 1;
   if (is_new && !entry->known)
     j->items[j->count++] = (job_item){.config = entry->config, .tag = asked.entry};
   APPEND(e->asked, e->asked_count, asked);
@@ -140,9 +141,10 @@ static kw_status send_jobs(explorer *e) {
   while (e->job_count < window && !e->exhausted && !out_of_time(e)) {
     job *j = &e->jobs[(e->first_job + e->job_count) % MOST_JOBS];
     *j = (job){.op = JOB_TRIAL, .shape = t->problem->shape};
-    while (j->count < size && !e->exhausted && (j->count || !out_of_time(e))) {
+    while (j->count < size && !e->exhausted && !out_of_time(e)) {
       TRY(ask(e, j));
       if (!j->count && !e->job_count) tell(e);
+      if (j->count && e->repeats >= REPEATS_TO_SEND) break;
     }
     if (j->count == 0) break;
     pool_submit(t->pool, j);
@@ -160,8 +162,7 @@ static kw_status retire_oldest(explorer *e) {
   e->job_count--;
   tell(e);
   const tuning *t = e->tuning;
-  const bool doubtful =
-      t->disagreements >= ENOUGH_DISAGREEMENTS && ledger_best(&t->ledger) == NO_ENTRY;
+  const bool doubtful = t->disagreements >= ENOUGH_DISAGREEMENTS && !tuning_confirms_reference(t);
   for (size_t i = 0; doubtful && i < j->count; i++) {
     if (j->items[i].disagrees) return refuse_reference(t, &j->items[i]);
   }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generator/variant.h"
 #include "tuner/support/system.h"
 #include "tuner/tune/interrupt.h"
 #include "tuner/tune/tuning.h"
@@ -78,16 +79,20 @@ static void enter_fastest(finals *f, size_t count) {
   }
 }
 
+static void submit_single(tuning *t, job *j, job_op op, const char *shape, const char *config) {
+  text_free(&j->summary.bytes);
+  *j = (job){.op = op, .shape = shape, .count = 1};
+  j->items[0].config = config;
+  pool_submit(t->pool, j);
+}
+
 // The match is one worker's, so the players are first built in parallel. It will see any failure
 // for itself.
 static kw_status rehearse(finals *f, bool *finished) {
   tuning *t = f->tuning;
   const size_t count = t->pool->workers > 1 && f->match.count > 1 ? f->match.count : 0;
   for (size_t i = 0; i < count; i++) {
-    text_free(&f->rehearsals[i].summary.bytes);
-    f->rehearsals[i] = (job){.op = JOB_REHEARSE, .shape = t->problem->shape, .count = 1};
-    f->rehearsals[i].items[0].config = f->match.items[i].config;
-    pool_submit(t->pool, &f->rehearsals[i]);
+    submit_single(t, &f->rehearsals[i], JOB_REHEARSE, t->problem->shape, f->match.items[i].config);
   }
   return tuning_wait(t, f->rehearsals, count, 2, "building the finalists", finished);
 }
@@ -132,26 +137,49 @@ static const job_item *judge(finals *f) {
   return f->tuning->kept_previous ? previous : best;
 }
 
+static bool applies_at(tuning *t, const char *shape, const char *config) {
+  gen_variant variant;
+  const bool applies = gen_variant_create(t->template, shape, config, &variant) == KW_OK;
+  gen_variant_free(&variant);
+  return applies;
+}
+
+// The tiny shapes go first, since they need the most builds. The even ones stand in for a size one
+// higher where a constraint rules that out.
+static kw_status submit_checks(finals *f, const char *config, size_t *count) {
+  static const gen_relative order[] = {GEN_ONES,       GEN_PRIMES, GEN_RAGGED,
+                                       GEN_ONE_HIGHER, GEN_SMALL,  GEN_DOUBLED};
+  tuning *t = f->tuning;
+  const char *relatives[GEN_RELATIVES], *shapes[CHECKS];
+  TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, relatives));
+  const bool needs_even = !applies_at(t, relatives[GEN_ONE_HIGHER], config);
+  bool has_sizes = false;
+  *count = 0;
+  for (size_t i = 0; i < COUNT_OF(order) && (order[i] < GEN_SMALL || needs_even); i++) {
+    const char *shape = relatives[order[i]];
+    const bool differs = strcmp(shape, t->problem->shape) != 0;
+    has_sizes |= differs;
+    if (differs && applies_at(t, shape, config)) shapes[(*count)++] = shape;
+  }
+  t->checked_only_here = has_sizes && *count == 0;
+  shapes[(*count)++] = t->problem->shape;
+  for (size_t i = 0; i < *count; i++) submit_single(t, &f->checks[i], JOB_CHECK, shapes[i], config);
+  return KW_OK;
+}
+
 static kw_status check(finals *f, size_t entry, bool *finished, bool *passed) {
   tuning *t = f->tuning;
-  const char *shapes[CHECKS] = {t->problem->shape};
-  TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, shapes + 1));
-  // The tiny shapes go first: they need the most builds.
-  for (size_t i = 0; i < CHECKS; i++) {
-    job *j = &f->checks[i];
-    text_free(&j->summary.bytes);
-    *j = (job){.op = JOB_CHECK, .shape = shapes[CHECKS - 1 - i], .count = 1};
-    j->items[0].config = t->ledger.entries[entry].config;
-    pool_submit(t->pool, j);
-  }
-  TRY(tuning_wait(t, f->checks, CHECKS, 2, "checking the winner at other sizes", finished));
+  size_t count;
+  TRY(submit_checks(f, t->ledger.entries[entry].config, &count));
+  TRY(tuning_wait(t, f->checks, count, 2, "checking the winner at other sizes", finished));
   *passed = *finished;
-  for (job *j = f->checks; *passed && j < f->checks + CHECKS; j++) {
+  for (job *j = f->checks; *passed && j < f->checks + count; j++) {
     job_item *item = &j->items[0];
     *passed = item->status == TRIAL_OK;
     if (*passed) continue;
     error_set("at %s: %s", j->shape, item->detail);
     job_item_finish(item, item->status, error_text());
+    item->elsewhere = item->build_limit == 0;
     TRY(ledger_record(&t->ledger, entry, item));
   }
   return KW_OK;
@@ -194,7 +222,7 @@ static kw_status find_entry(tuning *t, const char *config, size_t *entry) {
 // A stored winner that has now failed must not stay, even if nothing takes its place.
 static kw_status dethrone(const finals *f) {
   const ledger_entry *e = f->previous == NO_ENTRY ? NULL : &f->tuning->ledger.entries[f->previous];
-  const bool failed = e && e->known && trial_failed(e->status) &&
+  const bool failed = e && e->known && trial_failed(e->status) && e->status != TRIAL_TIMEOUT &&
                       !strcmp(e->variant.hex, f->tuning->previous_variant.hex);
   return failed ? db_drop_winner(f->tuning->database, &f->tuning->ledger.key) : KW_OK;
 }

@@ -6,6 +6,10 @@ void job_item_finish(job_item *item, trial_status status, const char *detail) {
   char cut[sizeof item->detail];
   if (status == TRIAL_SLOW && item->cut_off > 0) {
     snprintf(cut, sizeof cut, "cut off after %.3g s, far behind the best time", item->cut_off);
+  } else if (item->cut_off > 0 && item->run_limit == 0) {
+    snprintf(cut, sizeof cut,
+             "still running after %.3g s, far behind the best time; is a loop endless?",
+             item->cut_off);
   } else {
     snprintf(cut, sizeof cut, "%s", detail);
   }

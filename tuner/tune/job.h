@@ -13,6 +13,7 @@ typedef struct {
   trial_status status;
   timing time;
   bool disagrees;  // it ran, and its answer was not the reference's
+  bool elsewhere;  // it failed at another shape, or on hard data
   char detail[2048];
   double run_limit, build_limit;  // the one that it exceeded, if either
   double samples[MOST_ROUNDS];    // of a match

@@ -5,24 +5,37 @@
 
 #include "generator/variant.h"
 #include "tuner/support/system.h"
+#include "tuner/tune/workspace.h"
+
+static const char *basis_of(const ledger *l, trial_status status, bool elsewhere) {
+  if (elsewhere) return l->whole_basis.hex;
+  if (status == TRIAL_BUILD_ERROR) return "";
+  return status == TRIAL_WRONG ? l->wrong_basis.hex : l->basis.hex;
+}
 
 static bool still_counts(const ledger *l, const db_trial *trial) {
-  if (trial->status == TRIAL_BUILD_ERROR) return true;
   if (trial->run_limit > 0 && trial->run_limit < l->run_limit) return false;
   if (trial->build_limit > 0 && trial->build_limit < l->build_limit) return false;
-  return !strcmp(trial->basis, trial->status == TRIAL_WRONG ? l->wrong_basis.hex : l->basis.hex);
+  return !strcmp(trial->basis, basis_of(l, trial->status, false)) ||
+         !strcmp(trial->basis, l->whole_basis.hex);
 }
 
 // A result stands while the data, the tolerances and the reference are the same. Where the default
 // serves as the reference, editing it should not cost the other variants their times, and a winner
-// is verified again in any case; only those that were found wrong get another hearing.
+// is verified again in any case; only those that were found wrong get another hearing. A failure at
+// another shape can be mended by an edit that changes nothing at this one, so any edit reopens it.
 kw_status ledger_open(ledger *l, const gen_problem *problem, bool fresh) {
   gen_variant reference;
   TRY(gen_variant_reference(l->template, problem->shape, &reference));
   l->wrong_basis =
       hash_to_name(hash_bytes(problem->identity, &reference.hash, sizeof reference.hash));
   l->basis = l->template->reference ? l->wrong_basis : hash_to_name(problem->identity);
+  l->reference = hash_to_name(reference.hash);
   gen_variant_free(&reference);
+  const bundle *files = &l->template->files;
+  uint64_t whole = problem->identity;
+  for (size_t i = 0; i < files->count; i++) whole = hash_string(whole, files->files[i].content);
+  l->whole_basis = hash_to_name(whole);
   size_t count = 0;
   if (!fresh) TRY(db_trials(l->database, &l->key, l->conditions, &l->memory, &l->earlier, &count));
   for (size_t i = 0; i < count; i++) {
@@ -76,16 +89,20 @@ kw_status ledger_find(ledger *l, const char *config, bool only_known, size_t *en
 
 kw_status ledger_record(ledger *l, size_t entry, const job_item *result) {
   ledger_entry *e = &l->entries[entry];
+  if (trial_failed(result->status)) TRY(workspace_check_room());
+  // A variant that has passed before owes a timeout to this run's limits or load.
+  const bool only_now = result->status == TRIAL_TIMEOUT && !result->elsewhere && ledger_passed(e);
   e->known = true;
   e->status = result->status;
   e->time = trial_failed(e->status) ? (timing){0} : result->time;
   e->detail = must_keep(&l->memory, result->detail);
+  if (only_now) return KW_OK;
   const db_trial trial = {
       .variant = e->variant.hex,
       .config = e->config,
       .conditions = l->conditions,
       .detail = e->detail,
-      .basis = e->status == TRIAL_WRONG ? l->wrong_basis.hex : l->basis.hex,
+      .basis = basis_of(l, e->status, result->elsewhere),
       .status = e->status,
       .ms = e->time.ms,
       .spread = e->time.spread,

@@ -29,8 +29,9 @@ typedef struct {
   double run_limit, build_limit;
 
   // Passes and failures stand on these; see ledger_open.
-  hash_name basis, wrong_basis;
-  db_trial *earlier;  // the stored trials that still count
+  hash_name basis, wrong_basis, whole_basis;
+  hash_name reference;  // the reference's variant
+  db_trial *earlier;    // the stored trials that still count
   size_t earlier_count;
   ledger_entry *entries;
   size_t count;

@@ -132,6 +132,7 @@ static kw_status take_result(pool *p, pool_slot *slot, const message *m) {
   job_item *item = &slot->job->items[slot->sent[(size_t)number]];
   item->time = (timing){message_number(m, "ms"), message_number(m, "spread")};
   item->disagrees = message_number(m, "disagrees") != 0;
+  item->elsewhere = message_number(m, "elsewhere") != 0;
   item->sample_count = 0;
   for (const char *sample; item->sample_count < MOST_ROUNDS &&
                            (sample = message_nth(m, "sample", item->sample_count));) {

@@ -64,7 +64,7 @@ kw_status process_start(process *p) {
 static void add_log_tail(const process *p, text *cause) {
   char tail[1500] = {0};
   const off_t size = lseek(p->log, 0, SEEK_END), room = sizeof tail - 1;
-  ssize_t length = pread(p->log, tail, room, size > room ? size - room : 0);
+  ssize_t length = pread(p->log, tail, sizeof tail - 1, size > room ? size - room : 0);
   while (length > 0 && tail[length - 1] == '\n') tail[--length] = '\0';
   if (length > 0) text_printf(cause, "%s%s", cause->length ? "; it printed: " : "", tail);
 }

@@ -113,8 +113,12 @@ void summary_warn(const tuning *t) {
             " tune again when the machine is idle\n",
             100 * t->time.spread);
   }
-  if (t->winner == NO_ENTRY && t->disagreements > 0 && ledger_best(&t->ledger) == NO_ENTRY) {
-    blame_reference(t->template, "agrees with no variant, so check it and the tolerance too");
-    fprintf(stderr, "kwhet: %s\n", error_text());
+  if (t->winner != NO_ENTRY && t->checked_only_here) {
+    fputs("kwhet: warning: the constraints kept the winner from being checked at any other size\n",
+          stderr);
+  }
+  if (t->disagreements > 0 && !tuning_confirms_reference(t)) {
+    blame_reference(t->template, "agrees with no other variant, so check it and the tolerance too");
+    fprintf(stderr, "kwhet: warning: %s\n", error_text());
   }
 }

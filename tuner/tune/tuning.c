@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "generator/template_space.h"
@@ -44,12 +45,20 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
   return status;
 }
 
-// The other workers get ready meanwhile, and are not waited for.
+// Meanwhile the other workers get ready, and the reference is run at the tiny shapes of the finals,
+// so that a fault there does not show only after the whole search. Those jobs are not waited for.
 static kw_status try_reference(tuning *t, bool *finished) {
-  t->opening_count = t->pool->workers;
+  const char *relatives[GEN_RELATIVES];
+  TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, relatives));
+  const size_t workers = t->pool->workers;
+  t->opening_count = workers + 2;
   t->openings = must_alloc(t->opening_count, sizeof(job));
   for (size_t i = 0; i < t->opening_count; i++) {
     t->openings[i] = (job){.op = i ? JOB_TRIAL : JOB_REFERENCE, .shape = t->problem->shape};
+    if (i >= workers) {
+      t->openings[i] =
+          (job){.op = JOB_CHECK, .shape = relatives[i == workers ? GEN_ONES : GEN_PRIMES]};
+    }
     pool_submit(t->pool, &t->openings[i]);
   }
   TRY(tuning_wait(t, t->openings, 1, 1, "running the reference", finished));
@@ -93,4 +102,11 @@ void tuning_close(tuning *t) {
   search_free(&t->search);
   space_free(&t->space);
   arena_free(&t->memory);
+}
+
+bool tuning_confirms_reference(const tuning *t) {
+  for (const ledger_entry *e = t->ledger.entries; e < t->ledger.entries + t->ledger.count; e++) {
+    if (ledger_passed(e) && strcmp(e->variant.hex, t->ledger.reference.hex) != 0) return true;
+  }
+  return false;
 }

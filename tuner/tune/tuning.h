@@ -25,7 +25,7 @@ typedef struct {
 
   double started, search_deadline;
   double build_seconds, verify_seconds;  // what the reference took, as a guide to the rest
-  job *openings;                         // the first job of each worker
+  job *openings;                         // the jobs that come before any trial
   size_t opening_count;
   space space;
   search search;
@@ -38,7 +38,8 @@ typedef struct {
   size_t winner;
   timing time;
   double default_ms, reference_ms;
-  bool kept_previous;  // a faster time was within the noise
+  bool kept_previous;      // a faster time was within the noise
+  bool checked_only_here;  // the constraints kept the winner from every other shape
   arena memory;
 } tuning;
 
@@ -56,6 +57,8 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
 kw_status tuning_prepare(tuning *t);
 kw_status tuning_explore(tuning *t);
 kw_status tuning_finals(tuning *t);
+// Whether some variant has passed, other than one that is the reference itself.
+bool tuning_confirms_reference(const tuning *t);
 // The seconds to keep for the finals.
 double tuning_finals_seconds(const tuning *t);
 

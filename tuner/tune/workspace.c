@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "tuner/support/system.h"
@@ -73,4 +74,13 @@ void workspace_close(workspace *w) {
   if (w->path.length) remove_folder(w->path.data);
   if (w->owner >= 0) close(w->owner);
   text_free(&w->path);
+}
+
+kw_status workspace_check_room(void) {
+  const char *folder = getenv("POCL_CACHE_DIR");
+  struct statvfs disk;
+  if (!folder || statvfs(folder, &disk) != 0 || disk.f_blocks == 0) return KW_OK;
+  if ((double)(geteuid() ? disk.f_bavail : disk.f_bfree) * (double)disk.f_frsize > 0x1p22)
+    return KW_OK;
+  return FAIL(KW_SYSTEM, "the disk that holds %s is full; make room, or set TMPDIR", folder);
 }

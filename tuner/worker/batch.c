@@ -15,6 +15,7 @@ void batch_finish(batch_item *item, trial_status status, timing time, const doub
   message_add_number(&m, "ms", time.ms);
   message_add_number(&m, "spread", time.spread);
   message_add_number(&m, "disagrees", item->disagrees);
+  message_add_number(&m, "elsewhere", item->elsewhere);
   for (size_t i = 0; i < count; i++) message_add_number(&m, "sample", samples[i]);
   message_send(WORKER_SOCKET, &m);
   item->finished = true;
@@ -55,7 +56,8 @@ static bool join(batch_item *item, batch_item *const *members, size_t count, tex
   for (size_t i = 0; i < count; i++) {
     if (members[i]->variant.program_hash == item->variant.program_hash) return true;
   }
-  const bool joined = merge_source(source, item->variant.source, item->code.suffix);
+  const bool joined =
+      merge_source(source, item->variant.source, item->variant.options, item->code.suffix);
   *parts += joined;
   return joined;
 }

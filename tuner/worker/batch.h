@@ -12,6 +12,7 @@ typedef struct {
   runner runner;
   bool finished;   // its result has been sent
   bool disagrees;  // with the reference, on ordinary data at the shape being tuned
+  bool elsewhere;  // it failed at another shape
 } batch_item;
 
 typedef struct {

@@ -36,7 +36,7 @@ void fixture_repair(fixture *f) {
 static void prepare_slot(fixture *f, size_t i) {
   const gen_arg *arg = &f->problem.args[i];
   fixture_slot *slot = &f->slots[i];
-  must(guarded_create(f->worker, arg->bytes, &slot->buffer));
+  must(guarded_create(f->worker, arg->bytes, gen_arg_is_written(arg), &slot->buffer));
   f->args[i] = (kwhet_arg){sizeof(cl_mem), &slot->buffer.body};
   f->bytes += arg->bytes;
   if (arg->role != GEN_OUTPUT) tools_fill(&f->tools, i, f->edge, f->seed, slot->buffer.body);

@@ -16,12 +16,23 @@ static void fill(worker *w, const guarded *g, uint32_t word, size_t from, size_t
 }
 
 void guarded_reset(worker *w, const guarded *g, uint32_t word) {
-  fill(w, g, POISON, 0, 2 * (size_t)GUARD + g->bytes + padding(g));
-  if (word != POISON) fill(w, g, word, GUARD, g->bytes / 4 * 4);
+  const size_t words = g->bytes / 4 * 4;
+  fill(w, g, g->guard_word, 0, GUARD);
+  fill(w, g, word, GUARD, words);
+  fill(w, g, g->guard_word, GUARD + words, GUARD + g->bytes - words + padding(g));
 }
 
-kw_status guarded_create(worker *w, size_t bytes, guarded *g) {
-  *g = (guarded){.bytes = bytes};
+// Arithmetic keeps a NaN's bits, so if all guards were alike, y[i] += x[i] past the end would write
+// back just what was there. So no two are alike, and only an input's are NaN, to spoil whatever is
+// made from them. The others are between 1 and 2, as f32 and as f64, which any sum or product
+// moves.
+static uint32_t next_guard_word(worker *w, bool written) {
+  return (written ? UINT32_C(0x3ff1005b) : UINT32_C(0x7ff9003d)) +
+         0x102 * (1 + w->guards_made++ % 64);
+}
+
+kw_status guarded_create(worker *w, size_t bytes, bool written, guarded *g) {
+  *g = (guarded){.bytes = bytes, .guard_word = next_guard_word(w, written)};
   const size_t total = 2 * (size_t)GUARD + bytes + padding(g);
   const cl_buffer_region region = {GUARD, bytes};
   cl_int code;
@@ -44,9 +55,8 @@ void guarded_free(guarded *g) {
   *g = (guarded){0};
 }
 
-static bool is_poison(unsigned char byte, size_t offset) {
-  const uint32_t word = POISON;
-  return byte == ((const unsigned char *)&word)[offset % 4];
+static bool is_untouched(const guarded *g, unsigned char byte, size_t offset) {
+  return byte == ((const unsigned char *)&g->guard_word)[offset % 4];
 }
 
 bool guarded_intact(worker *w, const guarded *g, const char *name) {
@@ -57,11 +67,11 @@ bool guarded_intact(worker *w, const guarded *g, const char *name) {
                               NULL),
           "reading a guard");
   for (size_t i = 0; i < GUARD; i++) {
-    if (!is_poison(after[i], g->bytes + i)) {
+    if (!is_untouched(g, after[i], g->bytes + i)) {
       return FALSE_BECAUSE("wrote past the end of '%s': byte %zu of a buffer of %zu", name,
                            g->bytes + i, g->bytes);
     }
-    if (!is_poison(before[GUARD - 1 - i], GUARD - 1 - i)) {
+    if (!is_untouched(g, before[GUARD - 1 - i], GUARD - 1 - i)) {
       return FALSE_BECAUSE("wrote before the start of '%s', at byte -%zu", name, i + 1);
     }
   }

@@ -76,12 +76,13 @@ static trial_status verify_at_neighbour(worker *w, const batch_item *item) {
   bool disagrees;
   must(gen_shape_relatives(&w->template, w->main->problem.shape, &memory, shapes));
   const bool applies =
-      !gen_variant_create(&w->template, shapes[0], item->variant.config, &variant) &&
+      !gen_variant_create(&w->template, shapes[GEN_ONE_HIGHER], item->variant.config, &variant) &&
       variant.program_hash == item->variant.program_hash &&
-      (w->neighbour || !fixture_with_answer(w, shapes[0], w->main->seed + 2, false, &w->neighbour));
+      (w->neighbour ||
+       !fixture_with_answer(w, shapes[GEN_ONE_HIGHER], w->main->seed + 2, false, &w->neighbour));
   trial_status status = applies ? runner_open(&r, w->neighbour, &variant, &item->code) : TRIAL_OK;
   if (applies && !status) status = verify_fresh(&r, &disagrees);
-  if (status) error_set("at %s: %s", shapes[0], error_text());
+  if (status) error_set("at %s: %s", shapes[GEN_ONE_HIGHER], error_text());
   runner_close(&r);
   gen_variant_free(&variant);
   arena_free(&memory);
@@ -89,8 +90,11 @@ static trial_status verify_at_neighbour(worker *w, const batch_item *item) {
 }
 
 static bool verify_thoroughly(worker *w, batch_item *item) {
-  return batch_survives(item, verify_after_other_inputs(&item->runner)) &&
-         (w->main->bytes > cheap_bytes || batch_survives(item, verify_at_neighbour(w, item)));
+  if (!batch_survives(item, verify_after_other_inputs(&item->runner))) return false;
+  const trial_status status =
+      w->main->bytes > cheap_bytes ? TRIAL_OK : verify_at_neighbour(w, item);
+  item->elsewhere = status != TRIAL_OK;
+  return batch_survives(item, status);
 }
 
 static void time_item(worker *w, batch_item *item, const message *job, double *best_ms) {
@@ -169,8 +173,9 @@ static void run_check(worker *w, const message *job, batch *b) {
   batch_item *item = b->items;
   batch_open(b, w, job, shape, TRIAL_OK);
   if (item->finished) return;
+  item->finished = b->count == 0;
   // The main fixture is made again if it is needed, and a large one would not fit beside this.
-  if (w->main && w->main->bytes > w->device.memory_bytes / 16) drop_fixtures(w);
+  if (b->count && w->main && w->main->bytes > w->device.memory_bytes / 16) drop_fixtures(w);
   if (fixture_with_answer(w, shape, seed_of(job) + 3, true, &f) == KW_OK) {
     batch_build(b, false);
     if (verify_item(item, f)) batch_survives(item, verify_after_other_inputs(&item->runner));
@@ -186,9 +191,9 @@ static void run_probe(worker *w, const message *job, batch *b) {
   fixture *f = NULL;
   batch_item *item = b->items;
   must(gen_shape_relatives(&w->template, message_text(job, "shape"), &memory, shapes));
-  const char *tiny = shapes[GEN_RELATIVES - 1];
-  batch_open(b, w, job, tiny, TRIAL_SLOW);
-  if (!item->finished && fixture_create(w, tiny, seed_of(job), false, &f) == KW_OK) {
+  const char *small = shapes[GEN_SMALL];
+  batch_open(b, w, job, small, TRIAL_TIMEOUT);
+  if (!item->finished && fixture_create(w, small, seed_of(job), false, &f) == KW_OK) {
     batch_build(b, false);
     if (!item->finished && !runner_open(&item->runner, f, &item->variant, &item->code)) {
       (void)runner_run(&item->runner);

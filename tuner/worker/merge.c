@@ -42,7 +42,8 @@ static void read_directive(const char **cursor, findings *f) {
   const char *ahead = *cursor;
   const token directive = next_solid(&ahead), first = next_solid(&ahead),
               second = next_solid(&ahead);
-  if (is(directive, "define") && first.kind == TOKEN_NAME) add(&f->macros, first);
+  if ((is(directive, "define") || is(directive, "undef")) && first.kind == TOKEN_NAME)
+    add(&f->macros, first);
   const bool harmless = is(first, "unroll") || is(first, "nounroll") || is(second, "EXTENSION");
   if (is(directive, "include") || (is(directive, "pragma") && !harmless)) f->mergeable = false;
   for (token t = directive; t.kind != TOKEN_NEWLINE && t.kind != TOKEN_END;) t = token_next(cursor);
@@ -73,9 +74,13 @@ static void scan(const char *cursor, findings *f) {
   }
 }
 
-bool merge_source(text *program, const char *source, const char *suffix) {
+bool merge_source(text *program, const char *source, const char *options, const char *suffix) {
   findings f = {.mergeable = true};
   scan(source, &f);
+  for (size_t i = 0; i < f.macros.count; i++) {
+    if (memmem(options, strlen(options), f.macros.tokens[i].start, f.macros.tokens[i].length))
+      f.mergeable = false;
+  }
   for (size_t i = 0; f.mergeable && i < f.declared.count; i++) {
     const token t = f.declared.tokens[i];
     if (has(&f.macros, t)) continue;

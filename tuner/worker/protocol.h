@@ -3,12 +3,14 @@
 // A worker is `kwhet __worker`, with a socket as descriptor 3 and a shared page as descriptor 4.
 // A message is a list of keys and values; a key may repeat.
 //
-//   to the worker, once:  device, lock, folder, and a name and content for each file of the
-//   template to the worker, a job: op, shape, seed, cold, alone, best_ms, budget_ms, and a config
-//   for each item from the worker:      reply=result with item, status, detail, ms, spread,
-//   disagrees, sample...
-//                         reply=verified with ms, of the run that verified an item of a trial
-//                         reply=done, at the end of the job; for JOB_REFERENCE with its costs
+// To the worker:
+// - once: device, lock, folder, and a name and content for each file of the template;
+// - a job: op, shape, seed, cold, alone, best_ms, budget_ms, and a config for each item.
+//
+// From the worker, after an empty message that says it has started:
+// - reply=result: item, status, detail, ms, spread, disagrees, elsewhere, and each sample;
+// - reply=verified: the ms of the run that verified an item of a trial;
+// - reply=done, at the end of the job; for JOB_REFERENCE, with its costs.
 //
 // A worker that cannot go on writes the reason to standard error and exits.
 #ifndef KWHET_TUNER_WORKER_PROTOCOL_H
@@ -25,9 +27,9 @@ typedef enum {
   JOB_REFERENCE,  // check that the reference is usable, and time it
   JOB_TRIAL,      // verify and time each item; with none, just get ready for the shape
   JOB_REHEARSE,   // build the item alone and verify it, which fills the driver's cache
-  JOB_PROBE,      // see whether the item ever ends, at a tiny shape
+  JOB_PROBE,      // see whether the item ever ends, at a small shape
   JOB_MATCH,      // build the items one by one, verify them, and time them in turn
-  JOB_CHECK,      // verify the item with hard data
+  JOB_CHECK,      // verify the item with hard data; with none, just run the reference
 } job_op;
 
 typedef enum {

@@ -23,7 +23,7 @@ trial_status runner_open(runner *r, fixture *f, const gen_variant *variant,
   cl_mem *bodies = must_alloc(variant->scratch_count, sizeof(cl_mem));
   kw_status status = KW_OK;
   for (size_t i = 0; i < variant->scratch_count && !status; i++) {
-    status = guarded_create(w, variant->scratch[i].bytes, &r->scratch[i]);
+    status = guarded_create(w, variant->scratch[i].bytes, true, &r->scratch[i]);
     bodies[i] = r->scratch[i].body;
   }
   const launcher_parts parts = {&f->problem,   variant,      &w->device, w->context,

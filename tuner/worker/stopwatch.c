@@ -35,7 +35,7 @@ static struct cold_timer *cold_timer(worker *w) {
   must_cl(code, "creating a queue");
   const double wanted =
       fmax(3.0 * (double)w->device.cache_bytes, w->device.is_cpu ? 0x1p26 : 0x1p28);
-  must(guarded_create(w, (size_t)fmin(wanted, (double)w->device.max_buffer_bytes / 2),
+  must(guarded_create(w, (size_t)fmin(wanted, (double)w->device.max_buffer_bytes / 2), false,
                       &w->cold->sweep));
   return w->cold;
 }

@@ -17,6 +17,7 @@ typedef struct {
   worker_page *page;
   struct fixture *main, *neighbour;  // of the shape being tuned, and of one just beside it
   struct cold_timer *cold;
+  uint32_t guards_made;
 } worker;
 
 int worker_main(void);
