@@ -4,29 +4,63 @@ $ -- Positions are as wide as the values, so that one comparison selects both.
 $ local position_type = s.type == "f64" and "i64" or "i32"
 $ local positions = vectors.new(position_type, p.vector, device)
 $
-$ local function step(count)
+$ -- The variables of stream 0 go on to be folded, and so are named by their width.
+$ local function own(name, stream) return stream == 0 and name .. v.width or name .. "_" .. stream end
+$
+$ local function keep(stream, value, position)
+$   local best, at = own("best", stream), own("at", stream)
+    ${at} = ${value} ${common.beats} ${best} ? ${position} : ${at};
+    ${best} = ${value} ${common.beats} ${best} ? ${value} : ${best};
+$ end
+$
+$ local function step(count, streams, limit)
 #pragma unroll 1
-  for (; j + ${count * v.width} <= length; j += ${count * v.width}) {
-$   for byte = 0, p.prefetch > 0 and count * v.width * sizeof(s.type) - 1 or -1, 64 do
-    __builtin_prefetch(a + j + ${(p.prefetch + byte) // sizeof(s.type)});
-$   end
-$   for u = 0, count - 1 do
-    in = ${v:load("a", u == 0 and "j" or "j + " .. u * v.width)};
-    nans${v.width} |= in != in;
-    at${v.width} = in ${common.beats} best${v.width} ? next : at${v.width};
-    best${v.width} = in ${common.beats} best${v.width} ? in : best${v.width};
-    next += ${v.width};
+  for (; j + ${count * v.width} <= ${limit}; j += ${count * v.width}, next += ${count * v.width}) {
+$   for stream = 0, streams - 1 do
+$     local from, by_step = stream == 0 and "a" or "a_" .. stream, p.track == "step" and count > 1
+$     for byte = 0, p.prefetch > 0 and count * v.width * sizeof(s.type) - 1 or -1, 64 do
+    __builtin_prefetch(${from} + j + ${(p.prefetch + byte) // sizeof(s.type)});
+$     end
+$     for u = 0, count - 1 do
+$       local name = by_step and u > 0 and "other" or "in"
+    ${name} = ${v:load(from, u == 0 and "j" or "j + " .. u * v.width)};
+    nans${v.width} |= ${name} != ${name};
+$       if not by_step then
+$         keep(stream, "in", u == 0 and "next" or "next + " .. u * v.width)
+$       elseif u > 0 then
+    in = other ${common.beats} in ? other : in;
+$       end
+$     end
+$     if by_step then keep(stream, "in", "next") end
 $   end
   }
 $ end
 $
+$ -- Scans equal stretches of the piece side by side, which keeps more of memory's time busy.
+$ local function scan_streams()
+$   local best, at, unit = own("best", 0), own("at", 0), p.unroll * v.width
+  const uint stretch = length / ${p.streams * unit} * ${unit};
+$   for stream = 1, p.streams - 1 do
+  global const ${T} *const a_${stream} = a + ${stream} * stretch;
+  ${v.name} best_${stream} = ${common.worst};
+  ${positions.name} at_${stream} = 0;
+$   end
+$   step(p.unroll, p.streams, "stretch")
+$   for stream = 1, p.streams - 1 do
+  ${at} = best_${stream} ${common.beats} ${best} ? at_${stream} + (${positions.scalar})(${stream} * stretch) : ${at};
+  ${best} = best_${stream} ${common.beats} ${best} ? best_${stream} : ${best};
+$   end
+  j *= ${p.streams};
+  next += (${positions.scalar})(j - stretch);
+$ end
+$
 $ -- Keeps the best of each lane, then folds the lanes in halves.
 $ local function vector_scan()
-  ${v.name} in, best${v.width} = ${common.worst};
+  ${v.name} in, ${p.track == "step" and "other, " or ""}best${v.width} = ${common.worst};
   ${positions.name} nans${v.width} = 0, at${v.width} = 0, next = ${positions:build(function(i) return i end)};
   uint j = 0;
-$   step(p.unroll)
-$   if p.unroll > 1 then step(1) end
+$   if p.streams > 1 then scan_streams() else step(p.unroll, 1, "length") end
+$   if p.unroll * p.streams > 1 then step(1, 1, "length") end
 
 $   local width = v.width
 $   while width > 1 do
@@ -46,6 +80,14 @@ $   end
     best = ${common.worst};
     at = j = 0;
   }
+$   if p.track == "step" then
+
+  // So far `at` tells only the step that holds the best.
+  if (j > 0) {
+    for (at -= at % ${v.width}; a[at] != best;) at++;
+    best = a[at];
+  }
+$   end
 $ end
 $
 $ local function scan(kernel, vectorised)

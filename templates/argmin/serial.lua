@@ -13,6 +13,9 @@ return {
     param("tile", shared.tiles),
     param("unroll", { 1, 2, 4, 8 }),
     param("vector", WIDTHS),
+    param("streams", { 1, 2, 4 }),
+    -- Whether the loop notes the best element, or only the step that holds it, which is less work.
+    param("track", { "element", "step" }),
     -- How many bytes ahead to ask for memory.
     param("prefetch", { 0, 512, 1024, 2048, 4096 }),
   },
@@ -20,18 +23,22 @@ return {
     groups.fits,
     shared.tile_splits,
     function(p, s) return p.unroll * p.vector <= s.cols end,
+    function(p, s) return p.streams == 1 or p.streams * 128 <= s.cols end,
+    function(p) return p.track == "element" or p.unroll > 1 end,
     function(p, _, device) return p.prefetch == 0 or device.is_cpu end,
     -- On a GPU, items that each walk a long row leave most of it idle.
     function(p, s, device) return not device.is_gpu or s.cols <= 1024 or device.max_group < 32 and p.group == 1 end,
   },
   default = function(s, device)
     local vector = numbers.at_most(WIDTHS, math.min(s.cols // 2, vectors.native_width(s.type, device)))
+    local long = s.cols >= 256
     return {
-      group = s.cols < 256 and 64 or 1,
+      group = long and 1 or 64,
       tile = shared.tile_for(s, 8 * device.units),
-      unroll = s.cols >= 2 and 2 or 1,
+      unroll = long and 4 or math.min(s.cols, 2),
+      track = long and "step" or "element",
       vector = vector,
-      prefetch = device.is_cpu and 2048 or 0,
+      prefetch = device.is_cpu and 1024 or 0,
     }
   end,
 

@@ -1,14 +1,17 @@
 """Each strategy's score on recorded spaces: the optimum's time over the best time found."""
 
 import csv
+import os
 import statistics
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from rig import print_table
 
 BUDGETS, REPEATS = (50, 100, 200), 20
 
 
-def scores(rig, path, strategy):
+def scores(rig, strategy, path):
     with open(path, newline="") as file:
         times = [float(row[-1] or "inf") for row in list(csv.reader(file))[1:]]
     result = rig.command("replay", path, "--strategy", strategy, "--trials", BUDGETS[-1], "--repeats", REPEATS)
@@ -24,7 +27,8 @@ def run(rig, options):
         return
     rows = [["strategy", *(f"{n} trials" for n in BUDGETS), f"ms to choose trial {BUDGETS[-1]}, worst space"]]
     for strategy in ("model", "local", "random"):
-        by_space, choice_ms = zip(*(scores(rig, path, strategy) for path in paths))
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            by_space, choice_ms = zip(*threads.map(partial(scores, rig, strategy), paths))
         rows.append(
             [strategy, *(f"{statistics.mean(column):.3f}" for column in zip(*by_space)), f"{max(choice_ms):.2f}"]
         )

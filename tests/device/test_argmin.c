@@ -110,7 +110,7 @@ TEST(many_short_rows) {
 }
 
 TEST(middling_rows) {
-  check_sampled(KINDS + 1, 1000, 8);
+  check_sampled(KINDS + 1, 1000, 12);
 }
 
 TEST(few_long_rows) {

@@ -11,7 +11,7 @@
 #include "tuner/tune/interrupt.h"
 #include "tuner/tune/tuning.h"
 
-enum { CPU_FINALISTS = 4, GPU_FINALISTS = 10, CHECKS = GEN_RELATIVES + 1, MOST_MATCHES = 12 };
+enum { CPU_FINALISTS = 6, GPU_FINALISTS = 10, CHECKS = GEN_RELATIVES + 1, MOST_MATCHES = 12 };
 
 // A variant this much slower than the best did not lose by noise.
 static const double within_reach = 1.3;
@@ -22,9 +22,13 @@ typedef struct {
   job match, rehearsals[JOB_MOST_ITEMS], checks[CHECKS];
 } finals;
 
+// The finals are kept in proportion to this: the budget, or else the time spent so far.
+static double whole_seconds(const tuning *t) {
+  return (isfinite(t->deadline) ? t->deadline : now()) - t->started;
+}
+
 static double match_seconds(const tuning *t) {
-  const double whole = (isfinite(t->deadline) ? t->deadline : now()) - t->started;
-  return fmax(0.3, fmin(0.05 * whole, 3));
+  return fmax(0.3, fmin(0.04 * whole_seconds(t), 3));
 }
 
 static double seconds_per_finalist(const tuning *t) {
@@ -40,7 +44,8 @@ static double check_seconds(const tuning *t) {
 }
 
 static size_t most_finalists(const tuning *t) {
-  return t->pool->device->is_cpu ? CPU_FINALISTS : GPU_FINALISTS;
+  if (!t->pool->device->is_cpu) return GPU_FINALISTS;
+  return (size_t)fmax(2, fmin(0.06 * whole_seconds(t) / seconds_per_finalist(t), CPU_FINALISTS));
 }
 
 double tuning_finals_seconds(const tuning *t) {

@@ -26,6 +26,15 @@ static void add_fill(text *source, text *cases, const gen_arg *arg, const gen_fi
               type, op);
 }
 
+// The first argument with the same type and ordinary generator as `arg`. They share their code.
+static size_t first_alike(const gen_problem *problem, size_t arg) {
+  const gen_arg *own = &problem->args[arg], *other = problem->args;
+  while (other < own && (other->role == GEN_OUTPUT || other->type != own->type ||
+                         strcmp(other->fill.code, own->fill.code) != 0))
+    other++;
+  return (size_t)(other - problem->args);
+}
+
 static void add_compare(text *source, text *cases, const gen_arg *arg, cl_int op) {
   const char *type = arg->type->ctype;
   text_printf(source, "#ifndef HAS_%s\n#define HAS_%s\n%s_AGREES(%s, %s)\nCOMPARE(%s)\n#endif\n",
@@ -43,7 +52,9 @@ static void write_source(const device_info *device, const gen_problem *problem, 
               POISON, embedded_find("tuner/worker/", "tools.cl"));
   for (size_t i = 0; i < problem->arg_count; i++) {
     const gen_arg *arg = &problem->args[i];
-    if (arg->role != GEN_OUTPUT) add_fill(source, &cases, arg, &arg->fill, op_of(i, OP_FILL));
+    if (arg->role != GEN_OUTPUT && first_alike(problem, i) == i) {
+      add_fill(source, &cases, arg, &arg->fill, op_of(i, OP_FILL));
+    }
     if (arg->edge.code) add_fill(source, &cases, arg, &arg->edge, op_of(i, OP_FILL_EDGE));
     if (gen_arg_is_written(arg)) add_compare(source, &cases, arg, op_of(i, OP_COMPARE));
   }
@@ -123,7 +134,8 @@ static void launch_for_header(tools *t, const tool_call *c, cl_uint header[2]) {
 void tools_fill(tools *t, size_t arg, bool edge, uint64_t seed, cl_mem buffer) {
   const gen_arg *a = &t->problem->args[arg];
   edge = edge && a->edge.code;
-  tool_call c = {.op = op_of(arg, edge ? OP_FILL_EDGE : OP_FILL), .a = buffer, .count = a->count};
+  const cl_int op = edge ? op_of(arg, OP_FILL_EDGE) : op_of(first_alike(t->problem, arg), OP_FILL);
+  tool_call c = {.op = op, .a = buffer, .count = a->count};
   c.seed = hash_bytes(seed, &arg, sizeof arg);
   memcpy(&c.given, edge ? a->edge.given : a->fill.given, sizeof c.given);
   if (a->count) launch(t, &c);

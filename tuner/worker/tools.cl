@@ -4,7 +4,9 @@
 
 #if ON_CPU
 #define SHARE ((count + get_global_size(0) - 1) / get_global_size(0))
-#define EACH(i, count_) \
+// Unrolling these loops would gain nothing, and double the time that they take to compile.
+#define EACH(i, count_)                          \
+  _Pragma("clang loop interleave_count(1)")      \
   for (ulong i = get_global_id(0) * SHARE, end = min(i + SHARE, (ulong)(count_)); i < end; i++)
 #else
 #define EACH(i, count_) for (ulong i = get_global_id(0); i < (count_); i += get_global_size(0))

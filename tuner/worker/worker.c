@@ -1,5 +1,6 @@
 #include "tuner/worker/worker.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,10 @@ int worker_main(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "kwhet");
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  // A compiler frees and allocates megabytes for each kernel. Keeping them saves page faults.
+  mallopt(M_TRIM_THRESHOLD, 200 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
   static worker w;
   message m = {0};
   w.page = mmap(NULL, sizeof *w.page, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_PAGE, 0);
