@@ -16,10 +16,16 @@ $
 $ local function step(count, streams, limit)
 #pragma unroll 1
   for (; j + ${count * v.width} <= ${limit}; j += ${count * v.width}, next += ${count * v.width}) {
+$   local ahead = "j + " .. p.prefetch // sizeof(s.type)
+$   if p.prefetch > 0 and streams > 1 then
+    // Past its end, a stretch goes on in the same stretch of the next piece.
+    const uint ahead = ${ahead} + (${ahead} < stretch ? 0 : length - stretch);
+$     ahead = "ahead"
+$   end
 $   for stream = 0, streams - 1 do
 $     local from, by_step = stream == 0 and "a" or "a_" .. stream, p.track == "step" and count > 1
 $     for byte = 0, p.prefetch > 0 and count * v.width * sizeof(s.type) - 1 or -1, 64 do
-    __builtin_prefetch(${from} + j + ${(p.prefetch + byte) // sizeof(s.type)});
+    __builtin_prefetch(${from} + ${ahead}${byte > 0 and " + " .. byte // sizeof(s.type) or ""});
 $     end
 $     for u = 0, count - 1 do
 $       local name = by_step and u > 0 and "other" or "in"
@@ -54,7 +60,17 @@ $   end
   next += (${positions.scalar})(j - stretch);
 $ end
 $
-$ -- Keeps the best of each lane, then folds the lanes in halves.
+$ -- Folds a vector's lanes in halves, down to NAME1.
+$ local function fold(type_name, name, beats)
+$   local width = v.width
+$   while width > 1 do
+$     local whole = name .. width
+$     width = width // 2
+  const ${ctype(type_name, width)} ${name}${width} = ${whole}.hi ${beats} ${whole}.lo ? ${whole}.hi : ${whole}.lo;
+$   end
+$ end
+$
+$ -- Keeps the best of each lane, then the best of those.
 $ local function vector_scan()
   ${v.name} in, ${p.track == "step" and "other, " or ""}best${v.width} = ${common.worst};
   ${positions.name} nans${v.width} = 0, at${v.width} = 0, next = ${positions:build(function(i) return i end)};
@@ -62,32 +78,21 @@ $ local function vector_scan()
 $   if p.streams > 1 then scan_streams() else step(p.unroll, 1, "length") end
 $   if p.unroll * p.streams > 1 then step(1, 1, "length") end
 
+$   fold(s.type, "best", common.beats)
+  // The first position of that value, or -1 if there was a NaN. Short rows cannot afford a branch.
 $   local width = v.width
-$   while width > 1 do
-$     local best, at, half = "best" .. width, "at" .. width, width // 2
-  const ${ctype(position_type, half)} upper${half} =
-      (${best}.hi ${common.beats} ${best}.lo) | ((${best}.hi == ${best}.lo) & (${at}.hi < ${at}.lo));
-  const ${ctype(s.type, half)} best${half} = upper${half} ? ${best}.hi : ${best}.lo;
-  const ${ctype(position_type, half)} at${half} = upper${half} ? ${at}.hi : ${at}.lo;
-  const ${ctype(position_type, half)} nans${half} = nans${width}.hi | nans${width}.lo;
-$     width = half
-$   end
-  ${T} best = best1;
-  uint at = at1;
+  const ${ctype("i32", width)} first${width} =
+      convert_${ctype("i32", width)}(nans${width} ? (${positions.name})-1 : best${width} == best1 ? at${width} : (${positions.name})INT_MAX);
+$   fold("i32", "first", "<")
+  uint at = first1;
 
   // NaN is rare, so a piece that has one is simply scanned again.
-  if (nans1) {
-    best = ${common.worst};
-    at = j = 0;
-  }
+  if (first1 < 0) at = j = 0;
 $   if p.track == "step" then
-
   // So far `at` tells only the step that holds the best.
-  if (j > 0) {
-    for (at -= at % ${v.width}; a[at] != best;) at++;
-    best = a[at];
-  }
+  for (at -= at % ${v.width}; j > 0 && a[at] != best1;) at++;
 $   end
+  ${T} best = a[at];
 $ end
 $
 $ local function scan(kernel, vectorised)

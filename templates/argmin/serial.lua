@@ -35,7 +35,8 @@ return {
     return {
       group = long and 1 or 64,
       tile = shared.tile_for(s, 8 * device.units),
-      unroll = long and 4 or math.min(s.cols, 2),
+      unroll = math.min(s.cols, 2),
+      streams = long and 2 or 1,
       track = long and "step" or "element",
       vector = vector,
       prefetch = device.is_cpu and 1024 or 0,
