@@ -42,7 +42,7 @@ static void list_point(search *s, const point *p) {
 
 kw_status search_start(search *s, space *space, const strategy *how, uint64_t seed) {
   start(s, space, how, seed);
-  TRY(space_count(space, SPACE_EFFORT, &s->size));
+  TRY(space_count(space, SPACE_EFFORT / 2, &s->size));
   for (size_t branch = 0; s->size > 0 && s->size <= MOST_LISTED && branch < space->branch_count;
        branch++) {
     walk w;
