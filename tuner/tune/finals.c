@@ -193,24 +193,12 @@ static kw_status check(finals *f, size_t entry, bool *finished, bool *passed) {
 static kw_status crown(finals *f, const job_item *victor) {
   tuning *t = f->tuning;
   const job_item *standard = player(&f->match, f->standard);
-  const ledger_entry *e = &t->ledger.entries[victor->tag];
   t->time = victor->time;
   t->default_ms =
       standard && ledger_passed(&t->ledger.entries[f->standard]) ? standard->time.ms : 0;
   // Without a reference of its own, the template's was the default, which has just been timed well.
   if (!t->template->reference && t->default_ms > 0) t->reference_ms = t->default_ms;
-  const db_winner winner = {
-      .problem = t->ledger.key,
-      .variant = e->variant.hex,
-      .config = e->config,
-      .conditions = t->ledger.conditions,
-      .ms = t->time.ms,
-      .spread = t->time.spread,
-      .default_ms = t->default_ms,
-      .reference_ms = t->reference_ms,
-      .flops = t->problem->flops,
-      .bytes = t->problem->bytes,
-  };
+  const db_winner winner = tuning_figures(t, victor->tag);
   const bundle *files = &t->template->files;
   TRY(db_put_winner(t->database, &winner, files->files,
                     files->kind == BUNDLE_BUILTIN ? 0 : files->count));

@@ -83,21 +83,9 @@ json_t *summary_json(const tuning *t) {
                                     (json_int_t)n.counts[status], "config", json_parsed(e->config),
                                     "detail", json_text(e->detail)));
   }
-  const ledger_entry *winner = t->winner == NO_ENTRY ? NULL : &t->ledger.entries[t->winner];
-  const db_winner figures = {
-      .problem = t->ledger.key,
-      .variant = winner ? winner->variant.hex : NULL,
-      .config = winner ? winner->config : NULL,
-      .conditions = t->ledger.conditions,
-      .ms = t->time.ms,
-      .spread = t->time.spread,
-      .default_ms = t->default_ms,
-      .reference_ms = t->reference_ms,
-      .flops = t->problem->flops,
-      .bytes = t->problem->bytes,
-      .trials = n.tried,
-      .failures = n.failed,
-  };
+  db_winner figures = tuning_figures(t, t->winner);
+  figures.trials = n.tried;
+  figures.failures = n.failed;
   json_t *result = json_winner(&figures);
   json_object_update_new(
       result, json_pack("{sI so sf sb so so}", "measured", (json_int_t)n.measured, "variants",

@@ -110,3 +110,19 @@ bool tuning_confirms_reference(const tuning *t) {
   }
   return false;
 }
+
+db_winner tuning_figures(const tuning *t, size_t entry) {
+  const ledger_entry *e = entry == NO_ENTRY ? NULL : &t->ledger.entries[entry];
+  return (db_winner){
+      .problem = t->ledger.key,
+      .variant = e ? e->variant.hex : NULL,
+      .config = e ? e->config : NULL,
+      .conditions = t->ledger.conditions,
+      .ms = t->time.ms,
+      .spread = t->time.spread,
+      .default_ms = t->default_ms,
+      .reference_ms = t->reference_ms,
+      .flops = t->problem->flops,
+      .bytes = t->problem->bytes,
+  };
+}

@@ -46,6 +46,8 @@ typedef struct {
 // Stores a winner if it finds one. Call tuning_close whatever the outcome.
 kw_status tuning_run(tuning *t);
 void tuning_close(tuning *t);
+// The outcome with `entry` as its winner, which may be NO_ENTRY.
+db_winner tuning_figures(const tuning *t, size_t entry);
 
 // For the stages.
 
