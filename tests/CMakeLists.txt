@@ -32,7 +32,7 @@ function(kwhet_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
-file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c device/test_*.c)
+file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c device/test_*.c kernels/test_*.c)
 foreach(source IN LISTS programs)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -44,9 +44,14 @@ endforeach()
 # test shows that those words do appear for a kernel with a race.
 set(oclgrind ${KWHET_OCLGRIND} --data-races --uniform-writes)
 set(findings "Invalid (read|write)|data race|divergence|Unaligned|OCLGRIND FATAL")
-foreach(name test_fir test_argmin)
+file(GLOB kernel_tests CONFIGURE_DEPENDS kernels/test_*.c)
+foreach(source IN LISTS kernel_tests)
+  get_filename_component(name ${source} NAME_WE)
   kwhet_test(${name}_oclgrind ${oclgrind} $<TARGET_FILE:${name}>)
-  set_tests_properties(${name}_oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "${findings}" LABELS unsanitized)
+  kwhet_test(${name}_oclgrind_as_cpu ${CMAKE_COMMAND} -E env KWHET_TEST_AS_CPU=1
+    ${oclgrind} --build-options "-D__builtin_prefetch(...)=" $<TARGET_FILE:${name}>)
+  set_tests_properties(${name}_oclgrind ${name}_oclgrind_as_cpu PROPERTIES FAIL_REGULAR_EXPRESSION "${findings}")
+  set_tests_properties(${name} ${name}_oclgrind ${name}_oclgrind_as_cpu PROPERTIES LABELS unsanitized)
 endforeach()
 kwhet_test(oclgrind_sees_races ${oclgrind} $<TARGET_FILE:run_axpy> ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/racy.lua)
 set_tests_properties(oclgrind_sees_races PROPERTIES PASS_REGULAR_EXPRESSION "${findings}" LABELS unsanitized)
@@ -58,6 +63,6 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # These spend their time in the driver or outside the product, where a sanitizer adds nothing.
-set_tests_properties(test_fir test_argmin test_install test_survival test_resume PROPERTIES LABELS unsanitized)
+set_tests_properties(test_install test_survival test_resume PROPERTIES LABELS unsanitized)
 # Tuners on one device take turns, so running two at once only makes both wait.
 set_tests_properties(test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

@@ -80,10 +80,12 @@ function public.choice(name, list)
   return make("key", { name = name, values = list, default = list[1] })
 end
 
-function public.param(name, list)
+function public.param(name, list, summary)
   check_name(name, "param")
+  if summary ~= nil and type(summary) ~= "string" then fail("the summary of '%s' must be a string", name) end
   if name == "algorithm" then fail("the parameter 'algorithm' comes from the list `algorithms`") end
-  return make("param", { name = name, values = check_values(list, name), where = errors.running_place() })
+  local where = errors.running_place()
+  return make("param", { name = name, values = check_values(list, name), summary = summary, where = where })
 end
 
 local ARGUMENT_OPTIONS = {

@@ -10,10 +10,19 @@ local function or_null(value)
   return value
 end
 
+-- Prose is broken into lines wherever its author ran out of room.
+local function one_line(prose)
+  local words = {}
+  for word in string.gmatch(prose or "", "%S+") do words[#words + 1] = word end
+  return table.concat(words, " ")
+end
+
 local function describe_key(key, s)
   return object {
     "name", key.name, "kind", key.values and "choice" or "dim", "values", or_null(key.values),
     "default", or_null(key.default), "value", or_null(s[key.name]),
+    "min", or_null(key.min), "max", or_null(key.max ~= math.maxinteger and key.max or nil),
+    "multiple", or_null(key.multiple),
   }
 end
 
@@ -59,8 +68,10 @@ end
 
 local function describe_algorithm(algorithm)
   local params = {}
-  for i, param in ipairs(algorithm.params) do params[i] = object { "name", param.name, "values", param.values } end
-  return object { "name", or_null(algorithm.name), "summary", algorithm.summary or "", "params", params }
+  for i, param in ipairs(algorithm.params) do
+    params[i] = object { "name", param.name, "values", param.values, "summary", one_line(param.summary) }
+  end
+  return object { "name", or_null(algorithm.name), "summary", one_line(algorithm.summary), "params", params }
 end
 
 ---@param template table
@@ -68,15 +79,16 @@ end
 ---@return string
 return function(template, text)
   local s, defaulted = shape.parse_partial(template, text)
-  local keys, algorithms, partial = {}, {}, false
+  local keys, algorithms, notes, partial = {}, {}, {}, false
   for i, key in ipairs(template.keys) do keys[i], partial = describe_key(key, s), partial or s[key.name] == nil end
   -- While a shape is partial, an array may yet bind a dimension that has a default.
   for name, open in next, defaulted do
     if open and partial then s[name] = nil end
   end
   for i, algorithm in ipairs(template.algorithms) do algorithms[i] = describe_algorithm(algorithm) end
+  for i, note in ipairs(template.notes) do notes[i] = one_line(note) end
   return json.encode(object {
     "name", template.name, "summary", template.summary, "shape", keys, "args", describe_arguments(template, s),
-    "typical", template.typical, "algorithms", algorithms,
+    "typical", template.typical, "algorithms", algorithms, "notes", notes, "scratch", one_line(template.scratch),
   })
 end

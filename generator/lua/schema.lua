@@ -11,14 +11,15 @@ local MOST_PARAMS, MOST_VALUES = 63, 60000
 
 local CODE = { "source", "launch", "defines", "options", "specialize" }
 local ALGORITHM = { "name", "summary", "params", "constraints", "default", table.unpack(CODE) }
-local TEMPLATE = { "format", "shape", "typical", "accepts", "args", "work", "algorithms", "reference",
-  table.unpack(ALGORITHM) }
+local TEMPLATE = { "format", "notes", "scratch", "shape", "typical", "accepts", "args", "work", "algorithms",
+  "reference", table.unpack(ALGORITHM) }
 
 local ALLOWED = {
   name = "string", summary = "string", format = "number", shape = "table", typical = "table", accepts = "function",
   args = "function", work = "function", algorithms = "table", reference = "table", params = "table",
   constraints = "table", default = "function or table", source = "string or table or function", launch = "function",
   defines = "boolean or table or function", options = "string or function", specialize = "table or function",
+  notes = "table", scratch = "string",
 }
 
 local function fail(t, key, ...) errors.fail_at(files.place_of_field(t, key), ...) end
@@ -130,6 +131,7 @@ function schema.check(t)
   if not t.args then fail(t, nil, "a template needs `args`") end
   local template = {
     name = t.name, summary = t.summary or "", accepts = t.accepts, args = t.args, work = t.work,
+    notes = gather({}, t, "notes", of_type("string"), "paragraphs"), scratch = t.scratch or "",
     keys = gather({}, t, "shape", made_by("key"), "dim(...) and choice(...)"),
     typical = gather({}, t, "typical", of_type("string"), "shapes"),
     typical_where = files.place_of_field(t, "typical"),

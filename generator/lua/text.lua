@@ -98,13 +98,12 @@ local rendered = {}
 -- Later lines of an inserted value get the indentation of the line that they are inserted into.
 -- A line that holds nothing but empty values is dropped.
 local function emit(out, place, parts)
-  local line = table.concat(parts)
+  local line, places = table.concat(parts), #parts == 3 and rendered[parts[2]] or {}
   if not string.find(line, "\n", 1, true) then
-    if #parts == 1 or string.find(line, "%S") then add_line(out, line, place) end
+    if #parts == 1 or string.find(line, "%S") then add_line(out, line, places[1] or place) end
     return
   end
-  local indent = string.match(parts[1], "^[ \t]*")
-  local places, number = #parts == 3 and rendered[parts[2]] or {}, 0
+  local indent, number = string.match(parts[1], "^[ \t]*"), 0
   for piece in string.gmatch(string.gsub(line, "\n$", "") .. "\n", "([^\n]*)\n") do
     number = number + 1
     add_line(out, (number > 1 and piece ~= "") and indent .. piece or piece, places[number] or place)

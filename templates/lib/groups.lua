@@ -7,6 +7,37 @@ local groups = {}
 ---@return boolean
 function groups.fits(p, _, device) return p.group <= device.max_group end
 
+--- A constraint: a group is big enough to keep a GPU busy.
+---@param p table
+---@param device table
+---@return boolean
+function groups.busy(p, _, device) return not device.is_gpu or p.group >= 32 or device.max_group < 32 end
+
+--- The parameter `group`.
+---@param sizes integer[]
+---@return table
+function groups.param(sizes) return param("group", sizes, "work-items in a group") end
+
+--- The bytes of local memory that a group can count on.
+---@param device table
+---@return integer
+function groups.local_bytes(device) return math.min(device.local_bytes, 48 << 10) end
+
+--- A launch in one dimension, of at least `items` items.
+---@param kernel string
+---@param args table
+---@param items integer
+---@param group integer
+---@return table
+function groups.launch(kernel, args, items, group)
+  return { kernel = kernel, args = args, items = { round_up(items, group) }, group = { group } }
+end
+
+--- A group size for a kernel that is too brief to be worth tuning.
+---@param device table
+---@return integer
+function groups.plain(device) return require("kwhet.numbers").at_most({ 1, 16, 64, 128 }, device.max_group) end
+
 local REDUCE = [[
 $ for _, field in ipairs(fields) do
 local ${field[1]} ${field[2]}_of[${size}];

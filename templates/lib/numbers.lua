@@ -12,6 +12,22 @@ function numbers.multiply_add(device) return device.has_fma and "fma" or "mad" e
 ---@return number
 function numbers.epsilon(type_name) return type_name == "f32" and 2 ^ -23 or 2 ^ -52 end
 
+--- The powers of two from `first`, which is one of them, up to `last`.
+---@param first integer
+---@param last integer
+---@return integer[]
+function numbers.doubling(first, last)
+  local values = { first }
+  while values[#values] * 2 <= last do values[#values + 1] = values[#values] * 2 end
+  return values
+end
+
+--- The text of `base + offset`, without a needless zero.
+---@param base string
+---@param offset integer
+---@return string
+function numbers.plus(base, offset) return offset == 0 and base or base .. " + " .. offset end
+
 --- The largest of the ascending `values` that is at most `limit`, or else the first.
 ---@param values number[]
 ---@param limit number

@@ -70,6 +70,15 @@ function Vector:store(pointer, offset, value)
   return ("vstore%d(%s, 0, %s);"):format(self.width, value, address(pointer, offset))
 end
 
+--- Like `store`, past the cache. It is for CPUs, and the address must be a multiple of the vector's size.
+---@param pointer string to global scalars
+---@param offset string|integer
+---@param value string
+---@return string
+function Vector:stream(pointer, offset, value)
+  return ("__builtin_nontemporal_store(%s, (global %s *)(%s));"):format(value, self.name, address(pointer, offset))
+end
+
 --- An expression for element `i`, from 0, of the vector variable `name`.
 ---@param name string
 ---@param i integer

@@ -19,7 +19,7 @@ def main():
     parser.add_argument("--time", default="60s", help="tuning time for each shape")
     parser.add_argument("--limit-time", default="20s", help="tuning time for each kernel that measures a limit")
     parser.add_argument("--rounds", type=int, default=31, help="of timing")
-    parser.add_argument("--only", default="", help="only the problems whose name has this text")
+    parser.add_argument("--only", default="", help="only the problems whose name matches this regular expression")
     parser.add_argument("--spaces", type=Path, help="a folder of recorded CSV spaces, for the suite `search`")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):

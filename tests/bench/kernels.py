@@ -1,9 +1,11 @@
 """Tunes each built-in kernel, then times it beside the plain kernel, its peers and the device's limit."""
 
+import re
+
 import numpy as np
 import peers
 import problems
-from rig import HERE, Buffer, Plan, print_table, time_in_turn
+from rig import HERE, Buffer, Plan, Scalar, print_table, time_in_turn
 
 FMA_STEPS = 8192
 
@@ -37,17 +39,21 @@ class Limits:
 def measure(rig, problem, limits, options):
     tuned = rig.tune(problem.kernel, problem.shape(), "--time", options.time)
     arrays = problem.arrays(np.random.default_rng(1))
-    buffers = [Buffer(rig, array) for array in arrays]
+    buffers = [Buffer(rig, array) if array.ndim else Scalar(array) for array in arrays]
     ours = Plan(rig, problem.kernel, problem.shape(), buffers)
     assert ours.info("origin") == "tuned", ours.info("why")
     ours(1)
     problem.check(arrays, buffers)
-    others = problem.peers(rig.device["is_gpu"], arrays)
+    others = (problem.gpu_peers if rig.device["is_gpu"] else problem.cpu_peers)(*arrays)
     contenders = {
         "kwhet": ours,
         "default": Plan(rig, problem.kernel, problem.shape(), buffers, database=rig.database + ".absent"),
-        "plain": Plan(rig, HERE / "plain" / f"{problem.kernel}.lua", problem.shape(), buffers),
     }
+    if problem.plain():
+        contenders["plain"] = Plan(rig, problem.plain(), problem.shape(), buffers)
+    for name, template in problem.rivals(options.folder).items():
+        rig.tune(template, problem.shape(), "--time", options.time)
+        contenders[name] = Plan(rig, template, problem.shape(), buffers)
     ms = time_in_turn({**contenders, **others, **limits.plans}, options.rounds)
     rates, (moved, flops) = limits.rates(ms), problem.work()
     ms["limit"] = max(moved / rates[problem.bandwidth], flops / rates["fma"]) / 1e6
@@ -73,7 +79,7 @@ def run(rig, options):
     rows = [["problem", "kwhet", "default", "plain", "best peer", "limit", "reached", "target"]]
     for problem in problems.ON_GPU if on_gpu else problems.ON_CPU:
         name = f"{problem.kernel} {problem.shape()}"
-        if options.only not in name:
+        if not re.search(options.only, name):
             continue
         ms, best_peer = measure(rig, problem, limits, options)
         reached = {against: ms[against] / ms["kwhet"] for against in problem.targets}
@@ -81,9 +87,9 @@ def run(rig, options):
         rows.append(
             [
                 name,
-                *(f"{ms[who]:.3g}" for who in ("kwhet", "default", "plain")),
+                *(f"{ms[who]:.3g}" if who in ms else "-" for who in ("kwhet", "default", "plain")),
                 f"{ms['peer']:.3g} {best_peer}" if best_peer else "-",
-                f"{ms['limit']:.3g}",
+                f"{ms['limit']:.3g}" if ms["limit"] else "-",
                 ", ".join(ratio(value, against) for against, value in reached.items()),
                 ", ".join(ratio(least, against) for against, least in problem.targets.items()) + " (missed)" * missed,
             ]

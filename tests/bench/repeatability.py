@@ -6,7 +6,7 @@ from rig import Buffer, Plan, print_table, time_in_turn
 
 
 def run(rig, options):
-    problem = problems.Fir(1_200_000, 58, {})
+    problem = problems.Fir(1_200_000, 58, targets={})
     buffers = [Buffer(rig, array) for array in problem.arrays(np.random.default_rng(1))]
     tuned, plans = {}, {}
     for seed in range(1, 6):

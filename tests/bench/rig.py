@@ -63,19 +63,26 @@ class Buffer:
         self.rig, self.like = rig, array
         copy_host_pointer = c_uint64(1 << 5)
         data = c_void_p(array.ctypes.data)
-        self.mem = c_void_p(rig.cl.clCreateBuffer(rig.context, copy_host_pointer, c_size_t(array.nbytes), data, None))
-        if not self.mem:
+        self.value = c_void_p(rig.cl.clCreateBuffer(rig.context, copy_host_pointer, c_size_t(array.nbytes), data, None))
+        if not self.value:
             raise MemoryError(f"{array.nbytes} bytes on the device")
 
     def read(self):
         out = self.like.copy()
         size, data = c_size_t(out.nbytes), c_void_p(out.ctypes.data)
-        if self.rig.cl.clEnqueueReadBuffer(self.rig.queue, self.mem, 1, c_size_t(0), size, data, 0, None, None):
+        if self.rig.cl.clEnqueueReadBuffer(self.rig.queue, self.value, 1, c_size_t(0), size, data, 0, None, None):
             raise RuntimeError("reading a buffer failed")
         return out
 
     def __del__(self):
-        self.rig.cl.clReleaseMemObject(self.mem)
+        self.rig.cl.clReleaseMemObject(self.value)
+
+
+class Scalar:
+    """A NumPy scalar as an argument."""
+
+    def __init__(self, number):
+        self.value = ctypes.create_string_buffer(number.tobytes(), number.nbytes)
 
 
 class Plan:
@@ -86,7 +93,7 @@ class Plan:
         self._check(rig.lib.kwhet_open(rig.context, rig.handle, str(database or rig.database).encode(), byref(handle)))
         self._check(rig.lib.kwhet_plan_create(handle, str(kernel).encode(), shape.encode(), byref(self.plan)))
         rig.lib.kwhet_close(handle)
-        self.args = (Arg * len(buffers))(*(Arg(ctypes.sizeof(b.mem), ctypes.addressof(b.mem)) for b in buffers))
+        self.args = (Arg * len(buffers))(*(Arg(ctypes.sizeof(b.value), ctypes.addressof(b.value)) for b in buffers))
 
     def _check(self, failed):
         if failed:

@@ -2,6 +2,7 @@
 
 #include "generator/template_space.h"
 #include "runtime/launcher.h"
+#include "tuner/cli/format.h"
 #include "tuner/support/devices.h"
 
 opencl_rig rig;
@@ -13,6 +14,11 @@ int rig_open(void **state) {
   temporary_path("");  // gives the driver a cache of its own
   if (wanted || devices_choose("cpu", &rig.device, &index))
     assert_ok(devices_choose(wanted, &rig.device, &index));
+  if (getenv("KWHET_TEST_AS_CPU")) {
+    rig.device.is_cpu = true;
+    rig.device.is_gpu = false;
+    rig.device.vector_bytes = 32;
+  }
   print_message("On %s\n", rig.device.name);
   cl_int code;
   rig.context = clCreateContext(NULL, 1, &rig.device.handle, NULL, NULL, &code);
@@ -54,7 +60,24 @@ size_t sample_count(size_t usual) {
   return usual * (effort ? strtoul(effort, NULL, 10) : 1);
 }
 
-const char *sample_config(gen_template *t, const char *shape, const char *algorithm) {
+static bool has_values(const space *s, const point *p, const char *wanted) {
+  text config = {0};
+  space_config(s, p, &config);
+  json_t *values = json_parsed(text_string(&config));
+  bool all = true;
+  char name[64], value[64];
+  for (int used; all && sscanf(wanted, " %63[^=]=%63s%n", name, value, &used) == 2; wanted += used) {
+    text shown = {0};
+    if (json_object_get(values, name)) format_value(json_object_get(values, name), &shown);
+    all = !strcmp(text_string(&shown), value);
+    text_free(&shown);
+  }
+  json_decref(values);
+  text_free(&config);
+  return all;
+}
+
+const char *sample_config(gen_template *t, const char *shape, const char *wanted) {
   static char chosen[512];
   space s;
   search sampler;
@@ -66,7 +89,7 @@ const char *sample_config(gen_template *t, const char *shape, const char *algori
   bool found;
   do {
     assert_ok(search_next(&sampler, false, &p, &found));
-  } while (found && !strstr(s.params[0].texts[p.at[0]], algorithm));
+  } while (found && !has_values(&s, &p, wanted));
   text config = {0};
   if (found) space_config(&s, &p, &config);
   snprintf(chosen, sizeof chosen, "%s", text_string(&config));
@@ -81,29 +104,86 @@ size_t config_number(const char *config, const char *name) {
   return at ? strtoul(at + strlen(name) + 3, NULL, 10) : 1;
 }
 
-bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
-                 const cl_mem *buffers) {
-  gen_problem problem;
+const char *how_to_see(const gen_template *t, const char *shape, const char *config) {
+  return formatted("See: kwhet emit %s --shape %s --config '%s'", t->name, shape, config);
+}
+
+static bool run_with(gen_template *t, const gen_problem *problem, const char *config, const kwhet_arg *args) {
   gen_variant variant;
-  const kw_status status = gen_variant_create(t, shape, config, &variant);
+  const kw_status status = gen_variant_create(t, problem->shape, config, &variant);
   if (status == KW_INVALID) return false;
   assert_ok(status);
-  assert_ok(gen_problem_create(t, shape, &problem));
   launcher_parts parts = {
-      .problem = &problem, .variant = &variant, .device = &rig.device, .context = rig.context};
+      .problem = problem, .variant = &variant, .device = &rig.device, .context = rig.context};
+  const launcher_call call = {.queue = rig.queue, .arg_count = problem->arg_count, .args = args};
   launcher *l = NULL;
-  kwhet_arg args[GEN_MOST_ARGS];
-  for (size_t i = 0; i < count; i++) args[i] = (kwhet_arg){sizeof(cl_mem), &buffers[i]};
   if (program_cache_variant(&rig.programs, &variant, &parts.program) ||
-      launcher_create(&parts, &l) ||
-      launcher_enqueue(l, &(launcher_call){.queue = rig.queue, .arg_count = count, .args = args}) ||
-      clFinish(rig.queue)) {
-    STOP("%s\nSee: kwhet emit %s --shape %s --config '%s'", error_text(), t->name, shape, config);
+      launcher_create(&parts, &l) || launcher_enqueue(l, &call) || clFinish(rig.queue)) {
+    STOP("%s\n%s", error_text(), how_to_see(t, problem->shape, config));
   }
   launcher_destroy(l);
   gen_variant_free(&variant);
-  gen_problem_free(&problem);
   return true;
+}
+
+bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
+                 const cl_mem *buffers) {
+  gen_problem problem;
+  kwhet_arg args[GEN_MOST_ARGS];
+  assert_ok(gen_problem_create(t, shape, &problem));
+  assert_int_equal(count, problem.arg_count);
+  for (size_t i = 0; i < count; i++) args[i] = (kwhet_arg){sizeof(cl_mem), &buffers[i]};
+  const bool applies = run_with(t, &problem, config, args);
+  gen_problem_free(&problem);
+  return applies;
+}
+
+bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args) {
+  gen_problem problem;
+  cl_mem buffers[GEN_MOST_ARGS] = {0};
+  kwhet_arg passed[GEN_MOST_ARGS];
+  assert_ok(gen_problem_create(t, shape, &problem));
+  for (size_t i = 0; i < problem.arg_count; i++) {
+    const gen_role role = problem.args[i].role;
+    assert_int_equal(args[i].bytes, problem.args[i].bytes);
+    if (role == GEN_OUTPUT) memset(args[i].data, 0x55, args[i].bytes);
+    if (role != GEN_SCALAR) buffers[i] = buffer_of(args[i].data, args[i].bytes);
+    passed[i] = role == GEN_SCALAR ? (kwhet_arg){args[i].bytes, args[i].data}
+                                   : (kwhet_arg){sizeof(cl_mem), &buffers[i]};
+  }
+  const bool applies = run_with(t, &problem, config, passed);
+  for (size_t i = 0; i < problem.arg_count; i++) {
+    if (gen_arg_is_written(&problem.args[i])) buffer_read(buffers[i], args[i].data, args[i].bytes);
+    buffer_release(buffers[i]);
+  }
+  gen_problem_free(&problem);
+  return applies;
+}
+
+size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
+  gen_variant variant;
+  size_t bytes = 0;
+  assert_ok(gen_variant_create(t, shape, config, &variant));
+  for (size_t i = 0; i < variant.scratch_count; i++) bytes += variant.scratch[i].bytes;
+  gen_variant_free(&variant);
+  return bytes;
+}
+
+void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
+  for (size_t i = 0; i < 100; i++) {
+    size_t sizes[3];
+    for (size_t k = 0; k < 3; k++) sizes[k] = 1 + random_below(1ULL << random_below(most_bits + 1));
+    char shape[200];
+    snprintf(shape, sizeof shape, format, sizes[0], sizes[1], sizes[2]);
+    gen_variant variant = {0};
+    const kw_status status = gen_variant_create(t, shape, "{}", &variant);
+    if (status && status != KW_UNSUPPORTED) STOP("at %s: %s", shape, error_text());
+    gen_variant_free(&variant);
+  }
+}
+
+double random_real(void) {
+  return (double)random_below(1ULL << 53) * 0x1p-52 - 1;
 }
 
 double real_at(const void *array, size_t size, size_t i) {

@@ -1,4 +1,5 @@
 // The device that tests run on: $KWHET_TEST_DEVICE, else the first CPU, else the first of all.
+// With $KWHET_TEST_AS_CPU, templates are told that it is a CPU, so that Oclgrind sees that code too.
 #ifndef KWHET_TESTS_SUPPORT_OPENCL_RIG_H
 #define KWHET_TESTS_SUPPORT_OPENCL_RIG_H
 
@@ -29,15 +30,32 @@ void buffer_release(cl_mem buffer);
 
 // How many variants to sample: `usual`, times $KWHET_TEST_EFFORT.
 size_t sample_count(size_t usual);
-// A random configuration of one algorithm at `shape`, valid until the next call; NULL if it has
-// none.
-const char *sample_config(gen_template *t, const char *shape, const char *algorithm);
+// A random configuration at `shape` that has the `wanted` values, such as "algorithm=rows share=2".
+// It is valid until the next call, and NULL if there is none.
+const char *sample_config(gen_template *t, const char *shape, const char *wanted);
 // A number in a configuration.
 size_t config_number(const char *config, const char *name);
 // Runs one variant through the runtime's launcher. False if it does not apply at this shape.
 bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
                  const cl_mem *buffers);
 
+typedef struct {
+  void *data;
+  size_t bytes;
+} host_arg;
+
+// Like run_variant, on host memory, which gets the results. Outputs are poisoned first.
+bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args);
+// What a failing test prints, so that the variant can be looked at.
+const char *how_to_see(const gen_template *t, const char *shape, const char *config);
+// Fails unless the default is valid at each of many shapes. `format` has up to three %zu, which
+// get sizes from 1 to 2^most_bits.
+void check_defaults(gen_template *t, const char *format, unsigned most_bits);
+// The bytes of scratch memory that a variant takes.
+size_t scratch_bytes(gen_template *t, const char *shape, const char *config);
+
+// From -1 up to 1.
+double random_real(void);
 // Elements of an array of f32 or f64.
 double real_at(const void *array, size_t size, size_t i);
 void real_set(void *array, size_t size, size_t i, double value);

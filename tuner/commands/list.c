@@ -1,5 +1,6 @@
 // kwhet list
 #include <stdio.h>
+#include <string.h>
 
 #include "generator/template_space.h"
 #include "generator/walk.h"
@@ -7,6 +8,7 @@
 #include "tuner/cli/context.h"
 #include "tuner/cli/format.h"
 #include "tuner/cli/table.h"
+#include "tuner/support/system.h"
 
 static const char *text_at(const json_t *object, const char *key) {
   const char *value = json_string_value(json_object_get(object, key));
@@ -20,6 +22,37 @@ static void join(const json_t *values, const char *separator, text *out) {
   }
 }
 
+// Breaks the text into lines between words, and frees it.
+static void print_paragraph(text *prose) {
+  enum { WIDTH = 100 };
+  text safe = {0};
+  text_add_printable(&safe, text_string(prose));
+  size_t column = 0;
+  for (const char *word = text_string(&safe); *word; word += strspn(word, " ")) {
+    const size_t length = strcspn(word, " ");
+    const bool fits = column + 1 + length <= WIDTH;
+    printf("%s%.*s", column == 0 ? "\n" : fits ? " " : "\n", (int)length, word);
+    column = column > 0 && fits ? column + 1 + length : length;
+    word += length;
+  }
+  putchar('\n');
+  text_free(&safe);
+  text_free(prose);
+}
+
+static void add_bounds(const json_t *key, text *out) {
+  static const struct {
+    const char *field, *words;
+    json_int_t unstated;
+  } bounds[] = {{"min", " from ", 0}, {"max", " up to ", 0}, {"multiple", " in steps of ", 1}};
+  for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+    const json_t *bound = json_object_get(key, bounds[i].field);
+    if (json_integer_value(bound) <= bounds[i].unstated) continue;
+    text_add(out, bounds[i].words);
+    format_value(bound, out);
+  }
+}
+
 static void print_keys(const json_t *keys) {
   table t = {.alignment = "ll"};
   for (size_t i = 0; i < json_array_size(keys); i++) {
@@ -28,6 +61,7 @@ static void print_keys(const json_t *keys) {
     text about = {0};
     join(values, " | ", &about);
     text_add(&about, about.length ? "" : "a size");
+    add_bounds(key, &about);
     if (!json_is_null(standard)) {
       text_add(&about, " (default ");
       format_value(standard, &about);
@@ -57,16 +91,31 @@ static void print_arguments(const json_t *args) {
 
 static void print_algorithm(const json_t *algorithm) {
   const json_t *params = json_object_get(algorithm, "params");
-  table t = {.alignment = "ll"};
+  table t = {.alignment = "lll"};
   for (size_t i = 0; i < json_array_size(params); i++) {
     text values = {0};
-    join(json_object_get(json_array_get(params, i), "values"), " ", &values);
-    TABLE_ROW(&t, text_at(json_array_get(params, i), "name"), text_string(&values));
+    const json_t *param = json_array_get(params, i);
+    join(json_object_get(param, "values"), " ", &values);
+    TABLE_ROW(&t, text_at(param, "name"), text_string(&values), text_at(param, "summary"));
     text_free(&values);
   }
   const char *name = text_at(algorithm, "name"), *summary = text_at(algorithm, "summary");
-  printf("\n%s%s%s%s\n", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "", summary);
+  text title = {0};
+  text_printf(&title, "%s%s%s%s", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "", summary);
+  print_paragraph(&title);
   table_print(&t, "  ");
+}
+
+static void print_notes(const json_t *about) {
+  const json_t *notes = json_object_get(about, "notes");
+  text prose = {0};
+  for (size_t i = 0; i < json_array_size(notes); i++) {
+    text_add(&prose, json_string_value(json_array_get(notes, i)));
+    print_paragraph(&prose);
+  }
+  if (!*text_at(about, "scratch")) return;
+  text_printf(&prose, "Scratch memory: %s", text_at(about, "scratch"));
+  print_paragraph(&prose);
 }
 
 static void print_kernel(const json_t *about, const char *device) {
@@ -79,6 +128,7 @@ static void print_kernel(const json_t *about, const char *device) {
   text_free(&line);
   print_keys(json_object_get(about, "shape"));
   print_arguments(json_object_get(about, "args"));
+  print_notes(about);
   for (size_t i = 0; i < json_array_size(algorithms); i++)
     print_algorithm(json_array_get(algorithms, i));
   join(json_object_get(about, "typical"), "  ", &line);

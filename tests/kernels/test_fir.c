@@ -7,7 +7,7 @@
 #include "tuner/support/system.h"
 
 static gen_template fir;
-static const char *const algorithms[] = {"direct", "staged"};
+static const char *const algorithms[] = {"algorithm=direct", "algorithm=staged"};
 
 typedef struct {
   size_t taps, channels, size;  // size of an element

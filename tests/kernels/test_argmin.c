@@ -6,7 +6,7 @@
 #include "tuner/support/system.h"
 
 static gen_template argmin;
-static const char *const algorithms[] = {"serial", "team"};
+static const char *const algorithms[] = {"algorithm=serial", "algorithm=team"};
 
 typedef struct {
   size_t rows, cols, size;  // size of an element

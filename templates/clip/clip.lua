@@ -1,0 +1,49 @@
+local pipeline = require "kwhet.pipeline"
+
+-- A bell with a few outliers, on a grid, so that no rounding of a bound decides a count.
+local BELL = [[
+  (random_below(64, 0) + random_below(64, 1) + random_below(64, 2) + random_below(64, 3) - 126) /
+  (random(4) < 0.01f ? 2.0f : 32.0f)]]
+local HARD = "random(5) < 0.01f ? NAN : random(5) < 0.02f ? -INFINITY : 1e5f + " .. BELL
+
+return pipeline.template {
+  name = "clip",
+  summary = "sigma clipping: the mean and deviation of what is left when outliers are dropped, again and again",
+  notes = {
+    [[A pass takes the count, mean and population deviation of the finite values in a range, at first all of them,
+      then narrows the range to within `sigmas` deviations of the mean. It stops after a pass whose count equals the
+      last one's, or after `iterations` passes. `stats` is the last pass's mean and deviation, NaN if nothing is left.
+      `counts` is its count and the number of passes. Sums are in `f64` where the device has it.]],
+  },
+  scratch = "64 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
+
+  shape = { dim("n"), dim("iterations", { default = 16, min = 1, max = 1 << 31 }), choice("type", { "f32", "f64" }) },
+  typical = { "n=4Mi" },
+  args = function(s)
+    return {
+      input("x", s.type, { s.n }, { fill = formula(BELL), edge = formula(HARD) }),
+      scalar("sigmas", s.type, { fill = uniform(2.5, 3.5) }),
+      output("stats", s.type, { 2 }),
+      output("counts", "i64", { 2 }),
+    }
+  end,
+
+  length = "n",
+  passes = "iterations",
+  stages = {
+    pipeline.state("lo", "wide", "-INFINITY"),
+    pipeline.state("hi", "wide", "INFINITY"),
+    pipeline.state("last_count", "i64", "-1"),
+
+    pipeline.map("inside", "i32", "(x - x == 0) & (lo <= x) & (x <= hi)"),
+    pipeline.sum("count", "i64", "inside"),
+    pipeline.moments("kept", "wide", "x", "inside"),
+
+    pipeline.stop("count == last_count"),
+    pipeline.set("last_count", "count"),
+    pipeline.set("lo", "fmax(lo, kept_mean - sigmas * kept_deviation)"),
+    pipeline.set("hi", "fmin(hi, kept_mean + sigmas * kept_deviation)"),
+    pipeline.result("stats", { "kept_mean", "kept_deviation" }),
+    pipeline.result("counts", { "count", "pass + 1" }),
+  },
+}

@@ -1,0 +1,66 @@
+$ local shared, groups, sweeps = require "shared", require "kwhet.groups", require "kwhet.sweeps"
+$ local v = require("kwhet.vectors").new(s.type, p.vector, device, s.neurons % p.vector == 0)
+$ local T, N, fma = v.scalar, s.neurons, require("kwhet.numbers").multiply_add(device)
+$ local fields, merges = {}, {}
+$ for b = 0, p.share - 1 do fields[b + 1], merges[b + 1] = { T, "sum" .. b }, ("sum%d += other_sum%d;"):format(b, b) end
+$
+$ local function step(offsets)
+$   for u, offset in ipairs(offsets) do
+const ${v.name} w${u} = ${v:load("w", offset)};
+$   end
+$   for b = 0, p.share - 1 do
+$     local products = {}
+$     for u, offset in ipairs(offsets) do products[u] = ("w%d * %s"):format(u, v:load("now" .. b, offset)) end
+sums${b} += ${table.concat(products, " +\n         ")};
+$   end
+$ end
+$ local function gather_lanes()
+$   for b = 0, p.share - 1 do
+$     local lanes = {}
+$     for i = 1, v.width do lanes[i] = v:lane("sums" .. b, i - 1) end
+${T} sum${b} = ${table.concat(lanes, " + ")};
+$   end
+$ end
+$ local function tail()
+$   for b = 0, p.share - 1 do
+sum${b} = ${fma}(w[j], now${b}[j], sum${b});
+$   end
+$ end
+${v:declaration()}
+
+${shared.fire(s)}
+
+// Step t writes half t % 2 of `both`.
+kernel void advance(global const ${T} *restrict w, global const ${T} *restrict v,
+                    global const ${T} *restrict threshold, global const ${T} *restrict input,
+                    global const ${T} *state, global ${T} *both, ulong batch, uint steps,
+                    uint t${shared.trace_parameter(s)}) {
+  const ulong row = get_global_id(0) / ${p.lanes}, first = row / ${N} * ${p.share};
+  const ulong i = row % ${N}, length = first < batch ? ${N} : 0;
+  global const ${T} *const now = t == 0 ? state : both + (t - 1) % 2 * batch * ${N};
+  w += i * ${N};
+$ for b = 0, p.share - 1 do
+  global const ${T} *const now${b} = now + min(first + ${b}, batch - 1) * ${N};
+  ${v.name} sums${b} = 0;
+$ end
+$ local loop = sweeps.loop {
+$   p = p, lanes = p.lanes, lane = "get_local_id(0) % " .. p.lanes, ahead = { { name = "w", size = sizeof(s.type) } },
+$   step = function(offsets) return capture(step, offsets) end,
+$   after = capture(gather_lanes), tail = N % v.width > 0 and capture(tail),
+$ }
+  ${loop}
+
+  ${groups.reduce { size = p.group, lanes = p.lanes, fields = fields, merge = table.concat(merges, "\n") }}
+$ for b = 0, p.share - 1 do
+  if (first + ${b} < batch${p.lanes > 1 and (" && get_local_id(0) %% %d == 0"):format(p.lanes) or ""}) {
+    const ulong sequence = first + ${b};
+    const ${T} value = fire(sum${b}, v[i], input[sequence * steps + t], threshold[i]);
+    both[(t % 2 * batch + sequence) * ${N} + i] = value;
+    ${shared.record(s, "sequence", "value")}
+  }
+$ end
+}
+
+kernel void finish(global const ${T} *both, global ${T} *state, ulong count, uint steps) {
+  if (get_global_id(0) < count) state[get_global_id(0)] = both[(steps - 1) % 2 * count + get_global_id(0)];
+}

@@ -1,0 +1,56 @@
+$ local folds, sweeps, vectors = require "kwhet.folds", require "kwhet.sweeps", require "kwhet.vectors"
+$ local kind = s.op == "sumsq" and "sum" or s.op
+$ -- Unsigned products are sure to wrap.
+$ local element = kind == "sum" and s.type:gsub("^i", "u") or s.type
+$ local T = ctype(element)
+$
+$ local function sweep(q, lanes, squares)
+$   local v = vectors.new(element, q.vector, device, s.aligned)
+$   local f = folds.new(kind, "result", element, device.is_cpu and v.width or 1)
+$   local function term(value) return squares and value .. " * " .. value or value end
+$   local function step(offsets)
+$     local terms = {}
+$     for u, offset in ipairs(offsets) do
+const ${v.name} in${u - 1} = ${v:load("a", offset)};
+$       for i = 0, v.width - 1, f.width do
+$         terms[#terms + 1] = term(f.width == 1 and v:lane("in" .. u - 1, i) or "in" .. u - 1)
+$       end
+$     end
+${f:add(terms)}
+$   end
+$   local lane = "get_local_id(0) % " .. lanes
+$   local loop = sweeps.loop {
+$     p = q, lanes = lanes, lane = lane, ahead = { { name = "a", size = sizeof(element) } },
+$     step = function(offsets) return capture(step, offsets) end, after = f:finish(), tail = f:include(term "a[j]"),
+$   }
+  ${f:start()}
+  ${loop}
+
+  ${folds.across({ f }, p.group, lanes)}
+  if (row < rows${lanes > 1 and " && " .. lane .. " == 0" or ""}) out[piece] = result;
+$ end
+$
+$ local function whole_rows(kernel, q, lanes, squares)
+kernel void ${kernel}(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols) {
+  const ulong piece = get_global_id(0)${lanes > 1 and " / " .. lanes or ""}, row = piece;
+  const ulong length = row < rows ? cols : 0;
+  a += row * cols;
+$   sweep(q, lanes, squares)
+}
+$ end
+${vectors.new(element, p.vector, device):declaration()}
+
+$ if p.stages == 1 then
+$   whole_rows("reduce_rows", p, p.lanes, s.op == "sumsq")
+$ else
+kernel void reduce_tiles(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
+                         ulong parts) {
+  const ulong piece = get_global_id(0)${p.lanes > 1 and " / " .. p.lanes or ""}, row = piece / parts;
+  const ulong first = (piece - row * parts) * ${p.tile};
+  const ulong length = row < rows ? min(cols - first, (ulong)${p.tile}) : 0;
+  a += row * cols + first;
+$   sweep(p, p.lanes, s.op == "sumsq")
+}
+
+$   whole_rows("reduce_results", { access = "strided", vector = 1, unroll = 4, streams = 1, prefetch = 0 }, s.second)
+$ end

@@ -1,0 +1,106 @@
+local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+local sweeps = require "kwhet.sweeps"
+
+local LANES, TILES = numbers.doubling(1, 1024), numbers.doubling(1 << 11, 1 << 20)
+
+local function is_float(s) return s.type:sub(1, 1) == "f" end
+
+-- Floats are positive, so that a sum cannot cancel and is held to a few roundings.
+local function values(s)
+  if not is_float(s) then return { fill = integers(-(1 << 31), (1 << 31) - 1) } end
+  local hard = [[
+    random_at(i / cols, 1) < 0.5f && random_below(cols, 2) == 0 ?
+    (random(3) < 0.3f ? NAN : random(3) < 0.7f ? INFINITY : -INFINITY) : 0.1f]]
+  return { fill = uniform(0.5, 1.5), edge = formula(hard, { cols = math.max(s.cols, 1) }) }
+end
+
+-- The items that combine one row's pieces.
+local function second_lanes(p, s) return numbers.at_most(LANES, math.min(p.lanes, ceil_div(s.cols, 4 * p.tile))) end
+
+return {
+  name = "reduce",
+  summary = "the sum, sum of squares, least or greatest value of each row",
+  notes = {
+    [[NaN propagates, and integers wrap. A row of nothing has the sum 0; it has no least or greatest
+      value, and asking for one is an error.]],
+    [[Floating-point sums are pairwise within a step and compensated from step to step, so the error
+      stays within a few roundings of the sum of magnitudes however long a row is.]],
+  },
+  scratch = "one value for each `tile` of `a` with two stages, and none with one.",
+
+  shape = {
+    dim("rows", { default = 1 }),
+    dim("cols"),
+    choice("type", { "f32", "f64", "i32", "i64" }),
+    choice("op", { "sum", "min", "max", "sumsq" }),
+  },
+  typical = { "cols=16Mi", "rows=4096,cols=4096", "rows=1Mi,cols=16" },
+  accepts = function(s)
+    return s.cols > 0 or s.rows == 0 or s.op:sub(1, 3) == "sum", "a row of nothing has no " .. s.op
+  end,
+  args = function(s)
+    local rounds = is_float(s) and s.op:sub(1, 3) == "sum"
+    return {
+      input("a", s.type, { s.rows, s.cols }, values(s)),
+      output("out", s.type, { s.rows }, { tolerance = { relative = rounds and 8 * numbers.epsilon(s.type) or 0 } }),
+    }
+  end,
+  work = function(s) return { bytes = s.rows * (s.cols + 1.0) * sizeof(s.type) } end,
+
+  params = sweeps.params(
+    param("lanes", LANES, "items that share a row or a tile"),
+    param("stages", { 1, 2 }, "with 2, rows are cut into tiles, and a second launch combines those"),
+    param("tile", TILES, "elements in a tile")
+  ),
+  constraints = sweeps.constraints("lanes",
+    function(p) return p.lanes <= p.group end,
+    function(p, s) return p.stages == 1 and p.tile == TILES[1] or p.stages == 2 and p.tile < s.cols end,
+    function(p, s)
+      return p.lanes * p.unroll * p.vector <= math.max(1, p.stages == 1 and 2 * s.cols or p.tile)
+    end,
+    function(p, s) return p.streams == 1 or p.streams * 128 <= s.cols end
+  ),
+  default = function(s, device)
+    local p, wanted = sweeps.default(s.type, s.cols, device), (device.is_cpu and 8 or 16) * device.units
+    local tile = numbers.at_most(TILES, math.max(1.0 * s.rows * s.cols / wanted, 1 << 14))
+    if s.rows < wanted and tile < s.cols then p.stages, p.tile = 2, tile end
+    p.lanes = device.is_cpu and 1 or numbers.at_most(LANES, math.min(s.cols // (p.vector * p.unroll), 256))
+    if p.lanes == 1 then p.access = "blocked" end
+    if device.is_cpu and s.cols < 256 then p.group = 64 end
+    return p
+  end,
+
+  specialize = function(p, s) return { aligned = s.cols % p.vector == 0 or s.rows == 1, second = second_lanes(p, s) } end,
+  source = file "reduce.cl",
+  launch = function(p, s)
+    local function whole_rows(kernel, a, cols, lanes)
+      return groups.launch(kernel, { a, "out", u64(s.rows), u64(cols) }, s.rows * lanes, p.group)
+    end
+    if p.stages == 1 then return { whole_rows("reduce_rows", "a", s.cols, p.lanes) } end
+    local parts = ceil_div(s.cols, p.tile)
+    local results = scratch("results", s.type, s.rows * parts)
+    local args = { "a", results, u64(s.rows), u64(s.cols), u64(parts) }
+    return {
+      groups.launch("reduce_tiles", args, s.rows * parts * p.lanes, p.group),
+      whole_rows("reduce_results", results, parts, second_lanes(p, s)),
+    }
+  end,
+
+  reference = {
+    specialize = {},
+    source = file "reference.cl",
+    launch = function(_, s)
+      -- Each launch combines sixteen values into one, until a row has one value left.
+      local list, from, cols = {}, "a", s.cols
+      repeat
+        local left = math.max(1, ceil_div(cols, 16))
+        local to = left == 1 and "out" or scratch("level" .. #list, s.type, s.rows * left)
+        local args = { from, to, u64(cols), u64(left), i32(#list == 0 and 1 or 0) }
+        list[#list + 1] = { kernel = "combine", args = args, items = { s.rows * left } }
+        from, cols = to, left
+      until left == 1
+      return list
+    end,
+  },
+}

@@ -1,0 +1,129 @@
+$ local shared = require "shared"
+$ local v = require("kwhet.vectors").new("f64", p.leaf, device, true)
+$ local narrow = math.min(device.is_cpu and 4 or 1, p.leaf)
+$ local leaves, B, L = p.tile // p.leaf, p.tile, p.leaf
+$ local own = leaves // p.lanes
+${shared.summary(device, { stride = 1, vector = narrow, unroll = 1 })}
+
+${narrow < L and v:declaration() or ""}
+
+// Past the end of the data, the last sample stands in. No window is made from such a sum.
+${v.name} leaf_at(global const double *values, uint leaf, uint n) {
+  const uint j = leaf * ${L};
+  if (j + ${L} <= n) return ${v:load("values", "j")};
+  return ${v:build(function(i) return ("values[min(j + %d, n - 1)]"):format(i) end)};
+}
+
+// The sums of a leaf's samples `from` to `to`.
+double4 leaf_sums(global const double *time, global const double *data, uint leaf, uint n, uint from, uint to,
+                  double2 origin) {
+  const ${v.name} t = leaf_at(time, leaf, n), y = leaf_at(data, leaf, n);
+$ if device.is_cpu then
+  const ${ctype("i64", L)} place = (${ctype("i64", L)})(${table.concat({ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, ", ", 1, L)});
+  const ${ctype("i64", L)} counts = place >= (long)from & place <= (long)to;
+  const ${v.name} t${L} = counts ? t - origin.x : 0, y${L} = counts ? y - origin.y : 0;
+  const ${v.name} tt${L} = t${L} * t${L}, ty${L} = t${L} * y${L};
+$   for shift = 1, math.log(L, 2) do
+$     local half = L >> shift
+$     for _, name in ipairs { "t", "y", "tt", "ty" } do
+  const ${ctype("f64", half)} ${name}${half} = ${name}${2 * half}.lo + ${name}${2 * half}.hi;
+$     end
+$   end
+  return (double4)(t1, y1, tt1, ty1);
+$ else
+  double4 sums = 0;
+$   for i = 0, L - 1 do
+  if (from <= ${i} && ${i} <= to) sums += terms(${v:lane("t", i)}, ${v:lane("y", i)}, origin);
+$   end
+  return sums;
+$ end
+}
+
+// For each leaf, `before` sums the block's earlier leaves from its first sample, and `after` its
+// later leaves from its last. `rising` and `falling` both get the whole block's summary.
+kernel void summarise_blocks(global const double *restrict time, global const double *restrict data,
+                             global double4 *restrict before, global double4 *restrict after,
+                             global summary *restrict rising, global summary *restrict falling, uint n,
+                             uint blocks) {
+  const uint block = get_global_id(0) / ${p.lanes}, first_leaf = get_global_id(0) * ${own};
+  const uint start = min(block, blocks - 1) * ${B}, stop = min(start + ${B - 1}, n - 1);
+  const double2 front = (double2)(time[start], data[start]), back = (double2)(time[stop], data[stop]);
+  double4 earlier = 0, later = 0;
+$ if p.lanes > 1 then
+
+  // Halves, because neighbouring double4s would share banks.
+  local double2 staged[4][${p.group}];
+  const uint item = get_local_id(0), lane = item % ${p.lanes};
+  for (uint leaf = first_leaf; leaf < first_leaf + ${own}; leaf++) {
+    earlier += leaf_sums(time, data, leaf, n, 0, ${L - 1}, front);
+    later += leaf_sums(time, data, leaf, n, 0, ${L - 1}, back);
+  }
+$   local function exchange(gap, operator)
+staged[0][item] = earlier.lo;
+staged[1][item] = earlier.hi;
+staged[2][item] = later.lo;
+staged[3][item] = later.hi;
+barrier(CLK_LOCAL_MEM_FENCE);
+earlier ${operator} lane >= ${gap} ? (double4)(staged[0][item - ${gap}], staged[1][item - ${gap}]) : 0;
+later ${operator} lane + ${gap} < ${p.lanes} ? (double4)(staged[2][item + ${gap}], staged[3][item + ${gap}]) : 0;
+$   end
+  for (uint gap = 1; gap < ${p.lanes}; gap *= 2) {
+    ${capture(exchange, "gap", "+=")}
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  ${capture(exchange, 1, "=")}
+$ end
+
+  if (block >= blocks) return;
+  for (uint k = 0; k < ${own}; k++) {
+    const uint up = first_leaf + k, down = first_leaf + ${own - 1} - k;
+    before[up] = earlier;
+    after[down] = later;
+    earlier += leaf_sums(time, data, up, n, 0, ${L - 1}, front);
+    later += leaf_sums(time, data, down, n, 0, ${L - 1}, back);
+  }
+  const summary whole = {earlier, front, ${B}};
+  ${p.lanes > 1 and "if (lane == " .. p.lanes - 1 .. ") " or ""}rising[block] = falling[block] = whole;
+}
+
+// At each level, blocks are in aligned runs of 2^level. `rising` covers a run from its start up to
+// a block, and `falling` from a block to its end. Where two runs meet to make one of the next
+// level, `spans` keeps for each block what lies from it to the meeting point.
+kernel void widen(global summary *rising, global summary *falling, global summary *spans, uint blocks,
+                  uint level) {
+  const uint block = get_global_id(0), meeting = (block >> level | 1) << level;
+  if (block >= blocks) return;
+  global summary *const own = block >= meeting ? rising + block : falling + block;
+  const summary span = *own;
+  spans[(ulong)level * blocks + block] = span;
+  if (meeting < blocks) *own = merge(span, block >= meeting ? rising[meeting - 1] : falling[meeting]);
+}
+
+$ local more = ", global const double4 *restrict before,\n                  "
+$   .. "global const double4 *restrict after, global const summary *restrict spans, uint blocks"
+${shared.head(device, "get_global_id(0)", more)}
+  if (window >= windows) return;
+  if (!valid || lo / ${B} == hi / ${B}) {
+    result[window] = valid ? slope_of(summarise(time, data, lo, hi)) : NAN;
+    return;
+  }
+
+  // Both origins are samples of the window, since it crosses from one block to another.
+  const uint back = lo | ${B - 1}, front = hi & ~${B - 1}u;
+  summary head = {after[lo / ${L}], (double2)(time[back], data[back]), back - lo + 1};
+  summary tail = {before[hi / ${L}], (double2)(time[front], data[front]), hi - front + 1};
+  head.sums += leaf_sums(time, data, lo / ${L}, n, lo % ${L}, ${L - 1}, head.origin);
+  tail.sums += leaf_sums(time, data, hi / ${L}, n, 0, hi % ${L}, tail.origin);
+
+  // The longer span has most of the samples, so its origin serves for all.
+  const uint first = lo / ${B} + 1, last = hi / ${B} - 1;
+  if (first <= last) {
+    const uint level = 31 - clz((first ^ last) | 1), meeting = last >> level << level;
+    const bool first_longer = meeting - first > last - meeting;
+    spans += (ulong)level * blocks;
+    summary middle = spans[first_longer ? first : last];
+    if (first < last) middle = absorb(middle, spans[first_longer ? last : first]);
+    head = absorb(middle, head);
+  }
+  result[window] = slope_of(absorb(head, tail));
+}

@@ -1,0 +1,62 @@
+-- Unix timestamps about a millisecond apart, and data on a large offset.
+local TIME = "1.7e9 + (i + 0.5 * random(0)) * 1e-3"
+local DATA = "1e6 + random(0)"
+local SLIDING = [[
+  i % 2 == 0 ? i / 2 * n / windows :
+  min(n - 1, (long)(i / 2 * n / windows) + width / 2 + random_below(width + 1, 0) - 1)]]
+
+-- Time that stands still for a while, and samples that must spoil only the windows that hold them.
+local HARD_TIME = "random_below(16 * width, 1) == 0 ? INFINITY : i / 8 % 64 == 0 ? 1.7e9 + i / 8 * 8e-3 : " .. TIME
+local HARD_DATA = "random_below(8 * width, 1) == 0 ? NAN : " .. DATA
+-- Windows in no order, of which some are empty, some stick out, and a few are long.
+local HARD_BOUNDS = [[
+  min((long)INT_MAX, (long)(random_at(i & ~1UL, 0) * (n + 2.0f)) - 1 + (long)(i % 2 * random(1) * random(2) *
+  (random_below(100, 3) ? 2.0f * width : 40.0f * width)) - (long)(i % 2))]]
+
+return {
+  name = "slope",
+  summary = "the least-squares slope of data against time, in each of many windows",
+  notes = {
+    [[Window `w` holds the samples from `bounds[w, 0]` to `bounds[w, 1]`, both included. Windows may come in any
+      order and have any length; `width` is their usual length, and only guides the choice of a variant. The slope
+      is NaN for fewer than two samples, constant time, a sample that is not finite, or bounds outside the data.]],
+    [[A slope depends only on its window's samples, and is within `1e-9 * deviation(data) / deviation(time)`, both
+      the window's own, of the exact one. That holds while differences between samples are zero or between 1e-140
+      and 1e140. Every sum is measured from a point among its own samples, and no range is subtracted from another.]],
+  },
+  scratch = [[none, except with `blocks`: 64 bytes for each `leaf` samples, and at most 1,728 for each `tile`. That is
+    under 4 times `time` and `data`, and with the default about 1.3 times on a GPU and 0.8 on a CPU.]],
+
+  shape = { dim("n"), dim("windows"), dim("width", { default = 1000 }) },
+  typical = { "n=1Mi,windows=1Mi", "n=1Mi,windows=1Mi,width=16" },
+  args = function(s)
+    local width = math.max(1, math.min(s.width, s.n))
+    local sizes = { n = math.min(s.n, 1 << 31), windows = s.windows, width = width }
+    -- On these samples, deviation(data) / deviation(time) is 1000 over a window's length.
+    local tolerance = { absolute = 1e-9 * 1000 / (1.5 * math.min(width, 10000)), relative = 1e-9 }
+    return {
+      input("time", "f64", { s.n }, { fill = formula(TIME), edge = formula(HARD_TIME, sizes) }),
+      input("data", "f64", { s.n }, { fill = formula(DATA), edge = formula(HARD_DATA, sizes) }),
+      input("bounds", "i32", { s.windows, 2 }, { fill = formula(SLIDING, sizes), edge = formula(HARD_BOUNDS, sizes) }),
+      output("slope", "f64", { s.windows }, { tolerance = tolerance }),
+    }
+  end,
+  work = function(s) return { bytes = 16.0 * s.n + 16.0 * s.windows } end,
+
+  algorithms = { require "direct", require "staged", require "team", require "blocks" },
+  default = function(s, device)
+    local width = math.min(s.width, s.n)
+    local has_room = 64.0 * s.n + 16.0 * s.windows < device.memory_bytes
+    if width > 64 and 1.0 * s.windows * width > 16.0 * s.n and has_room then return "blocks" end
+    local spread_out = width >= 16 and 4.0 * s.n > 1.0 * s.windows * width
+    return (device.is_gpu and spread_out or width > 4096 and s.windows < device.units) and "team" or "direct"
+  end,
+
+  reference = {
+    specialize = {},
+    source = file "reference.cl",
+    launch = function(_, s)
+      return { { kernel = "slope", args = { "time", "data", "bounds", "slope", i64(s.n) }, items = { s.windows } } }
+    end,
+  },
+}

@@ -1,0 +1,58 @@
+$ local vectors, plus = require "kwhet.vectors", require("kwhet.numbers").plus
+$ local from = vectors.new(s.type, p.vector, device, s.aligned_in)
+$ local to = vectors.new(s.type, p.vector, device, s.aligned_out)
+$ local W, count = p.vector, p.tile_rows * p.tile_cols // (p.vector * p.group)
+$
+$ -- Where the item's vector `u` lies among lines of `length` elements. Both are powers of two, so
+$ -- the item's own part of the position and the constant part never carry.
+$ local function place(line, along, length, u)
+$   local ahead = (p.access == "strided" and u * p.group or u) * W
+$   return plus(line, ahead // length), plus(along, ahead % length)
+$ end
+${from:declaration()}
+
+${require("shared").head(p, s)}
+  local ${from.scalar} tile[${p.tile_rows}][${p.tile_cols + p.padding}];
+  const bool whole = height == ${p.tile_rows} && width == ${p.tile_cols};
+  const uint first = get_local_id(0) * ${p.access == "strided" and W or count * W};
+
+  const uint r = first / ${p.tile_cols}, c = first % ${p.tile_cols};
+$ for u = 0, count - 1 do
+  ${from.name} in${u};
+$ end
+  if (whole) {
+$ for u = 0, count - 1 do
+    in${u} = ${from:load("a", ("(%s) * cols + %s"):format(place("r", "c", p.tile_cols, u)))};
+$ end
+  } else {
+$ for u = 0, count - 1 do
+$   local row, col = place("r", "c", p.tile_cols, u)
+$   for i = 0, W - 1 do
+    ${from:lane("in" .. u, i)} = ${row} < height && ${plus(col, i)} < width ? a[(${row}) * cols + ${plus(col, i)}] : 0;
+$   end
+$ end
+  }
+$ for u = 0, count - 1 do
+$   local row, col = place("r", "c", p.tile_cols, u)
+$   for i = 0, W - 1 do
+  tile[${row}][${plus(col, i)}] = ${from:lane("in" .. u, i)};
+$   end
+$ end
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint x = first / ${p.tile_rows}, y = first % ${p.tile_rows};
+  if (whole) {
+$ for u = 0, count - 1 do
+$   local col, row = place("x", "y", p.tile_rows, u)
+$   local value = to:build(function(i) return ("tile[%s][%s]"):format(plus(row, i), col) end)
+    ${to:store("out", ("(%s) * rows + %s"):format(col, row), value)}
+$ end
+  } else {
+$ for u = 0, count - 1 do
+$   local col, row = place("x", "y", p.tile_rows, u)
+$   for i = 0, W - 1 do
+    if (${col} < width && ${plus(row, i)} < height) out[(${col}) * rows + ${plus(row, i)}] = tile[${plus(row, i)}][${col}];
+$   end
+$ end
+  }
+}

@@ -1,0 +1,40 @@
+"""The benchmark's problems and their targets. A kernel's file has its data, its right answer and its peers."""
+
+from .argmin import Argmin
+from .clip import Clip
+from .fir import Fir
+from .gather import Gather
+from .recurrent import Recurrent
+from .reduce import Reduce
+from .slope import Slope
+from .transpose import Transpose
+
+KI, MI = 1 << 10, 1 << 20
+
+ON_GPU = [
+    Fir(1_200_000, 58, targets={"peer": 7}),
+    Fir(64 * MI, 58, targets={"limit": 0.85}),
+    Fir(64 * MI, 256, targets={"limit": 0.75}),
+    Argmin(16 * KI, 4 * KI, targets={"limit": 0.95}),
+    Argmin(64, MI, targets={"limit": 0.90}),
+    Argmin(4 * MI, 16, targets={"limit": 0.90}),
+    Slope(16 * MI, targets={"plain": 15}),
+    Recurrent(128, 2000, targets={"peer": 10}),
+    Recurrent(1024, 200, targets={"peer": 1.2}),
+    Recurrent(4096, 100, targets={"peer": 1.5}),
+    Reduce(64 * MI, targets={"peer": 1}),
+    Transpose(8192, 8192, targets={"limit": 0.95}),
+    Transpose(8191, 8193, targets={"limit": 0.80}),
+    Gather(64 * MI, 1024, targets={"limit": 0.90}),
+    Clip(64 * MI, targets={"limit": 0.80, "unfused": 3}),
+]
+ON_CPU = [
+    Fir(1_200_000, 58, targets={"plain": 25}),
+    Argmin(4 * KI, 4 * KI, targets={"peer": 1.5, "limit": 0.85}),
+    Argmin(MI, 16, targets={"plain": 1}),
+    Slope(MI, targets={"plain": 20}),
+    Recurrent(128, 2000, targets={"plain": 8}),
+    Recurrent(1024, 200, targets={"peer": 1.3}),
+    Reduce(64 * MI, targets={"limit": 0.85}),
+    Transpose(8192, 8192, targets={"limit": 0.60}),
+]

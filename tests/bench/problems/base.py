@@ -1,0 +1,32 @@
+"""What a problem of the benchmark has."""
+
+from dataclasses import dataclass, field
+
+from rig import HERE
+
+
+@dataclass
+class Problem:
+    """A subclass adds `shape`, `arrays`, `work` (bytes and operations) and `check`."""
+
+    # The least ratio of another's time to kwhet's, by the other's name.
+    targets: dict = field(kw_only=True)
+    bandwidth = "copy"
+
+    @property
+    def kernel(self):
+        return type(self).__name__.lower()
+
+    def plain(self):
+        path = HERE / "plain" / f"{self.kernel}.lua"
+        return path if path.exists() else None
+
+    def rivals(self, _folder):
+        """Templates that are tuned and timed like the kernel, by name."""
+        return {}
+
+    def cpu_peers(self, *_arrays):
+        return {}
+
+    def gpu_peers(self, *_arrays):
+        return {}
