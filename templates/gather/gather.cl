@@ -1,4 +1,4 @@
-$ local sweeps, vectors = require "kwhet.sweeps", require "kwhet.vectors"
+$ local groups, sweeps, vectors = require "kwhet.groups", require "kwhet.sweeps", require "kwhet.vectors"
 $ local v, entries = vectors.new(s.type, p.vector, device, true), vectors.new("i32", p.vector, device, true)
 $ local T, width = v.scalar, math.max(s.width, 1)
 $ local source = p.table == "local" and "copy" or "table"
@@ -41,7 +41,7 @@ $ end
 ${v:declaration()}
 ${width == 1 and entries:declaration() or ""}
 
-kernel void gather(${p.table == "constant" and "constant" or "global const"} ${T} *restrict table, global const int *restrict index,
+${groups.kernel(p.group, device)} gather(${p.table == "constant" and "constant" or "global const"} ${T} *restrict table, global const int *restrict index,
                    global ${T} *restrict out, ulong outputs, uint entries${p.table == "local" and ", local " .. T .. " *restrict copy" or ""}) {
 $ if p.table == "local" then
   for (uint k = get_local_id(0); k < entries${width > 1 and " * " .. width or ""}; k += ${p.group}) copy[k] = table[k];

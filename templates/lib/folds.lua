@@ -62,8 +62,16 @@ ${all} += ${step};
   finish = HALVE,
 }
 
--- Welford's update, a step at a time. Values are measured from one of them, so that a large offset
--- costs no digits. A summary is (count, origin, mean from the origin, sum of squared deviations).
+-- A summary is (count, origin, mean from the origin, sum of squared deviations). Values are measured
+-- from one of them, so that a large offset costs no digits. If that one is an outlier, the digits
+-- that it costs grow with the count, so plain sums are closed into the summary every so often.
+local CLOSE = [[
+$ for i = 0, f.width - 1 do
+$   local names = { N = f.name, L = f.width == 1 and "" or (".s%x"):format(i) }
+${(("N = N_close(N, N_countL, N_originL, N_sumL, N_squaresL);"):gsub("%u", names))}
+$ end
+]]
+
 local MOMENTS = {
   functions = [[
 $ local T = ctype(f.element)
@@ -72,33 +80,42 @@ ${f.type} ${f.name}_merge(${f.type} a, ${f.type} b) {
   const ${T} count = a.x + b.x, gap = (b.y - a.y) + (b.z - a.z), move = gap * (b.x / count);
   return (${f.type})(count, a.y, a.z + move, a.w + b.w + gap * move * a.x);
 }
+
+${f.type} ${f.name}_close(${f.type} a, ${T} count, ${T} origin, ${T} sum, ${T} squares) {
+  const ${T} mean = sum / count;
+  return count == 0 ? a : ${f.name}_merge(a, (${f.type})(count, origin, mean, squares - mean * sum));
+}
 ]],
-  start = "${f.vector} ${f.name}_count = 0, ${f.name}_origin = 0, ${f.name}_centre = 0, ${f.name}_spread = 0;",
+  start = [[
+${f.type} ${f.name} = 0;
+${f.vector} ${f.name}_origin = 0, ${f.name}_sum = 0, ${f.name}_squares = 0;
+${f.width == 1 and "int" or f.vector} ${f.name}_count = 0;
+int ${f.name}_open = 0;
+]],
   add = [[
 $ local function own(part) return f.name .. "_" .. part end
-$ local function kept(i, value, otherwise) return keeps and ("%s != 0 ? %s : %s"):format(keeps[i], value, otherwise) or value end
-${f.vector} ${own "any"} = 0, ${own "gap"}, ${own "sum"} = 0, ${own "squares"} = 0;
-$ for i, value in ipairs(values) do
-${own "any"} = ${kept(i, value, own "any")};
+$ local function kept(i, value, otherwise)
+$   return keeps and ("%s != 0 ? %s : %s"):format(keeps[i], value, otherwise) or value
 $ end
-${own "origin"} = ${own "count"} == 0 ? ${own "any"} : ${own "origin"};
+if (${own "open"} >= 256) {
+  ${f:finish()}
+  ${own "count"} = ${own "sum"} = ${own "squares"} = 0;
+  ${own "open"} = 0;
+}
+if (${f.width == 1 and own "count" .. " == 0" or "any(" .. own "count" .. " == 0)"}) {
 $ for i, value in ipairs(values) do
-${own "gap"} = ${kept(i, ("(%s - %s) - %s"):format(value, own "origin", own "centre"), 0)};
-${own "count"} += ${keeps and keeps[i] or 1};
-${own "sum"} += ${own "gap"};
-${own "squares"} += ${own "gap"} * ${own "gap"};
+  ${own "origin"} = ${own "count"} != 0 ? ${own "origin"} : ${kept(i, value, own "origin")};
 $ end
-${own "gap"} = ${own "sum"} / (${own "count"} == 0 ? (${f.vector})1 : ${own "count"});
-${own "centre"} += ${own "gap"};
-${own "spread"} += ${own "squares"} - ${own "gap"} * ${own "sum"};
-]],
-  finish = [[
-$ for i = 0, f.width - 1 do
-$   local lane = f.width == 1 and "" or (".s%x"):format(i)
-$   local summary = ("(T)(N_countL, N_originL, N_centreL, N_spreadL)"):gsub("%u", { T = f.type, N = f.name, L = lane })
-${i == 0 and f.type .. " " or ""}${f.name} = ${i == 0 and summary or f:merge(f.name, summary)};
+}
+${own "open"} += ${#values};
+$ for i, value in ipairs(values) do
+const ${f.vector} ${own("gap" .. i)} = ${kept(i, value .. " - " .. own "origin", 0)};
+${own "count"} += ${not keeps and 1 or f.width == 1 and keeps[i] .. " != 0" or keeps[i]};
+${own "sum"} += ${own("gap" .. i)};
+${own "squares"} += ${own("gap" .. i)} * ${own("gap" .. i)};
 $ end
 ]],
+  finish = CLOSE,
 }
 
 --- `kind` is "sum", "min", "max" or, for floats, "moments". NaN propagates, and integer sums wrap.

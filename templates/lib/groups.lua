@@ -23,6 +23,16 @@ function groups.param(sizes) return param("group", sizes, "work-items in a group
 ---@return integer
 function groups.local_bytes(device) return math.min(device.local_bytes, 48 << 10) end
 
+--- What stands before a kernel's name. Told the size of the group, a GPU's compiler keeps to the
+--- registers that it leaves an item. A CPU is not told, so that one program serves many sizes.
+---@param size integer
+---@param device table
+---@return string
+function groups.kernel(size, device)
+  if device.is_cpu then return "kernel void" end
+  return ("kernel __attribute__((reqd_work_group_size(%d, 1, 1)))\nvoid"):format(size)
+end
+
 --- A launch in one dimension, of at least `items` items.
 ---@param kernel string
 ---@param args table

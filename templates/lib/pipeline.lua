@@ -96,8 +96,8 @@ function pipeline.template(spec)
     ),
     default = function(s, device)
       local p = sweeps.default("f32", 1 << 20, device)
-      p.tile = numbers.at_most(TILES, math.max(s[spec.length] / (6 * device.units), 1 << 12))
-      if device.is_cpu then p.vector, p.streams = math.min(p.vector, 4), 1 end
+      p.tile = numbers.at_most(TILES, math.max(s[spec.length] / (3 * device.units), 1 << 12))
+      p.unroll = device.is_cpu and 1 or 2
       return p
     end,
     specialize = {},

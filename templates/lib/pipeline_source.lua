@@ -12,13 +12,13 @@ $   local writes = symbol.written or symbol.role == "map"
 $   return ("global %s%s *restrict %s"):format(writes and "" or "const ", ctype(symbol.type), name)
 $ end
 $
-$ local function head(kernel, own)
+$ local function head(kernel, group, own)
 $   local list = { "global pipeline_state *restrict state", own }
 $   for _, name in ipairs(kernel.takes) do
 $     local symbol = plan.symbols[name]
 $     list[#list + 1] = declared(symbol, name .. "_given", symbol.role == "array" or symbol.role == "map")
 $   end
-kernel void ${kernel.name}(
+${require("kwhet.groups").kernel(group, device)} ${kernel.name}(
     ${table.concat(list, ",\n")}) {
 $ end
 $
@@ -83,7 +83,7 @@ $   local own, ahead, finish = {}, {}, {}
 $   for _, one in ipairs(kernel.steps) do own[#own + 1] = not one.symbol and fold_of(one) or nil end
 $   for i, f in ipairs(own) do finish[i] = f:finish() end
 $   for i, name in ipairs(kernel.loads) do ahead[i] = { name = name .. "_given", size = sizeof(plan.symbols[name].type) } end
-$   head(kernel, "global pipeline_partial *restrict partials, ulong elements, ulong tile")
+$   head(kernel, p.group, "global pipeline_partial *restrict partials, ulong elements, ulong tile")
   const pipeline_state now = *state;
 $   -- PoCL has miscompiled barriers under conditions in every version up to 7.1.
   ${device.is_cpu and "" or "if (now.stopped) return;"}
@@ -144,7 +144,7 @@ ${expression.type and ctype(expression.type) or "bool"} ${expression.name}(${#li
 }
 
 $ end
-$ head(plan.begin)
+$ head(plan.begin, 1)
   pipeline_state now;
   now.pass = now.stopped = 0;
 $ for _, state in ipairs(plan.states) do
@@ -155,7 +155,7 @@ $ end
 
 $ for _, kernel in ipairs(plan.sweeps) do sweep(kernel) end
 $ local group = plan.update.group
-$ head(plan.update, "global const pipeline_partial *restrict partials, ulong pieces")
+$ head(plan.update, group, "global const pipeline_partial *restrict partials, ulong pieces")
   pipeline_state now = *state;
   if (now.stopped) return;
 $ for _, f in ipairs(all) do

@@ -31,8 +31,7 @@ ${v:declaration()}
 
 ${require("packed").text(p, s, device)}
 
-kernel __attribute__((reqd_work_group_size(${p.group}, 1, 1)))
-void advance(global ${T} *restrict work, ulong batch, uint steps, uint t${shared.trace_parameter(s)}) {
+${require("kwhet.groups").kernel(p.group, device)} advance(global ${T} *restrict work, ulong batch, uint steps, uint t${shared.trace_parameter(s)}) {
   local ${v.name} by_slice[${slices}][${p.share * parts}];
   local ${T} by_team[${teams}][${outputs}];
   const uint item = get_local_id(0), slice = item / ${parts}, part = item % ${parts};

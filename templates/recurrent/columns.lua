@@ -31,10 +31,11 @@ return {
   default = function(s, device)
     local share = numbers.at_most(shared.share.values, math.min(s.batch, 4))
     local tile = numbers.at_most(TILES, math.min(32, math.max(8, 1.1 * s.neurons * (s.batch // share) / device.units)))
-    return {
-      group = s.neurons > 2048 and share == 1 and 1024 or 256, tile = tile, vector = 16 // sizeof(s.type), unroll = 8,
-      skip = s.activation ~= "tanh" and s.neurons > 1024 and "zero" or "none", share = share,
-    }
+    local p = { tile = tile, vector = 16 // sizeof(s.type), share = share }
+    p.group = s.neurons > 2048 and share == 1 and 1024 or 256
+    p.unroll = numbers.at_most({ 1, 2, 4, 8 }, s.neurons // slices(p))
+    p.skip = s.activation ~= "tanh" and s.neurons > 1024 and "zero" or "none"
+    return p
   end,
 
   specialize = shared.facts,

@@ -34,8 +34,7 @@ kernel void pack(global const ${T} *restrict w, global ${V} *restrict weights) {
 }
 
 $ end
-kernel __attribute__((reqd_work_group_size(${p.group}, 1, 1)))
-void run(global const ${p.weights == "global" and V .. " *restrict weights" or T .. " *restrict w"}, global const ${T} *restrict v,
+${require("kwhet.groups").kernel(p.group, device)} run(global const ${p.weights == "global" and V .. " *restrict weights" or T .. " *restrict w"}, global const ${T} *restrict v,
          global const ${T} *restrict threshold, global const ${T} *restrict input,
          global ${T} *restrict state, uint steps${shared.trace_parameter(s)}) {
   local ${V} both[2][${length}];

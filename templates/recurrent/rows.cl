@@ -31,7 +31,7 @@ ${v:declaration()}
 ${shared.fire(s)}
 
 // Step t writes half t % 2 of `both`.
-kernel void advance(global const ${T} *restrict w, global const ${T} *restrict v,
+${groups.kernel(p.group, device)} advance(global const ${T} *restrict w, global const ${T} *restrict v,
                     global const ${T} *restrict threshold, global const ${T} *restrict input,
                     global const ${T} *state, global ${T} *both, ulong batch, uint steps,
                     uint t${shared.trace_parameter(s)}) {

@@ -1,4 +1,5 @@
 $ local folds, sweeps, vectors = require "kwhet.folds", require "kwhet.sweeps", require "kwhet.vectors"
+$ local groups = require "kwhet.groups"
 $ local kind = s.op == "sumsq" and "sum" or s.op
 $ -- Unsigned products are sure to wrap.
 $ local element = kind == "sum" and s.type:gsub("^i", "u") or s.type
@@ -31,7 +32,7 @@ $   }
 $ end
 $
 $ local function whole_rows(kernel, q, lanes, squares)
-kernel void ${kernel}(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols) {
+${groups.kernel(p.group, device)} ${kernel}(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols) {
   const ulong piece = get_global_id(0)${lanes > 1 and " / " .. lanes or ""}, row = piece;
   const ulong length = row < rows ? cols : 0;
   a += row * cols;
@@ -43,7 +44,7 @@ ${vectors.new(element, p.vector, device):declaration()}
 $ if p.stages == 1 then
 $   whole_rows("reduce_rows", p, p.lanes, s.op == "sumsq")
 $ else
-kernel void reduce_tiles(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
+${groups.kernel(p.group, device)} reduce_tiles(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
                          ulong parts) {
   const ulong piece = get_global_id(0)${p.lanes > 1 and " / " .. p.lanes or ""}, row = piece / parts;
   const ulong first = (piece - row * parts) * ${p.tile};

@@ -16,7 +16,7 @@ local function values(s)
 end
 
 -- The items that combine one row's pieces.
-local function second_lanes(p, s) return numbers.at_most(LANES, math.min(p.lanes, ceil_div(s.cols, 4 * p.tile))) end
+local function second_lanes(p, s) return numbers.at_most(LANES, math.min(p.lanes > 1 and p.group or 1, ceil_div(s.cols, 4 * p.tile))) end
 
 return {
   name = "reduce",
@@ -59,12 +59,14 @@ return {
     function(p, s)
       return p.lanes * p.unroll * p.vector <= math.max(1, p.stages == 1 and 2 * s.cols or p.tile)
     end,
-    function(p, s) return p.streams == 1 or p.streams * 128 <= s.cols end
+    function(p, s) return p.streams == 1 or p.streams * 128 <= s.cols end,
+    -- One item of a GPU takes seconds over millions of elements.
+    function(p, s, device) return not device.is_gpu or (p.stages == 1 and s.cols or p.tile) <= p.lanes << 16 end
   ),
   default = function(s, device)
-    local p, wanted = sweeps.default(s.type, s.cols, device), (device.is_cpu and 8 or 16) * device.units
+    local p, wanted = sweeps.default(s.type, s.cols, device), (device.is_cpu and 8 or 6) * device.units
     local tile = numbers.at_most(TILES, math.max(1.0 * s.rows * s.cols / wanted, 1 << 14))
-    if s.rows < wanted and tile < s.cols then p.stages, p.tile = 2, tile end
+    if (s.rows < wanted or s.cols > 1 << 24) and tile < s.cols then p.stages, p.tile = 2, tile end
     p.lanes = device.is_cpu and 1 or numbers.at_most(LANES, math.min(s.cols // (p.vector * p.unroll), 256))
     if p.lanes == 1 then p.access = "blocked" end
     if device.is_cpu and s.cols < 256 then p.group = 64 end

@@ -7,17 +7,13 @@ ${shared.summary(device, { stride = 1, vector = narrow, unroll = 1 })}
 
 ${narrow < L and v:declaration() or ""}
 
-// Past the end of the data, the last sample stands in. No window is made from such a sum.
-${v.name} leaf_at(global const double *values, uint leaf, uint n) {
-  const uint j = leaf * ${L};
-  if (j + ${L} <= n) return ${v:load("values", "j")};
-  return ${v:build(function(i) return ("values[min(j + %d, n - 1)]"):format(i) end)};
-}
-
-// The sums of a leaf's samples `from` to `to`.
+// The sums of a leaf's samples `from` to `to`. The last whole leaf stands in for any beyond it,
+// and no window is made from such a sum.
 double4 leaf_sums(global const double *time, global const double *data, uint leaf, uint n, uint from, uint to,
                   double2 origin) {
-  const ${v.name} t = leaf_at(time, leaf, n), y = leaf_at(data, leaf, n);
+  const uint j = min(leaf, n / ${L} - 1) * ${L};
+  const ${v.name} t = ${v:load("time", "j")};
+  const ${v.name} y = ${v:load("data", "j")};
 $ if device.is_cpu then
   const ${ctype("i64", L)} place = (${ctype("i64", L)})(${table.concat({ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, ", ", 1, L)});
   const ${ctype("i64", L)} counts = place >= (long)from & place <= (long)to;
@@ -33,7 +29,8 @@ $   end
 $ else
   double4 sums = 0;
 $   for i = 0, L - 1 do
-  if (from <= ${i} && ${i} <= to) sums += terms(${v:lane("t", i)}, ${v:lane("y", i)}, origin);
+  const bool counts${i} = from <= ${i} && ${i} <= to;
+  sums += terms(counts${i} ? ${v:lane("t", i)} : origin.x, counts${i} ? ${v:lane("y", i)} : origin.y, origin);
 $   end
   return sums;
 $ end
@@ -41,7 +38,7 @@ $ end
 
 // For each leaf, `before` sums the block's earlier leaves from its first sample, and `after` its
 // later leaves from its last. `rising` and `falling` both get the whole block's summary.
-kernel void summarise_blocks(global const double *restrict time, global const double *restrict data,
+${require("kwhet.groups").kernel(p.group, device)} summarise_blocks(global const double *restrict time, global const double *restrict data,
                              global double4 *restrict before, global double4 *restrict after,
                              global summary *restrict rising, global summary *restrict falling, uint n,
                              uint blocks) {
@@ -101,29 +98,35 @@ kernel void widen(global summary *rising, global summary *falling, global summar
 
 $ local more = ", global const double4 *restrict before,\n                  "
 $   .. "global const double4 *restrict after, global const summary *restrict spans, uint blocks"
-${shared.head(device, "get_global_id(0)", more)}
+${shared.head(p, device, "get_global_id(0)", more)}
   if (window >= windows) return;
   if (!valid || lo / ${B} == hi / ${B}) {
     result[window] = valid ? slope_of(summarise(time, data, lo, hi)) : NAN;
     return;
   }
 
+  // The whole blocks in between are one span or two. The longer has most of the window's samples,
+  // so its origin serves for all. They are loaded even if unused, so that no load waits for a branch.
+  const uint first = lo / ${B} + 1, last = hi / ${B} - 1;
+  const uint level = first < last ? 31 - clz(first ^ last) : 0, meeting = last >> level << level;
+  const bool first_longer = meeting - first > last - meeting;
+  spans += (ulong)level * blocks;
+  const summary longer = spans[first_longer ? first : last], shorter = spans[first_longer ? last : first];
+
   // Both origins are samples of the window, since it crosses from one block to another.
   const uint back = lo | ${B - 1}, front = hi & ~${B - 1}u;
   summary head = {after[lo / ${L}], (double2)(time[back], data[back]), back - lo + 1};
   summary tail = {before[hi / ${L}], (double2)(time[front], data[front]), hi - front + 1};
   head.sums += leaf_sums(time, data, lo / ${L}, n, lo % ${L}, ${L - 1}, head.origin);
-  tail.sums += leaf_sums(time, data, hi / ${L}, n, 0, hi % ${L}, tail.origin);
-
-  // The longer span has most of the samples, so its origin serves for all.
-  const uint first = lo / ${B} + 1, last = hi / ${B} - 1;
-  if (first <= last) {
-    const uint level = 31 - clz((first ^ last) | 1), meeting = last >> level << level;
-    const bool first_longer = meeting - first > last - meeting;
-    spans += (ulong)level * blocks;
-    summary middle = spans[first_longer ? first : last];
-    if (first < last) middle = absorb(middle, spans[first_longer ? last : first]);
-    head = absorb(middle, head);
+  double4 end = leaf_sums(time, data, hi / ${L}, n, 0, hi % ${L}, tail.origin);
+  if (hi / ${L} == n / ${L}) {
+    end = 0;
+#pragma unroll 1
+    for (uint j = hi - hi % ${L}; j <= hi; j++) end += terms(time[j], data[j], tail.origin);
   }
+  tail.sums += end;
+
+  if (first <= last) head = absorb(longer, head);
+  if (first < last) head = absorb(head, shorter);
   result[window] = slope_of(absorb(head, tail));
 }

@@ -34,7 +34,7 @@ return {
     end,
   },
   default = function(s, device)
-    local tile = numbers.at_most(TILES, math.min(s.width // 2, 256))
+    local tile = numbers.at_most(TILES, s.width // 2 + 12)
     if device.is_cpu then return { group = 32, tile = tile, leaf = 8, lanes = 1 } end
     return { group = 128, tile = tile, leaf = 4, lanes = tile // 4 }
   end,
@@ -42,8 +42,8 @@ return {
   specialize = {},
   source = file "blocks.cl",
   launch = function(p, s)
-    if s.windows == 0 then return {} end
     local tiles, leaves, levels = sizes(p, s)
+    if s.windows == 0 or tiles == 1 then tiles, leaves = 0, 0 end
     local before, after = scratch("before", "f64", 4 * leaves), scratch("after", "f64", 4 * leaves)
     local rising = scratch("rising", "f64", SUMMARY_DOUBLES * tiles)
     local falling = scratch("falling", "f64", SUMMARY_DOUBLES * tiles)

@@ -1,4 +1,6 @@
 -- What slope's algorithms have in common: their arguments, and summaries of runs of samples.
+local groups = require "kwhet.groups"
+
 local shared = {}
 
 local SUMMARY = file "summary.cl"
@@ -28,7 +30,7 @@ function shared.summary(device, loop)
 end
 
 local HEAD = [[
-kernel void slope(global const double *restrict time, global const double *restrict data,
+${kernel} slope(global const double *restrict time, global const double *restrict data,
                   global const int *restrict bounds, global double *restrict result, uint n,
                   ulong windows${more}) {
   const ulong window = ${window};
@@ -38,13 +40,14 @@ kernel void slope(global const double *restrict time, global const double *restr
 ]]
 
 --- The start of the kernel `slope`. It declares `window`, `valid`, `lo` and `hi`.
+---@param p table
 ---@param device table
 ---@param window string an expression
 ---@param more string? further parameters, each after a comma
 ---@return string
-function shared.head(device, window, more)
+function shared.head(p, device, window, more)
   local load = device.is_cpu and "vload2(window, bounds)" or "((global const int2 *)bounds)[window]"
-  return render(HEAD, { window = window, more = more or "", load = load })
+  return render(HEAD, { kernel = groups.kernel(p.group, device), window = window, more = more or "", load = load })
 end
 
 return shared

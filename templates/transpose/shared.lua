@@ -27,7 +27,7 @@ function shared.launches(p, s, group)
 end
 
 local HEAD = [[
-kernel void transpose(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
+${kernel} transpose(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
                       uint tiles_in_line) {
   const uint line = (uint)get_group_id(0) / tiles_in_line, place = (uint)get_group_id(0) % tiles_in_line;
   const ulong top = (ulong)${p.order == "down" and "place" or "line"} * ${p.tile_rows};
@@ -40,7 +40,8 @@ kernel void transpose(global const ${T} *restrict a, global ${T} *restrict out, 
 --- The start of the kernel. It points `a` and `out` at the group's tile, of `height` rows and `width` columns.
 ---@param p table
 ---@param s table
+---@param kernel string from groups.kernel
 ---@return string
-function shared.head(p, s) return render(HEAD, { p = p, T = ctype(s.type) }) end
+function shared.head(p, s, kernel) return render(HEAD, { p = p, T = ctype(s.type), kernel = kernel }) end
 
 return shared

@@ -46,7 +46,7 @@ $   end
 $ end
 ${v:declaration()}
 
-${require("shared").head(p, s)}
+${require("shared").head(p, s, "kernel void")}
   uint r = 0;
   for (; r + ${depth} <= height; r += ${depth}) {
     uint c = 0;

@@ -11,7 +11,7 @@ $   return plus(line, ahead // length), plus(along, ahead % length)
 $ end
 ${from:declaration()}
 
-${require("shared").head(p, s)}
+${require("shared").head(p, s, require("kwhet.groups").kernel(p.group, device))}
   local ${from.scalar} tile[${p.tile_rows}][${p.tile_cols + p.padding}];
   const bool whole = height == ${p.tile_rows} && width == ${p.tile_cols};
   const uint first = get_local_id(0) * ${p.access == "strided" and W or count * W};

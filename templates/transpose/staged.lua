@@ -33,7 +33,10 @@ return {
     local aligned = s.rows % widest == 0 and s.cols % widest == 0
     local vector = aligned and math.min(widest, rows, cols, rows * cols // 32) or 1
     local group = numbers.at_most({ 32, 64, 128, 256 }, rows * cols // vector)
-    return { tile_rows = rows, tile_cols = cols, order = "down", group = group, vector = vector, padding = 1 }
+    local p = { tile_rows = rows, tile_cols = cols, order = "down", group = group, vector = vector, padding = 1 }
+    -- Lines that straddle two tiles cost most when written, so unaligned tiles are tall.
+    if not aligned and rows == 64 and s.rows > 1024 then p.tile_rows, p.tile_cols = 256, math.min(cols, 16) end
+    return p
   end,
 
   specialize = function(p, s) return { aligned_in = s.cols % p.vector == 0, aligned_out = s.rows % p.vector == 0 } end,

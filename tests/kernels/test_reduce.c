@@ -118,14 +118,25 @@ TEST(the_default_is_right_from_nothing_up) {
   assert_refused(gen_problem_create(&reduce, "cols=0,op=max", &problem), KW_BAD_SHAPE, "a row of nothing has no max");
 }
 
-static cl_mem buffer_full_of(const void *word, size_t count) {
+// Every word is `usual`, except that the last and the one at 2^31 are `marked`.
+static cl_mem buffer_full_of(size_t count, cl_uint usual, cl_uint marked) {
+  const char *source =
+      "kernel void fill(global uint *a, ulong n, uint usual, uint marked) {"
+      "  for (ulong i = get_global_id(0) << 16, k = 0; k < 1 << 16 && i < n; i++, k++)"
+      "    a[i] = i == n - 1 || i == 1UL << 31 ? marked : usual;"
+      "}";
   cl_int code;
   cl_mem buffer = clCreateBuffer(rig.context, CL_MEM_READ_WRITE, 4 * count, NULL, &code);
-  assert_ok(code);
-  for (size_t at = 0, most = 1 << 28; at < count; at += most) {
-    const size_t length = count - at < most ? count - at : most;
-    assert_ok(clEnqueueFillBuffer(rig.queue, buffer, word, 4, 4 * at, 4 * length, 0, NULL, NULL));
-  }
+  assert_int_equal(code, CL_SUCCESS);
+  cl_program program = clCreateProgramWithSource(rig.context, 1, &source, NULL, NULL);
+  assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
+  cl_kernel fill = clCreateKernel(program, "fill", NULL);
+  const kwhet_arg args[] = {{sizeof(cl_mem), &buffer}, KWHET_ARG(count), KWHET_ARG(usual), KWHET_ARG(marked)};
+  for (cl_uint i = 0; i < COUNT_OF(args); i++) clSetKernelArg(fill, i, args[i].size, args[i].value);
+  const size_t items = (count >> 16) + 1;
+  assert_int_equal(clEnqueueNDRangeKernel(rig.queue, fill, 1, NULL, &items, NULL, 0, NULL, NULL), CL_SUCCESS);
+  clReleaseKernel(fill);
+  clReleaseProgram(program);
   return buffer;
 }
 
@@ -133,10 +144,12 @@ TEST(a_sum_of_64mi_tenths_is_within_a_millionth) {
   if (rig.simulated) skip();
   const size_t count = 64 << 20;
   float value = 0.1F;
+  cl_uint bits;
+  memcpy(&bits, &value, 4);
   const double want = (double)value * (double)count;
-  const cl_mem buffers[] = {buffer_full_of(&value, count), buffer_of(&value, 4)};
+  const cl_mem buffers[] = {buffer_full_of(count, bits, bits), buffer_of(&value, 4)};
   const char *const kinds[] = {"stages=1 lanes=1 vector=1 unroll=1", "stages=1", "stages=2 tile=2048", "stages=2"};
-  // One item of a GPU would take many seconds.
+  // A GPU is not offered the first.
   for (size_t i = rig.device.is_gpu; i <= COUNT_OF(kinds); i++) {
     const char *config = i < COUNT_OF(kinds) ? sample_config(&reduce, "cols=64Mi", kinds[i]) : "{}";
     assert_true(run_variant(&reduce, "cols=64Mi", config, 2, buffers));
@@ -153,13 +166,10 @@ TEST(elements_past_2_to_the_31_count) {
   if (!rig.device.is_gpu || rig.device.max_buffer_bytes < 4 * count) skip();
   const uint32_t ordinary = 3, marked = 1000;
   uint32_t sum = 0;
-  const cl_mem buffers[] = {buffer_full_of(&ordinary, count), buffer_of(&sum, 4)};
-  const size_t places[] = {1ULL << 31, count - 1};
-  for (size_t i = 0; i < 2; i++)
-    assert_ok(clEnqueueWriteBuffer(rig.queue, buffers[0], CL_TRUE, 4 * places[i], 4, &marked, 0, NULL, NULL));
+  const cl_mem buffers[] = {buffer_full_of(count, ordinary, marked), buffer_of(&sum, 4)};
   char shape[64];
   snprintf(shape, sizeof shape, "cols=%zu,type=i32", count);
-  const char *const kinds[] = {"stages=1 lanes=1024 access=strided", "stages=2 access=blocked", "stages=2 access=strided"};
+  const char *const kinds[] = {"stages=2 access=blocked", "stages=2 access=strided"};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     assert_true(run_variant(&reduce, shape, sample_config(&reduce, shape, kinds[i]), 2, buffers));
     buffer_read(buffers[1], &sum, 4);

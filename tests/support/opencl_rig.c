@@ -1,6 +1,7 @@
 #include "tests/support/opencl_rig.h"
 
 #include "generator/template_space.h"
+#include "runtime/catalog.h"
 #include "runtime/launcher.h"
 #include "tuner/cli/format.h"
 #include "tuner/support/devices.h"
@@ -169,7 +170,7 @@ size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
   return bytes;
 }
 
-void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
+static void check_defaults_of(gen_template *t, const char *format, unsigned most_bits) {
   for (size_t i = 0; i < 100; i++) {
     size_t sizes[3];
     for (size_t k = 0; k < 3; k++) sizes[k] = 1 + random_below(1ULL << random_below(most_bits + 1));
@@ -180,6 +181,19 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
     if (status && status != KW_UNSUPPORTED) STOP("at %s: %s", shape, error_text());
     gen_variant_free(&variant);
   }
+}
+
+void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
+  if (rig.simulated) return;
+  check_defaults_of(t, format, most_bits);
+  device_info gpu = paper_device();
+  gpu.units = 132;
+  gpu.max_group = 1024;
+  gpu.local_bytes = 48 << 10;
+  gen_template on_gpu = {0};
+  assert_ok(catalog_load(t->name, NULL, &gpu, &on_gpu));
+  check_defaults_of(&on_gpu, format, most_bits);
+  gen_template_close(&on_gpu);
 }
 
 double random_real(void) {

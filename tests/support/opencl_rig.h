@@ -48,7 +48,7 @@ typedef struct {
 bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args);
 // What a failing test prints, so that the variant can be looked at.
 const char *how_to_see(const gen_template *t, const char *shape, const char *config);
-// Fails unless the default is valid at each of many shapes. `format` has up to three %zu, which
+// Fails unless the default is valid at each of many shapes, here and on a made-up GPU. `format` has up to three %zu, which
 // get sizes from 1 to 2^most_bits.
 void check_defaults(gen_template *t, const char *format, unsigned most_bits);
 // The bytes of scratch memory that a variant takes.
