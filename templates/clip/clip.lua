@@ -15,7 +15,7 @@ return pipeline.template {
       last one's, or after `iterations` passes. `stats` is the last pass's mean and deviation, NaN if nothing is left.
       `counts` is its count and the number of passes. Sums are in `f64` where the device has it.]],
   },
-  scratch = "64 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
+  scratch = "32 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
 
   shape = { dim("n"), dim("iterations", { default = 16, min = 1, max = 1 << 31 }), choice("type", { "f32", "f64" }) },
   typical = { "n=4Mi" },
@@ -31,19 +31,18 @@ return pipeline.template {
   length = "n",
   passes = "iterations",
   stages = {
-    pipeline.state("lo", "wide", "-INFINITY"),
-    pipeline.state("hi", "wide", "INFINITY"),
+    pipeline.state("lo", "wide", "nextafter((wide)-INFINITY, (wide)0)"),
+    pipeline.state("hi", "wide", "-lo"),
     pipeline.state("last_count", "i64", "-1"),
 
-    pipeline.map("inside", "i32", "(x - x == 0) & (lo <= x) & (x <= hi)"),
-    pipeline.sum("count", "i64", "inside"),
+    pipeline.map("inside", "i32", "(lo <= x) & (x <= hi)"),
     pipeline.moments("kept", "wide", "x", "inside"),
 
-    pipeline.stop("count == last_count"),
-    pipeline.set("last_count", "count"),
+    pipeline.stop("kept_count == last_count"),
+    pipeline.set("last_count", "kept_count"),
     pipeline.set("lo", "fmax(lo, kept_mean - sigmas * kept_deviation)"),
     pipeline.set("hi", "fmin(hi, kept_mean + sigmas * kept_deviation)"),
     pipeline.result("stats", { "kept_mean", "kept_deviation" }),
-    pipeline.result("counts", { "count", "pass + 1" }),
+    pipeline.result("counts", { "kept_count", "pass + 1" }),
   },
 }

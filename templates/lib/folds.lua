@@ -191,11 +191,12 @@ function Fold:include(value)
   return ("%s = %s;"):format(self.name, self:merge(self.name, value))
 end
 
---- Expressions for the mean and the population deviation in a summary of moments; NaN if it is empty.
----@return string mean, string deviation
+--- Expressions for the count, mean and population deviation in a summary of moments. The last two
+--- are NaN if it is empty.
+---@return string count, string mean, string deviation
 function Fold:moments()
   local mean, deviation = "(N.x == 0 ? NAN : N.y + N.z)", "sqrt((N.w < 0 ? 0 : N.w) / N.x)"
-  return (mean:gsub("N%.", self.name .. ".")), (deviation:gsub("N%.", self.name .. "."))
+  return self.name .. ".x", (mean:gsub("N%.", self.name .. ".")), (deviation:gsub("N%.", self.name .. "."))
 end
 
 --- Statements that merge the summaries of each run of `lanes` items, in a group of `size`, into the first.

@@ -125,6 +125,7 @@ local function add_fold(plan, kernel, stage, type_name)
   for _, suffix in ipairs(stage.kind == "moments" and { "_mean", "_deviation" } or { "" }) do
     declare(plan, stage.name .. suffix, { role = "fold", type = type_name })
   end
+  if stage.kind == "moments" then declare(plan, stage.name .. "_count", { role = "fold", type = "i64" }) end
   kernel.steps[#kernel.steps + 1], plan.folds[#plan.folds + 1] = step, step
   plan.summary_bytes = plan.summary_bytes + sizeof(type_name) * (stage.kind == "moments" and 4 or 1)
 end
@@ -159,7 +160,8 @@ end
 ---@return table
 function plans.new(spec, s, device, fuses, update_group)
   local plan = {
-    length = spec.length, passes = spec.passes or 1, summary_bytes = 0, expressions = {}, states = {}, folds = {},
+    length = spec.length, passes = spec.passes or 1, summary_bytes = 0,
+    aliases = {}, expressions = {}, states = {}, folds = {},
     symbols = { i = { role = "index", type = "i64" }, pass = { role = "pass", type = "u32" } },
     begin = new_kernel("begin"), sweeps = {}, update = new_kernel("update"),
   }
@@ -167,6 +169,7 @@ function plans.new(spec, s, device, fuses, update_group)
   declare_arguments(plan, spec, s)
   for _, stage in ipairs(spec.stages) do
     local type_name = stage.type and type_of(stage, spec, s, device)
+    if type_name ~= stage.type then plan.aliases[stage.type] = type_name end
     if stage.kind == "state" then
       local value = expression(plan, plan.begin, stage.name .. "_first", stage.expression, type_name)
       declare(plan, stage.name, { role = "state", type = type_name })

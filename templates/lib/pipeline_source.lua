@@ -112,6 +112,9 @@ $ local typedefs, all = {}, {}
 $ for _, symbol in pairs(plan.symbols) do
 $   if symbol.each or symbol.role == "map" then typedefs[vector_of(symbol.type):declaration()] = true end
 $ end
+$ for alias, type_name in pairs(plan.aliases) do
+typedef ${ctype(type_name)} ${alias};
+$ end
 $ for declaration in pairs(typedefs) do
 ${declaration}
 $ end
@@ -178,7 +181,8 @@ $ end
 $ for i, f in ipairs(all) do
 $   local name, T = plan.folds[i].stage.name, ctype(plan.folds[i].type)
 $   if f.kind == "moments" then
-$     local mean, deviation = f:moments()
+$     local count, mean, deviation = f:moments()
+  const long ${name}_count_total = ${count};
   const ${T} ${name}_mean_total = ${mean};
   const ${T} ${name}_deviation_total = ${deviation};
 $   else

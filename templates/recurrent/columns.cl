@@ -1,78 +1,21 @@
-$ local shared, numbers = require "shared", require "kwhet.numbers"
-$ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device, true), numbers.multiply_add(device)
-$ local T, N, parts, strips = v.scalar, s.neurons, p.tile // p.vector, ceil_div(s.neurons, p.tile)
-$ local slices, outputs = p.group // parts, p.tile * p.share
-$ -- The slices' sums are added in two rounds of about the same length.
-$ local teams = numbers.at_most(numbers.doubling(1, 32), math.min(math.sqrt(slices), p.group // outputs))
-$
-$ -- Every load is under way before the first is waited for.
-$ local function step(count, limit)
-$   local function guard(u) return (u + 1) * slices > limit and ("slice < %d"):format(limit - u * slices) end
-$   for u = 0, count - 1 do
-$     for b = 0, p.share - 1 do
-$       local load = ("factors%d[%s]"):format(b, numbers.plus("j", u * slices))
-const ${T} factor${u}_${b} = ${guard(u) and guard(u) .. " ? " .. load .. " : 0" or load};
-$     end
-$   end
-$   for u = 0, count - 1 do
-$     local tests, counts = { guard(u) or nil }, {}
-$     for b = 0, p.share - 1 do counts[b + 1] = ("factor%d_%d != idle"):format(u, b) end
-$     if p.skip ~= "none" then tests[#tests + 1] = "(" .. table.concat(counts, " || ") .. ")" end
-$     local load = v:load("weights", numbers.plus("j * " .. p.tile, u * slices * p.tile))
-const ${v.name} w${u} = ${#tests > 0 and table.concat(tests, " && ") .. " ? " .. load .. " : 0" or load};
-$   end
-$   for u = 0, count - 1 do
-$     for b = 0, p.share - 1 do
-sum${b} = ${fma}(w${u}, (${v.name})factor${u}_${b}, sum${b});
-$     end
-$   end
-$ end
-${v:declaration()}
-
-${require("packed").text(p, s, device)}
+$ local shared, packed = require "shared", require "packed"
+$ local T, strips = ctype(s.type), ceil_div(s.neurons, p.tile)
+${packed.text(p, s, device)}
 
 ${require("kwhet.groups").kernel(p.group, device)} advance(global ${T} *restrict work, ulong batch, uint steps, uint t${shared.trace_parameter(s)}) {
-  local ${v.name} by_slice[${slices}][${p.share * parts}];
-  local ${T} by_team[${teams}][${outputs}];
-  const uint item = get_local_id(0), slice = item / ${parts}, part = item % ${parts};
-  const uint strip = (uint)get_group_id(0) % ${strips};
+  const uint item = get_local_id(0), strip = (uint)get_group_id(0) % ${strips};
   const ulong first = (uint)get_group_id(0) / ${strips} * ${p.share}UL;
-  global const ${T} *const weights = weights_of(work, strip) + part * ${v.width};
 $ if p.skip ~= "none" then
   const ${T} idle = idle_factor(work);
 $ end
 $ for b = 0, p.share - 1 do
   global const ${T} *const factors${b} = factors_of(work, ${b == 0 and "first" or ("min(first + %d, batch - 1)"):format(b)}, t);
-  ${v.name} sum${b} = 0;
 $ end
 
-  uint j = slice;
-$ local span = slices * p.unroll
-$ if N >= span then
-#pragma unroll 1
-  for (uint round = 0; round < ${N // span}; round++, j += ${span}) {
-    ${capture(step, p.unroll, span)}
-  }
-$ end
-$ if N % span > 0 then
-  ${capture(step, ceil_div(N % span, slices), N % span)}
-$ end
-
-$ for b = 0, p.share - 1 do
-  by_slice[slice][${numbers.plus("part", b * parts)}] = sum${b};
-$ end
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (item < ${teams * outputs}) {
-    ${T} sum = 0;
-    for (uint k = 0; k < ${slices // teams}; k++) sum += ((local ${T} *)by_slice)[item + k * ${teams * outputs}];
-    ((local ${T} *)by_team)[item] = sum;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  ${require("strip").sums(p, s, device, p.share)}
   const ulong sequence = first + item / ${p.tile};
   const uint i = strip * ${p.tile} + item % ${p.tile};
-  if (item < ${outputs} && sequence < batch && i < ${N}) {
-    ${T} sum = 0;
-    for (uint k = 0; k < ${teams}; k++) sum += by_team[k][item];
+  if (item < ${p.tile * p.share} && sequence < batch && i < ${s.neurons}) {
     settle(work, batch, steps, t, sequence, i, sum${s.trace == "yes" and ", states" or ""});
   }
 }

@@ -1,6 +1,8 @@
 $ local shared = require "shared"
 $ local T, N, W = ctype(s.type), s.neurons, p.vector
 $ local updates, columns = p.skip == "unchanged", ceil_div(N, pack_width)
+${require("kwhet.vectors").new(s.type, W, device):declaration()}
+
 ${shared.fire(s)}
 
 // Each sequence has four arrays. A step multiplies the weights by one of the two arrays of factors
@@ -27,12 +29,17 @@ ${T} idle_factor(global const ${T} *work) {
 
 $ end
 $ if updates then
-// The state that a call begins with need not be 0 or 1, so the first two steps both are.
+// The state that a call begins with need not be 0 or 1, so the second step starts afresh too.
 bool is_fresh(global const ${T} *work, uint t) {
   return t == 1 || t % 16 == 0 || *(global const int *)work;
 }
 
 $ end
+${T} fire_at(global ${T} *work, ulong batch, uint steps, uint t, ulong sequence, uint i, ${T} sum) {
+  const ${T} input = array_of(work, batch, 0)[sequence * steps + t];
+  return fire(sum, work[${at.gains} + i], input, work[${at.thresholds} + i]);
+}
+
 // Ends step t for neuron i, given its weights times the factors.
 void settle(global ${T} *work, ulong batch, uint steps, uint t, ulong sequence, uint i,
             ${T} sum${shared.trace_parameter(s)}) {
@@ -41,8 +48,7 @@ $ if updates then
   global ${T} *const kept = array_of(work, sequence, SUMS) + i;
   *kept = sum = is_fresh(work, t) ? sum : *kept + sum;
 $ end
-  const ${T} input = array_of(work, batch, 0)[sequence * steps + t];
-  const ${T} value = fire(sum, work[${at.gains} + i], input, work[${at.thresholds} + i]);
+  const ${T} value = fire_at(work, batch, steps, t, sequence, i, sum);
   factors_of(work, sequence, t + 1)[i] = ${updates and "is_fresh(work, t + 1) ? value : value - *held" or "value"};
   *held = value;
   ${shared.record(s, "sequence", "value")}

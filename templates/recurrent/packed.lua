@@ -1,8 +1,8 @@
--- What `serial` and `columns` have in common. They lay the weights out anew, in strips of `tile`
+-- What `serial`, `columns` and `paired` have in common. They lay the weights out anew, in strips of `tile`
 -- neurons, so that all a neuron contributes to a strip lies together and can be skipped together.
 --
 -- Everything that a step needs is in the one buffer `work`: on NVIDIA's driver 580, each further
--- buffer adds about 0.4 us to a launch.
+-- buffer adds to the cost of a launch.
 local groups = require "kwhet.groups"
 local shared = require "shared"
 
@@ -48,7 +48,7 @@ local function pack_width(device) return device.is_cpu and 16 or 4 end
 ---@param device table
 ---@return string
 function packed.text(p, s, device)
-  return render(TEXT, { p = p, s = s, at = layout(p, s), pack_width = pack_width(device) })
+  return render(TEXT, { p = p, s = s, device = device, at = layout(p, s), pack_width = pack_width(device) })
 end
 
 --- The launches of a call. `stepping` gives those in the middle, from their first arguments.
@@ -56,10 +56,12 @@ end
 ---@param s table
 ---@param device table
 ---@param stepping fun(args: table): table
+---@param extra integer? elements that follow the inputs in `work`
 ---@return table[]
-function packed.launches(p, s, device, stepping)
+function packed.launches(p, s, device, stepping, extra)
   if shared.is_empty(s) then return {} end
-  local work, group, at = scratch("work", s.type, work_size(p, s)), groups.plain(device), layout(p, s)
+  local work = scratch("work", s.type, work_size(p, s) + (extra or 0))
+  local group, at = groups.plain(device), layout(p, s)
   local batch, steps = u64(s.batch), u32(s.steps)
   local pieces = at.padded // p.vector * ceil_div(s.neurons, pack_width(device))
   return {

@@ -23,8 +23,8 @@ return {
       network carries on from there. `skip=unchanged` updates the sums, and takes them afresh every 16 steps. Nothing
       is skipped if a weight is not finite, nor with `skip=unchanged` if one exceeds 256 in size.]],
   },
-  scratch = [[at most a copy of `w`, `v`, `threshold` and `input` and four of `state`, with `neurons` rounded up to
-    a multiple of `tile`.]],
+  scratch = [[at most two copies of `w`, one of `v`, `threshold` and `input` and four of `state`, with `neurons`
+    rounded up to a multiple of `tile`.]],
 
   shape = {
     dim("neurons", { max = 1 << 20 }),
@@ -48,11 +48,12 @@ return {
   end,
   work = function(s) return { flops = 2.0 * s.batch * s.steps * s.neurons * (s.neurons + 1) } end,
 
-  algorithms = { require "resident", require "serial", require "rows", require "columns" },
+  algorithms = { require "resident", require "serial", require "rows", require "columns", require "paired" },
   default = function(s, device)
     if device.is_cpu then return s.steps >= 8 and s.neurons <= 32768 and "serial" or "rows" end
     if s.neurons <= 256 then return "resident" end
-    return s.steps >= 8 and "columns" or "rows"
+    if s.steps < 8 then return "rows" end
+    return s.neurons * sizeof(s.type) <= 6144 and s.batch <= 4 and "paired" or "columns"
   end,
 
   reference = {

@@ -41,8 +41,6 @@ $   end
   }
 }
 $ end
-${v:declaration()}
-
 ${require("packed").text(p, s, device)}
 
 kernel void advance(global ${T} *restrict work, ulong batch, uint steps, uint t${shared.trace_parameter(s)}) {

@@ -79,7 +79,7 @@ $ end
     earlier += leaf_sums(time, data, up, n, 0, ${L - 1}, front);
     later += leaf_sums(time, data, down, n, 0, ${L - 1}, back);
   }
-  const summary whole = {earlier, front, ${B}};
+  const summary whole = summary_of(earlier, front, ${B});
   ${p.lanes > 1 and "if (lane == " .. p.lanes - 1 .. ") " or ""}rising[block] = falling[block] = whole;
 }
 
@@ -105,28 +105,25 @@ ${shared.head(p, device, "get_global_id(0)", more)}
     return;
   }
 
-  // The whole blocks in between are one span or two. The longer has most of the window's samples,
-  // so its origin serves for all. They are loaded even if unused, so that no load waits for a branch.
+  // Both origins are samples of the window, since it crosses from one block to another.
+  const uint back = lo | ${B - 1}, front = hi & ~${B - 1}u;
+  const double2 head_origin = (double2)(time[back], data[back]), tail_origin = (double2)(time[front], data[front]);
+  const double4 head = after[lo / ${L}] + leaf_sums(time, data, lo / ${L}, n, lo % ${L}, ${L - 1}, head_origin);
+  double4 tail = before[hi / ${L}], end = leaf_sums(time, data, hi / ${L}, n, 0, hi % ${L}, tail_origin);
+  if (hi / ${L} == n / ${L}) {
+    end = 0;
+#pragma unroll 1
+    for (uint j = hi - hi % ${L}; j <= hi; j++) end += terms(time[j], data[j], tail_origin);
+  }
+  summary all = absorb(summary_of(head, head_origin, back - lo + 1), summary_of(tail + end, tail_origin, hi - front + 1));
+
+  // The whole blocks in between are one span or two. The longer has a good part of the window's
+  // samples, so its origin serves for all.
   const uint first = lo / ${B} + 1, last = hi / ${B} - 1;
   const uint level = first < last ? 31 - clz(first ^ last) : 0, meeting = last >> level << level;
   const bool first_longer = meeting - first > last - meeting;
   spans += (ulong)level * blocks;
-  const summary longer = spans[first_longer ? first : last], shorter = spans[first_longer ? last : first];
-
-  // Both origins are samples of the window, since it crosses from one block to another.
-  const uint back = lo | ${B - 1}, front = hi & ~${B - 1}u;
-  summary head = {after[lo / ${L}], (double2)(time[back], data[back]), back - lo + 1};
-  summary tail = {before[hi / ${L}], (double2)(time[front], data[front]), hi - front + 1};
-  head.sums += leaf_sums(time, data, lo / ${L}, n, lo % ${L}, ${L - 1}, head.origin);
-  double4 end = leaf_sums(time, data, hi / ${L}, n, 0, hi % ${L}, tail.origin);
-  if (hi / ${L} == n / ${L}) {
-    end = 0;
-#pragma unroll 1
-    for (uint j = hi - hi % ${L}; j <= hi; j++) end += terms(time[j], data[j], tail.origin);
-  }
-  tail.sums += end;
-
-  if (first <= last) head = absorb(longer, head);
-  if (first < last) head = absorb(head, shorter);
-  result[window] = slope_of(absorb(head, tail));
+  if (first <= last) all = absorb(spans[first_longer ? first : last], all);
+  if (first < last) all = absorb(all, spans[first_longer ? last : first]);
+  result[window] = slope_of(all);
 }

@@ -22,10 +22,11 @@ ${shared.head(p, device, "get_global_id(0)")}
     barrier(CLK_LOCAL_MEM_FENCE);
     if (valid && lo <= stop && hi >= start) {
       const uint from = max(lo, start) - start, to = min(hi, stop) - start;
-      summary run = {(double4)0, samples[from], to - from + 1};
+      const double2 origin = samples[from];
+      double4 sums = 0;
 #pragma unroll ${p.unroll}
-      for (uint j = from; j <= to; j++) run.sums += terms(samples[j].x, samples[j].y, run.origin);
-      all = merge(all, run);
+      for (uint j = from; j <= to; j++) sums += terms(samples[j].x, samples[j].y, origin);
+      all = merge(all, summary_of(sums, origin, to - from + 1));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -82,8 +82,7 @@ static void check(const setting *s, const char *config) {
 }
 
 TEST(every_way_of_fusing) {
-  const char *const ways[] = {"fuse_count=true fuse_kept=true", "fuse_count=false fuse_kept=true",
-                              "fuse_count=true fuse_kept=false", "fuse_count=false fuse_kept=false", "group=32 tile=1024"};
+  const char *const ways[] = {"fuse_kept=true", "fuse_kept=true", "fuse_kept=false", "fuse_kept=false", "group=32 tile=1024"};
   for (size_t i = 0; i < sample_count(COUNT_OF(ways)); i++) {
     const size_t size = 4 << i % 2;
     const char *config = sample_config(&clip, formatted("n=1,type=f%zu", 8 * size), ways[i % COUNT_OF(ways)]);

@@ -100,7 +100,7 @@ static size_t check_sampled(network n, const char *wanted) {
   return count;
 }
 
-static const char *const algorithms[] = {"algorithm=resident", "algorithm=serial", "algorithm=rows", "algorithm=columns"};
+static const char *const algorithms[] = {"algorithm=resident", "algorithm=serial", "algorithm=rows", "algorithm=columns", "algorithm=paired"};
 
 TEST(exact_sums_match_exactly) {
   const network networks[] = {{1, 9, 1, 4, STEP, EXACT, false}, {7, 35, 3, 8, STEP, EXACT, true},
@@ -123,6 +123,7 @@ TEST(real_weights_follow_from_step_to_step) {
   assert_true(check_sampled((network){45, steps, 1, 4, STEP, REAL, true}, "algorithm=serial skip=unchanged"));
   assert_true(check_sampled((network){70, steps, 3, 4, STEP, REAL, true}, "algorithm=columns skip=unchanged"));
   assert_true(check_sampled((network){33, 5, 3, 8, RELU, REAL, true}, "algorithm=columns skip=zero"));
+  assert_true(check_sampled((network){75, 6, 2, 4, RELU, REAL, true}, "algorithm=paired skip=zero"));
   assert_true(check_sampled((network){47, 5, 2, 4, TANH, REAL, true}, "algorithm=serial"));
   assert_true(check_sampled((network){67, 5, 9, 4, TANH, REAL, true}, "algorithm=rows"));
 }

@@ -9,10 +9,19 @@ static size_t padding(const guarded *g) {
   return (4 - g->bytes % 4) % 4;
 }
 
+// NVIDIA's driver 580 fails to fill far into a large buffer, so that is done through sub-buffers.
 static void fill(worker *w, const guarded *g, uint32_t word, size_t from, size_t bytes) {
-  if (bytes == 0) return;
-  must_cl(clEnqueueFillBuffer(w->queue, g->whole, &word, sizeof word, from, bytes, 0, NULL, NULL),
-          "filling a buffer");
+  const size_t window = (size_t)1 << 30, end = from + bytes;
+  while (from < end) {
+    const size_t origin = from / window * window;
+    const cl_buffer_region region = {origin, end - origin < window ? end - origin : window};
+    cl_int code = CL_SUCCESS;
+    cl_mem part = origin == 0 ? g->whole : clCreateSubBuffer(g->whole, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    if (!code) code = clEnqueueFillBuffer(w->queue, part, &word, sizeof word, from - origin, origin + region.size - from, 0, NULL, NULL);
+    must_cl(code, "filling a buffer");
+    if (origin > 0) clReleaseMemObject(part);
+    from = origin + region.size;
+  }
 }
 
 void guarded_reset(worker *w, const guarded *g, uint32_t word) {

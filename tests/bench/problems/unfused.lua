@@ -2,5 +2,5 @@
 local template = require "clip"
 
 template.name = "unfused_clip"
-table.insert(template.constraints, function(p) return not p.fuse_count and not p.fuse_kept end)
+table.insert(template.constraints, function(p) return not p.fuse_kept end)
 return template
