@@ -9,6 +9,7 @@ target_link_libraries(timing PRIVATE kwhet)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC kwhet_tuner ${KWHET_CMOCKA_LIBRARY})
+target_compile_definitions(test_support PUBLIC KWHET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)
@@ -63,6 +64,6 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # These spend their time in the driver or outside the product, where a sanitizer adds nothing.
-set_tests_properties(test_install test_survival test_resume PROPERTIES LABELS unsanitized)
+set_tests_properties(test_builtins test_install test_survival test_resume PROPERTIES LABELS unsanitized)
 # Tuners on one device take turns, so running two at once only makes both wait.
-set_tests_properties(test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)
+set_tests_properties(test_builtins test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

@@ -146,6 +146,8 @@ local located = {}
 ---@param out Output
 ---@param where string? where a string was given, in case it is not found in any file
 function text.expand(source, scope, out, where)
+  -- What `render` gave has nothing left to expand, and knows where its lines came from.
+  if rendered[source] and not string.find(source, "$", 1, true) then return emit(out, where, { "", source, "" }) end
   if type(source) == "string" then
     local found = located[source] or files.locate(source, where or errors.running_place() or errors.fallback)
     if not found.computed then located[source] = found end

@@ -9,15 +9,13 @@ return {
   name = "serial",
   summary = "one item scans a row, or a tile of it, in vectors; suits CPUs",
   params = {
-    param("group", { 1, 16, 64, 256 }),
-    param("tile", shared.tiles),
-    param("unroll", { 1, 2, 4, 8 }),
-    param("vector", WIDTHS),
-    param("streams", { 1, 2, 4 }),
-    -- Whether the loop notes the best element, or only the step that holds it, which is less work.
-    param("track", { "element", "step" }),
-    -- How many bytes ahead to ask for memory.
-    param("prefetch", { 0, 512, 1024, 2048, 4096 }),
+    groups.param { 1, 16, 64, 256 },
+    shared.tile,
+    param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
+    param("vector", WIDTHS, "elements in a load"),
+    param("streams", { 1, 2, 4 }, "places that an item reads from at once"),
+    param("track", { "element", "step" }, "whether the loop notes the best element, or only its step"),
+    param("prefetch", { 0, 512, 1024, 2048, 4096 }, "bytes ahead that a CPU asks for memory"),
   },
   constraints = {
     groups.fits,

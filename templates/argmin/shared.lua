@@ -5,6 +5,7 @@ local shared = {}
 
 --- Positions within a piece have 32 bits, so the largest tile stands for "the whole row".
 shared.tiles = { 1 << 11, 1 << 12, 1 << 13, 1 << 14, 1 << 15, 1 << 16, 1 << 18, 1 << 20, 1 << 30 }
+shared.tile = param("tile", shared.tiles, "a longer row is cut into tiles, and a second launch compares those")
 
 --- A constraint: of the tiles that hold a whole row, only the largest is offered.
 ---@param p table

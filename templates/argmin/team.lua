@@ -11,11 +11,11 @@ return {
   name = "team",
   summary = "`lanes` items scan a row, or a tile of it, side by side; a group may hold several rows; suits GPUs",
   params = {
-    param("group", { 32, 64, 128, 256, 512, 1024 }),
-    param("lanes", LANES),
-    param("tile", shared.tiles),
-    param("unroll", { 1, 2, 4, 8 }),
-    param("vector", { 1, 2, 4 }),
+    groups.param { 32, 64, 128, 256, 512, 1024 },
+    param("lanes", LANES, "items that share a row or a tile"),
+    shared.tile,
+    param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
+    param("vector", { 1, 2, 4 }, "elements in a load"),
   },
   constraints = {
     groups.fits,

@@ -8,7 +8,7 @@ local HARD = "random(5) < 0.01f ? NAN : random(5) < 0.02f ? -INFINITY : 1e5f + "
 
 return pipeline.template {
   name = "clip",
-  summary = "sigma clipping: the mean and deviation of what is left when outliers are dropped, again and again",
+  summary = "the mean and deviation of an array without its outliers, by sigma clipping",
   notes = {
     [[A pass takes the count, mean and population deviation of the finite values in a range, at first all of them,
       then narrows the range to within `sigmas` deviations of the mean. It stops after a pass whose count equals the

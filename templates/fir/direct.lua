@@ -9,10 +9,10 @@ return {
   name = "direct",
   summary = "each item keeps `tile` vectors of outputs in registers and reads through the cache; suits CPUs",
   params = {
-    param("group", { 1, 16, 64, 256 }),
-    param("tile", { 1, 2, 4, 6, 8, 10, 12, 16, 24 }),
-    param("unroll", UNROLLS),
-    param("vector", { 1, 2, 4, 8, 16 }),
+    groups.param { 1, 16, 64, 256 },
+    param("tile", { 1, 2, 4, 6, 8, 10, 12, 16, 24 }, "vectors of outputs that an item makes"),
+    param("unroll", UNROLLS, "taps in a step; those a vector apart share their loads"),
+    param("vector", { 1, 2, 4, 8, 16 }, "samples in a load"),
   },
   constraints = {
     groups.fits,

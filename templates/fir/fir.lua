@@ -10,7 +10,15 @@ end
 
 return {
   name = "fir",
-  summary = "FIR filter: y[i] = sum of h[k] * x[i-k]",
+  summary = "an FIR filter: `y[i] = sum of h[k] * x[i-k]`, with zeros before the start",
+  notes = {
+    [[With `stream=yes` there is a last argument, the inout `history[channels, taps-1]`. It holds the samples before
+      `x`, oldest first, and each call updates it. Start it at zero, and blocks of any length join seamlessly, also
+      ones shorter than the filter.]],
+    [[`taps` is built into the program, and `n` is not. Variants sum in different orders, so they differ by rounding.
+      They are held to within `2 * taps` epsilons of the reference, on data from -1 to 1.]],
+  },
+  scratch = "none.",
 
   shape = {
     dim("n"),

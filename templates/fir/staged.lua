@@ -10,12 +10,12 @@ return {
   name = "staged",
   summary = "a group copies its samples to local memory, and each item makes `tile` outputs in a row; suits GPUs",
   params = {
-    param("group", { 32, 64, 128, 256, 512 }),
+    groups.param { 32, 64, 128, 256, 512 },
     -- An odd number of vectors to an item spreads a group's reads over all banks.
-    param("tile", { 4, 6, 8, 10, 12, 14, 20, 28, 36 }),
-    param("unroll", { 8, 16, 32, 64, 128 }),
-    param("vector", { 1, 2, 4 }),
-    param("store", { "direct", "staged" }),
+    param("tile", { 4, 6, 8, 10, 12, 14, 20, 28, 36 }, "outputs that an item makes"),
+    param("unroll", { 8, 16, 32, 64, 128 }, "taps in a step"),
+    param("vector", { 1, 2, 4 }, "samples in a load"),
+    param("store", { "direct", "staged" }, "whether outputs leave through local memory too"),
   },
   constraints = {
     groups.fits,

@@ -11,7 +11,7 @@ local function reachable(s) return math.min(s.entries, 1 << 31) end
 
 return {
   name = "gather",
-  summary = "table lookups: out[i] = table[index[i]]",
+  summary = "table lookups: `out[i] = table[index[i]]`",
   notes = { "An index outside the table gives a row of zeros. `width` is built into the program." },
   scratch = "none.",
 

@@ -20,7 +20,8 @@ local function is_size(spec, name) return key_named(spec, name) and not key_name
 function plans.check(spec)
   if not is_size(spec, spec.length) then return "`length` must name a dim of the shape" end
   local passes = spec.passes or 1
-  if not (math.type(passes) == "integer" and passes > 0 or is_size(spec, passes) and key_named(spec, passes).min > 0) then
+  local fewest = is_size(spec, passes) and key_named(spec, passes).min or passes
+  if math.type(fewest) ~= "integer" or fewest < 1 then
     return "`passes` must be a number from 1 up, or name a dim with min = 1"
   end
   local phase, kinds, reduces = 1, {}, false
@@ -55,7 +56,7 @@ end
 ---@field written boolean? an array that the caller gets back
 
 local function declare(plan, name, symbol)
-  if plan.symbols[name] then error("the name '" .. name .. "' is taken, so it cannot be given to a stage or argument") end
+  if plan.symbols[name] then error("the name '" .. name .. "' is taken") end
   plan.symbols[name] = symbol
   return symbol
 end
@@ -89,9 +90,9 @@ local function expression(plan, kernel, name, text, type_name)
     local symbol = not seen[word] and plan.symbols[word]
     local by_element = symbol and (symbol.role == "map" or symbol.role == "index" or symbol.each and kernel.sweeps)
     if symbol and (kernel.sweeps and symbol.role ~= "fold" or not kernel.sweeps and not by_element) then
-      if kernel.sweeps and symbol.is_output and not symbol.mapped then error("'" .. word .. "' is read before it is made") end
+      if symbol.is_output and not symbol.mapped then error("'" .. word .. "' has no value yet") end
       seen[word] = true
-      result.uses[#result.uses + 1] = { name = word, symbol = symbol, by_element = by_element, held = kernel.holds[word] }
+      table.insert(result.uses, { name = word, symbol = symbol, by_element = by_element, held = kernel.holds[word] })
       if by_element and symbol.role ~= "index" and not kernel.holds[word] then
         if not kernel.has[word] then kernel.loads[#kernel.loads + 1] = word end
         symbol.stored = true
@@ -109,7 +110,7 @@ local function add_map(plan, kernel, stage, type_name)
   local value = expression(plan, kernel, stage.name .. "_value", stage.expression, type_name)
   local symbol = plan.symbols[stage.name]
   if symbol and symbol.each and symbol.written then
-    if symbol.type ~= type_name then error(("map '%s' must have its array's type, %s"):format(stage.name, symbol.type)) end
+    if symbol.type ~= type_name then error("'" .. stage.name .. "' must have its array's type, " .. symbol.type) end
     symbol.stored, symbol.mapped = true, true
   else
     symbol = declare(plan, stage.name, { role = "map", type = type_name })
@@ -141,7 +142,6 @@ local function add_update(plan, stage)
   if not (symbol and symbol.written and not symbol.each) then
     error("result: '" .. stage.name .. "' must be an output that does not have the pipeline's length")
   end
-  symbol.mapped = true
   take(kernel, stage.name)
   for i, text in ipairs(stage.values) do add(i - 1, text) end
 end

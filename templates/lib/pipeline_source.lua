@@ -82,7 +82,9 @@ $ local function sweep(kernel)
 $   local own, ahead, finish = {}, {}, {}
 $   for _, one in ipairs(kernel.steps) do own[#own + 1] = not one.symbol and fold_of(one) or nil end
 $   for i, f in ipairs(own) do finish[i] = f:finish() end
-$   for i, name in ipairs(kernel.loads) do ahead[i] = { name = name .. "_given", size = sizeof(plan.symbols[name].type) } end
+$   for i, name in ipairs(kernel.loads) do
+$     ahead[i] = { name = name .. "_given", size = sizeof(plan.symbols[name].type) }
+$   end
 $   head(kernel, p.group, "global pipeline_partial *restrict partials, ulong elements, ulong tile")
   const pipeline_state now = *state;
 $   -- PoCL has miscompiled barriers under conditions in every version up to 7.1.
@@ -142,7 +144,8 @@ $   local list = {}
 $   for i, use in ipairs(expression.uses) do
 $     list[i] = declared(use.symbol, use.name, use.symbol.role == "array" and not use.by_element)
 $   end
-${expression.type and ctype(expression.type) or "bool"} ${expression.name}(${#list > 0 and table.concat(list, ", ") or "void"}) {
+$   local T = expression.type and ctype(expression.type) or "bool"
+${T} ${expression.name}(${#list > 0 and table.concat(list, ", ") or "void"}) {
   return ${render(expression.text)};
 }
 

@@ -46,8 +46,10 @@ end
 function sweeps.default(type_name, length, device)
   local vector = numbers.at_most(WIDTHS, math.min(length, 16, vectors.native_width(type_name, device)))
   local unroll = numbers.at_most({ 1, 2, 4 }, length // vector)
-  if not device.is_cpu then return { group = 256, access = "strided", vector = math.min(vector, 4), unroll = unroll } end
-  return { group = 1, vector = vector, unroll = unroll, streams = length >= 1024 and 2 or 1, prefetch = 1024 }
+  if device.is_cpu then
+    return { group = 1, vector = vector, unroll = unroll, streams = length >= 1024 and 2 or 1, prefetch = 1024 }
+  end
+  return { group = 256, access = "strided", vector = math.min(vector, 4), unroll = unroll }
 end
 
 local LOOP = [[

@@ -18,7 +18,8 @@ return {
   ),
   default = function(s)
     local skip = s.activation == "tanh" and "none" or "zero"
-    return strip.default({ group = s.neurons > 512 and 1024 or 512, tile = s.neurons > 1024 and 32 or 16, skip = skip }, s)
+    local group, tile = s.neurons > 512 and 1024 or 512, s.neurons > 1024 and 32 or 16
+    return strip.default({ group = group, tile = tile, skip = skip }, s)
   end,
 
   specialize = shared.facts,

@@ -13,7 +13,7 @@ end
 
 return {
   name = "recurrent",
-  summary = "a recurrent network, run for many steps",
+  summary = "the state of a recurrent network after many steps",
   notes = {
     [[Step `t` sets every neuron at once: `state[i] = f(sum of w[i, j] * state[j] + v[i] * input[t] - threshold[i])`.
       `step` gives 1 at zero and above, and otherwise 0. Each sequence of a batch has its own input and state.

@@ -34,6 +34,7 @@ return {
     local items = s.neurons * p.lanes * ceil_div(s.batch, p.share)
     local advance = groups.launch("advance", shared.with_trace(s, args), items, p.group)
     advance.times = s.steps
-    return { advance, groups.launch("finish", { both, "state", u64(count), u32(s.steps) }, count, groups.plain(device)) }
+    local finish = groups.launch("finish", { both, "state", u64(count), u32(s.steps) }, count, groups.plain(device))
+    return { advance, finish }
   end,
 }

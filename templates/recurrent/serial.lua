@@ -20,7 +20,8 @@ return {
     packed.skip_pays,
     packed.fits,
     function(p) return p.vector <= p.tile and p.tile <= 16 * p.vector end,
-    function(p, s) return p.tile < 2 * math.max(s.neurons, 8) and p.split <= ceil_div(math.max(s.neurons, 1), p.tile) end,
+    function(p, s) return p.tile < 2 * math.max(s.neurons, 8) end,
+    function(p, s) return (p.split - 1) * p.tile < math.max(s.neurons, 1) end,
     function(p, _, device) return p.split < 2 * device.units or p.split <= 2 end,
     function(p, _, device) return p.prefetch == 0 or device.is_cpu and p.skip ~= "none" end,
     -- One item of a GPU is only of use to a tiny network.

@@ -16,7 +16,10 @@ local function values(s)
 end
 
 -- The items that combine one row's pieces.
-local function second_lanes(p, s) return numbers.at_most(LANES, math.min(p.lanes > 1 and p.group or 1, ceil_div(s.cols, 4 * p.tile))) end
+local function second_lanes(p, s)
+  if p.stages == 1 or p.lanes == 1 then return 1 end
+  return numbers.at_most(LANES, math.min(p.group, ceil_div(s.cols, 4 * p.tile)))
+end
 
 return {
   name = "reduce",
@@ -73,7 +76,9 @@ return {
     return p
   end,
 
-  specialize = function(p, s) return { aligned = s.cols % p.vector == 0 or s.rows == 1, second = second_lanes(p, s) } end,
+  specialize = function(p, s)
+    return { aligned = s.cols % p.vector == 0 or s.rows == 1, second = second_lanes(p, s) }
+  end,
   source = file "reduce.cl",
   launch = function(p, s)
     local function whole_rows(kernel, a, cols, lanes)

@@ -25,7 +25,7 @@ return {
       and 1e140. Every sum is measured from a point among its own samples, and no range is subtracted from another.]],
   },
   scratch = [[none, except with `blocks`: 64 bytes for each `leaf` samples, and at most 1,728 for each `tile`. That is
-    under 4 times `time` and `data`, and with the default about 1.3 times on a GPU and 0.8 on a CPU.]],
+    under 4 times `time` and `data`; the default for long windows takes 1.1 times on a GPU and 0.6 on a CPU.]],
 
   shape = { dim("n"), dim("windows"), dim("width", { default = 1000 }) },
   typical = { "n=1Mi,windows=1Mi", "n=1Mi,windows=1Mi,width=16" },

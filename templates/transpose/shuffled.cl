@@ -1,66 +1,67 @@
-$ local v, plus = require("kwhet.vectors").new(s.type, p.vector, device), require("kwhet.numbers").plus
-$ local T, W, depth, size = v.scalar, p.vector, p.vector * p.unroll, sizeof(s.type)
+$ local v = require("kwhet.vectors").new(s.type, p.vector, device)
+$ local T, W, size = v.scalar, p.vector, sizeof(s.type)
 $
-$ -- Turns square `u` round by swapping ever smaller blocks, and returns the names of its columns.
-$ local function square(u)
-$   local names = {}
+$ -- Turns a square round by swapping ever smaller blocks. Within 16 bytes it interleaves rows
+$ -- instead, which is one instruction on every CPU.
+$ local function square()
+$   local names, part = {}, math.min(W, 16 // size)
 $   for i = 0, W - 1 do
-$     names[i] = "row" .. u * W + i
-const ${v.name} ${names[i]} = ${v:load("from", u * W + i .. " * cols")};
+$     names[i] = "row" .. i
+const ${v.name} ${names[i]} = ${v:load("from", i .. " * cols")};
 $   end
 $   local gap = W // 2
 $   while gap > 0 do
 $     local before = table.move(names, 0, W - 1, 0, {})
 $     for i = 0, W - 1 do
-$       names[i] = ("by%d_%d"):format(gap, u * W + i)
-$       local function pick(k) return v:lane(before[i & ~gap | k & gap], k & ~gap | i & gap) end
-const ${v.name} ${names[i]} = ${v:build(pick)};
+$       names[i] = ("by%d_%d"):format(gap, i)
+$       local function swapped(k) return v:lane(before[i & ~gap | k & gap], k & ~gap | i & gap) end
+$       local function interleaved(k)
+$         return v:lane(before[i & ~gap | k % 2 * gap], k // part * part + (i & gap) // gap * part // 2 + k % part // 2)
+$       end
+const ${v.name} ${names[i]} = ${v:build(gap < part and interleaved or swapped)};
 $     end
 $     gap = gap // 2
 $   end
-$   return names
-$ end
-$
-$ local function strip(store)
-for (; c + ${W} <= width; c += ${W}) {
-  global const ${T} *const from = a + r * cols + c;
-  global ${T} *const to = out + c * rows + r;
-$   if p.prefetch > 0 then
-  if (c % ${64 // size} == 0) {
-    // Past the end of these rows come the next ones.
-    const uint ahead = c + ${p.prefetch // size};
-    global const ${T} *const soon = a + r * cols + (ahead < width ? ahead : ${depth} * cols + ahead - width);
-    for (uint k = 0; k < ${depth}; k++) __builtin_prefetch(soon + k * cols, 0, 2);
-  }
-$   end
-$   local columns = {}
-$   for u = 0, p.unroll - 1 do
-  ${capture(function() columns[u] = square(u) end)}
-$   end
 $   for i = 0, W - 1 do
-$     for u = 0, p.unroll - 1 do
-  ${store(v, "to", plus(i .. " * rows", u * W), columns[u][i])}
-$     end
+turned[band][c + ${i}] = ${names[i]};
 $   end
-}
 $ end
 ${v:declaration()}
 
 ${require("shared").head(p, s, "kernel void")}
-  uint r = 0;
-  for (; r + ${depth} <= height; r += ${depth}) {
-    uint c = 0;
-$ if p.store == "streamed" then
-    if (((size_t)out | rows * ${size}) % 64 == 0) {
-      ${capture(strip, v.stream)}
-    }
+  local ${v.name} turned[${p.tile_rows // W}][${p.tile_cols + p.padding}];
+  const uint bands = height / ${W}, squared = width - width % ${W};
+
+  for (uint band = 0; band < bands; band++) {
+    for (uint c = 0; c < squared; c += ${W}) {
+      global const ${T} *const from = a + band * ${W} * cols + c;
+$ if p.prefetch > 0 then
+      if (c % ${64 // size} == 0) {
+        // Past the end of this band comes the next.
+        global const ${T} *const soon = from + ${p.prefetch // size} + (c + ${p.prefetch // size} < width ? 0 : ${W} * cols - width);
+        for (uint k = 0; k < ${W}; k++) __builtin_prefetch(soon + k * cols, 0, 2);
+      }
 $ end
-    ${capture(strip, v.store)}
-    for (; c < width; c++) {
-      for (uint k = r; k < r + ${depth}; k++) out[c * rows + k] = a[k * cols + c];
+      ${capture(square)}
     }
   }
-  for (uint c = 0; r < height && c < width; c++) {
-    for (uint k = r; k < height; k++) out[c * rows + k] = a[k * cols + c];
+
+  uint c = 0;
+$ if p.store == "streamed" then
+  if (height == ${p.tile_rows} && ((size_t)out | rows * ${size}) % 64 == 0) {
+    for (; c < squared; c++) {
+      for (uint band = 0; band < ${p.tile_rows // W}; band++) ${v:stream("out", "c * rows + band * " .. W, "turned[band][c]")}
+    }
+  }
+$ end
+  for (; c < squared; c++) {
+$ if p.prefetch > 0 then
+    for (uint k = 0; k < height + ${64 // size - 1}; k += ${64 // size}) __builtin_prefetch(out + (c + 4) * rows + k, 1);
+$ end
+    for (uint band = 0; band < bands; band++) ${v:store("out", "c * rows + band * " .. W, "turned[band][c]")}
+    for (uint r = bands * ${W}; r < height; r++) out[c * rows + r] = a[r * cols + c];
+  }
+  for (; c < width; c++) {
+    for (uint r = 0; r < height; r++) out[c * rows + r] = a[r * cols + c];
   }
 }

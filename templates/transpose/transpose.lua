@@ -1,6 +1,6 @@
 return {
   name = "transpose",
-  summary = "matrix transpose: out[c, r] = a[r, c]",
+  summary = "a matrix's transpose: `out[c, r] = a[r, c]`",
   scratch = "none.",
 
   shape = { dim("rows"), dim("cols"), choice("type", { "f32", "f64" }) },

@@ -25,7 +25,9 @@ static double element(const setting *s, size_t i) {
       [BELL] = bell,
       [ON_AN_OFFSET] = bell + (s->size == 4 ? 1e5 : 1e7),
       [SPIKE_FIRST] = i == 0 ? 1e30 : bell,
-      [NOT_FINITE] = random_below(3) && i > 0 ? bell : random_below(2) ? NAN : -INFINITY,
+      [NOT_FINITE] = random_below(3) && i > 0 ? bell
+                     : random_below(2)        ? NAN
+                                              : -INFINITY,
       [CONSTANT] = 0.1,
       [NOTHING_FINITE] = i % 2 ? NAN : INFINITY,
   };
@@ -65,7 +67,8 @@ static void check(const setting *s, const char *config) {
   }
   real_set(&sigmas, s->size, 0, s->sigmas);
   const char *shape = formatted("n=%zu,iterations=%zu,type=f%zu", s->n, s->iterations, 8 * s->size);
-  const host_arg args[] = {{x, s->n * s->size}, {&sigmas, s->size}, {stats, 2 * s->size}, {counts, 16}};
+  const host_arg args[] = {
+      {x, s->n * s->size}, {&sigmas, s->size}, {stats, 2 * s->size}, {counts, 16}};
   assert_true(run_on_host(&clip, shape, config, args));
   const answer want = solve(s, finite, count);
   const long double rounding = s->size == 4 ? 1e-7L : 1e-13L;
@@ -73,24 +76,33 @@ static void check(const setting *s, const char *config) {
   if (counts[0] != want.count || counts[1] != want.passes ||
       !close_to(mean, want.mean, rounding * (fabsl(want.mean) + want.deviation)) ||
       !close_to(deviation, want.deviation, rounding * want.deviation)) {
-    STOP("data of kind %zu gives %.17g and %.17g of %ld after %ld passes, not %.17Lg and %.17Lg of %ld after %ld. %s",
-         s->kind, mean, deviation, (long)counts[0], (long)counts[1], want.mean, want.deviation, (long)want.count,
-         (long)want.passes, how_to_see(&clip, shape, config));
+    STOP(
+        "data of kind %zu gives %.17g and %.17g of %ld after %ld passes, not %.17Lg and %.17Lg of "
+        "%ld after %ld. %s",
+        s->kind, mean, deviation, (long)counts[0], (long)counts[1], want.mean, want.deviation,
+        (long)want.count, (long)want.passes, how_to_see(&clip, shape, config));
   }
   free(x);
   free(finite);
 }
 
 TEST(every_way_of_fusing) {
-  const char *const ways[] = {"fuse_kept=true", "fuse_kept=true", "fuse_kept=false", "fuse_kept=false", "group=32 tile=1024"};
+  const char *const ways[] = {"fuse_kept=true", "fuse_kept=true", "fuse_kept=false",
+                              "fuse_kept=false", "group=32 tile=1024"};
   for (size_t i = 0; i < sample_count(COUNT_OF(ways)); i++) {
     const size_t size = 4 << i % 2;
-    const char *config = sample_config(&clip, formatted("n=1,type=f%zu", 8 * size), ways[i % COUNT_OF(ways)]);
+    const char *config =
+        sample_config(&clip, formatted("n=1,type=f%zu", 8 * size), ways[i % COUNT_OF(ways)]);
     assert_non_null(config);
-    const size_t tile = config_number(config, "tile"), large = tile < 100000 ? 2 * tile + 3 : tile + 1;
+    const size_t tile = config_number(config, "tile"),
+                 large = tile < 100000 ? 2 * tile + 3 : tile + 1;
     for (size_t kind = 0; kind < KINDS; kind++) {
       if (rig.simulated && kind != NOT_FINITE) continue;
-      check(&(setting){rig.simulated ? 1061 : kind == i % KINDS ? large : 3001, rig.simulated ? 2 : 16, size, kind, 2.5}, config);
+      check(&(setting){rig.simulated       ? 1061
+                       : kind == i % KINDS ? large
+                                           : 3001,
+                       rig.simulated ? 2 : 16, size, kind, 2.5},
+            config);
     }
     check(&(setting){1, 3, size, BELL, 3}, config);
   }

@@ -11,23 +11,27 @@ typedef struct {
 } setting;
 
 static const char *shape_of(const setting *s) {
-  return formatted("n=%zu,entries=%zu,width=%zu,type=f%zu", s->n, s->entries, s->width, 8 * s->size);
+  return formatted("n=%zu,entries=%zu,width=%zu,type=f%zu", s->n, s->entries, s->width,
+                   8 * s->size);
 }
 
 static bool check(const setting *s) {
   const int32_t strays[] = {-1, (int32_t)s->entries, INT32_MIN, INT32_MAX};
   const size_t row = s->width * s->size;
-  char *table = must_alloc(s->entries, row), *out = must_alloc(s->n, row), *zeros = must_alloc(1, row);
+  char *table = must_alloc(s->entries, row), *out = must_alloc(s->n, row),
+       *zeros = must_alloc(1, row);
   int32_t *index = must_alloc(s->n, 4);
   for (size_t i = 0; i < s->entries * s->width; i++) real_set(table, s->size, i, (double)i + 1);
   for (size_t i = 0; i < s->n; i++)
-    index[i] = s->entries && random_below(8) ? (int32_t)random_below(s->entries) : strays[random_below(4)];
+    index[i] =
+        s->entries && random_below(8) ? (int32_t)random_below(s->entries) : strays[random_below(4)];
   const host_arg args[] = {{table, s->entries * row}, {index, 4 * s->n}, {out, s->n * row}};
   const bool applies = run_on_host(&gather, shape_of(s), s->config, args);
   for (size_t i = 0; applies && i < s->n; i++) {
     const bool inside = index[i] >= 0 && (size_t)index[i] < s->entries;
     if (memcmp(out + i * row, inside ? table + (size_t)index[i] * row : zeros, row) != 0)
-      STOP("row %zu, of index %d, is wrong. %s", i, index[i], how_to_see(&gather, shape_of(s), s->config));
+      STOP("row %zu, of index %d, is wrong. %s", i, index[i],
+           how_to_see(&gather, shape_of(s), s->config));
   }
   free(table);
   free(index);

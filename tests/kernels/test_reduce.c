@@ -61,7 +61,8 @@ static void fill_row(const setting *s, char *row, size_t kind) {
     if (!s->integer) real_set(row, s->size, j, kind == 4 ? -INFINITY : random_real());
   }
   if (s->integer || s->cols == 0 || (kind != 2 && kind != 3)) return;
-  real_set(row, s->size, random_below(2) ? s->cols - 1 : random_below(s->cols), kind == 2 ? NAN : INFINITY);
+  real_set(row, s->size, random_below(2) ? s->cols - 1 : random_below(s->cols),
+           kind == 2 ? NAN : INFINITY);
 }
 
 static bool check(const setting *s) {
@@ -88,7 +89,8 @@ static void check_sampled(size_t rows, size_t cols, const char *wanted, size_t c
     assert_true(s.config && check(&s));
     const size_t step = config_number(s.config, "lanes") * config_number(s.config, "unroll") *
                         config_number(s.config, "vector");
-    const size_t unit = config_number(s.config, "stages") == 2 ? config_number(s.config, "tile") : step;
+    const size_t unit =
+        config_number(s.config, "stages") == 2 ? config_number(s.config, "tile") : step;
     const size_t widths[] = {unit + 1, 2 * unit, 2 * unit - 1, unit};
     for (size_t j = 0; j < (rig.simulated ? 1 : COUNT_OF(widths)); j++) {
       s.cols = widths[j];
@@ -115,7 +117,8 @@ TEST(the_default_is_right_from_nothing_up) {
   assert_true(check(&(setting){0, 0, 4, MIN, false, "{}"}));
   check_defaults(&reduce, "rows=%zu,cols=%zu", 14);
   gen_problem problem;
-  assert_refused(gen_problem_create(&reduce, "cols=0,op=max", &problem), KW_BAD_SHAPE, "a row of nothing has no max");
+  assert_refused(gen_problem_create(&reduce, "cols=0,op=max", &problem), KW_BAD_SHAPE,
+                 "a row of nothing has no max");
 }
 
 // Every word is `usual`, except that the last and the one at 2^31 are `marked`.
@@ -131,10 +134,12 @@ static cl_mem buffer_full_of(size_t count, cl_uint usual, cl_uint marked) {
   cl_program program = clCreateProgramWithSource(rig.context, 1, &source, NULL, NULL);
   assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
   cl_kernel fill = clCreateKernel(program, "fill", NULL);
-  const kwhet_arg args[] = {{sizeof(cl_mem), &buffer}, KWHET_ARG(count), KWHET_ARG(usual), KWHET_ARG(marked)};
+  const kwhet_arg args[] = {
+      {sizeof(cl_mem), &buffer}, KWHET_ARG(count), KWHET_ARG(usual), KWHET_ARG(marked)};
   for (cl_uint i = 0; i < COUNT_OF(args); i++) clSetKernelArg(fill, i, args[i].size, args[i].value);
   const size_t items = (count >> 16) + 1;
-  assert_int_equal(clEnqueueNDRangeKernel(rig.queue, fill, 1, NULL, &items, NULL, 0, NULL, NULL), CL_SUCCESS);
+  assert_int_equal(clEnqueueNDRangeKernel(rig.queue, fill, 1, NULL, &items, NULL, 0, NULL, NULL),
+                   CL_SUCCESS);
   clReleaseKernel(fill);
   clReleaseProgram(program);
   return buffer;
@@ -148,7 +153,8 @@ TEST(a_sum_of_64mi_tenths_is_within_a_millionth) {
   memcpy(&bits, &value, 4);
   const double want = (double)value * (double)count;
   const cl_mem buffers[] = {buffer_full_of(count, bits, bits), buffer_of(&value, 4)};
-  const char *const kinds[] = {"stages=1 lanes=1 vector=1 unroll=1", "stages=1", "stages=2 tile=2048", "stages=2"};
+  const char *const kinds[] = {"stages=1 lanes=1 vector=1 unroll=1", "stages=1",
+                               "stages=2 tile=2048", "stages=2"};
   // A GPU is not offered the first.
   for (size_t i = rig.device.is_gpu; i <= COUNT_OF(kinds); i++) {
     const char *config = i < COUNT_OF(kinds) ? sample_config(&reduce, "cols=64Mi", kinds[i]) : "{}";

@@ -6,7 +6,8 @@
 #include "tuner/support/system.h"
 
 static gen_template slope;
-static const char *const algorithms[] = {"algorithm=direct", "algorithm=staged", "algorithm=team", "algorithm=blocks"};
+static const char *const algorithms[] = {"algorithm=direct", "algorithm=staged", "algorithm=team",
+                                         "algorithm=blocks"};
 
 typedef struct {
   size_t n, windows;
@@ -23,7 +24,8 @@ static void make_samples(problem *p, size_t kind) {
     p->time[i] = 1.7e9 + 1e-3 * (double)(kind == STANDSTILLS ? i / 600 : i);
     p->data[i] = kind == STANDSTILLS && i / 900 % 2 ? 0.1 : 1e9 + 1e-4 * (double)i + random_real();
     if (rare && kind == SPIKES) (random_below(4) ? p->data : p->time)[i] = 1e30;
-    if (rare && kind == NANS) (random_below(4) ? p->data : p->time)[i] = random_below(2) ? NAN : INFINITY;
+    if (rare && kind == NANS)
+      (random_below(4) ? p->data : p->time)[i] = random_below(2) ? NAN : INFINITY;
   }
   if (kind == FIRST_IS_FAR && p->n > 0) p->time[0] = p->data[0] = 0;
 }
@@ -31,8 +33,21 @@ static void make_samples(problem *p, size_t kind) {
 // The first half slide. Then come nested and scattered ones, and all the odd cases.
 static void make_windows(problem *p, int32_t longest) {
   const int32_t n = (int32_t)p->n;
-  const int32_t odd[][2] = {{0, n - 1}, {1, n - 1}, {0, n}, {-1, n - 1}, {n - 1, n - 1}, {0, 0}, {n - 2, n - 1}, {1, 0},
-                            {INT32_MIN, INT32_MAX}, {0, INT32_MAX}, {INT32_MAX, INT32_MAX}, {0, 511}, {512, 1023}, {511, 512}, {511, 1024}};
+  const int32_t odd[][2] = {{0, n - 1},
+                            {1, n - 1},
+                            {0, n},
+                            {-1, n - 1},
+                            {n - 1, n - 1},
+                            {0, 0},
+                            {n - 2, n - 1},
+                            {1, 0},
+                            {INT32_MIN, INT32_MAX},
+                            {0, INT32_MAX},
+                            {INT32_MAX, INT32_MAX},
+                            {0, 511},
+                            {512, 1023},
+                            {511, 512},
+                            {511, 1024}};
   for (size_t w = 0; w < p->windows; w++) {
     const size_t from_end = p->windows - 1 - w;
     const int32_t length = (int32_t)random_below(1 + (uint64_t)longest / (1U << random_below(6)));
@@ -61,7 +76,8 @@ static void solve(problem *p, size_t w) {
   const long double t_mean = mean_from_first(time, count), y_mean = mean_from_first(data, count);
   long double tt = 0, ty = 0, yy = 0;
   for (size_t j = 0; j < count; j++) {
-    const long double t = (long double)time[j] - time[0] - t_mean, y = (long double)data[j] - data[0] - y_mean;
+    const long double t = (long double)time[j] - time[0] - t_mean,
+                      y = (long double)data[j] - data[0] - y_mean;
     tt += t * t;
     ty += t * y;
     yy += y * y;
@@ -71,8 +87,13 @@ static void solve(problem *p, size_t w) {
 }
 
 static problem problem_of(size_t n, size_t windows, int32_t longest, size_t kind) {
-  problem p = {n, windows, must_alloc(n, 8), must_alloc(n, 8), must_alloc(windows, 8),
-               must_alloc(windows, sizeof(long double)), must_alloc(windows, sizeof(long double))};
+  problem p = {n,
+               windows,
+               must_alloc(n, 8),
+               must_alloc(n, 8),
+               must_alloc(windows, 8),
+               must_alloc(windows, sizeof(long double)),
+               must_alloc(windows, sizeof(long double))};
   make_samples(&p, kind);
   make_windows(&p, longest);
   for (size_t w = 0; w < windows; w++) solve(&p, w);
@@ -91,11 +112,13 @@ static void check(const problem *p, size_t width, const char *config) {
   double *got = must_alloc(p->windows, 8);
   char shape[100];
   snprintf(shape, sizeof shape, "n=%zu,windows=%zu,width=%zu", p->n, p->windows, width);
-  const host_arg args[] = {{p->time, 8 * p->n}, {p->data, 8 * p->n}, {p->bounds, 8 * p->windows}, {got, 8 * p->windows}};
+  const host_arg args[] = {
+      {p->time, 8 * p->n}, {p->data, 8 * p->n}, {p->bounds, 8 * p->windows}, {got, 8 * p->windows}};
   assert_true(run_on_host(&slope, shape, config, args));
   for (size_t w = 0; w < p->windows; w++) {
     if (isnan(p->want[w]) ? isnan(got[w]) : fabsl(got[w] - p->want[w]) <= p->allowed[w]) continue;
-    STOP("window %zu, from %d to %d, has %.17g and not %.17Lg. %s", w, p->bounds[w][0], p->bounds[w][1], got[w], p->want[w], how_to_see(&slope, shape, config));
+    STOP("window %zu, from %d to %d, has %.17g and not %.17Lg. %s", w, p->bounds[w][0],
+         p->bounds[w][1], got[w], p->want[w], how_to_see(&slope, shape, config));
   }
   free(got);
 }
@@ -104,11 +127,13 @@ TEST(every_algorithm_holds_its_accuracy) {
   problem problems[KINDS + 4];
   size_t count = 0;
   for (size_t kind = 0; kind < KINDS; kind++)
-    problems[count++] = rig.simulated ? problem_of(1100 + kind, 40, 300, kind) : problem_of(20011 + kind, 3001, 3000, kind);
+    problems[count++] = rig.simulated ? problem_of(1100 + kind, 40, 300, kind)
+                                      : problem_of(20011 + kind, 3001, 3000, kind);
   for (size_t n = 0; n < 3; n++) problems[count++] = problem_of(n * n, 20, 4, TIMESTAMPS);
   if (!rig.simulated) problems[count++] = problem_of(1 << 22, 40, 1 << 20, FIRST_IS_FAR);
   for (size_t i = 0; i < sample_count(rig.simulated ? 5 : 10); i++) {
-    const char *config = sample_config(&slope, "n=20000,windows=3000", algorithms[i % 5 < 4 ? i % 5 : 3]);
+    const char *config =
+        sample_config(&slope, "n=20000,windows=3000", algorithms[i % 5 < 4 ? i % 5 : 3]);
     assert_non_null(config);
     for (size_t k = 0; k < count; k++) check(&problems[k], 1000, config);
   }
@@ -116,7 +141,8 @@ TEST(every_algorithm_holds_its_accuracy) {
 }
 
 TEST(the_default_is_right_whatever_width_says) {
-  problem p = rig.simulated ? problem_of(1500, 300, 40, SPIKES) : problem_of(50000, 20000, 2000, SPIKES);
+  problem p =
+      rig.simulated ? problem_of(1500, 300, 40, SPIKES) : problem_of(50000, 20000, 2000, SPIKES);
   const size_t widths[] = {0, 10, 200, 1000000000};
   for (size_t i = 0; i < COUNT_OF(widths); i++) check(&p, widths[i], "{}");
   problem_free(&p);

@@ -67,7 +67,8 @@ static bool has_values(const space *s, const point *p, const char *wanted) {
   json_t *values = json_parsed(text_string(&config));
   bool all = true;
   char name[64], value[64];
-  for (int used; all && sscanf(wanted, " %63[^=]=%63s%n", name, value, &used) == 2; wanted += used) {
+  for (int used; all && sscanf(wanted, " %63[^=]=%63s%n", name, value, &used) == 2;
+       wanted += used) {
     text shown = {0};
     if (json_object_get(values, name)) format_value(json_object_get(values, name), &shown);
     all = !strcmp(text_string(&shown), value);
@@ -109,7 +110,8 @@ const char *how_to_see(const gen_template *t, const char *shape, const char *con
   return formatted("See: kwhet emit %s --shape %s --config '%s'", t->name, shape, config);
 }
 
-static bool run_with(gen_template *t, const gen_problem *problem, const char *config, const kwhet_arg *args) {
+static bool run_with(gen_template *t, const gen_problem *problem, const char *config,
+                     const kwhet_arg *args) {
   gen_variant variant;
   const kw_status status = gen_variant_create(t, problem->shape, config, &variant);
   if (status == KW_INVALID) return false;

@@ -1,5 +1,6 @@
 // The device that tests run on: $KWHET_TEST_DEVICE, else the first CPU, else the first of all.
-// With $KWHET_TEST_AS_CPU, templates are told that it is a CPU, so that Oclgrind sees that code too.
+// With $KWHET_TEST_AS_CPU, templates are told that it is a CPU, so that Oclgrind sees that code
+// too.
 #ifndef KWHET_TESTS_SUPPORT_OPENCL_RIG_H
 #define KWHET_TESTS_SUPPORT_OPENCL_RIG_H
 
@@ -48,8 +49,8 @@ typedef struct {
 bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args);
 // What a failing test prints, so that the variant can be looked at.
 const char *how_to_see(const gen_template *t, const char *shape, const char *config);
-// Fails unless the default is valid at each of many shapes, here and on a made-up GPU. `format` has up to three %zu, which
-// get sizes from 1 to 2^most_bits.
+// Fails unless the default is valid at each of many shapes, here and on a made-up GPU. `format` has
+// up to three %zu, which get sizes from 1 to 2^most_bits.
 void check_defaults(gen_template *t, const char *format, unsigned most_bits);
 // The bytes of scratch memory that a variant takes.
 size_t scratch_bytes(gen_template *t, const char *shape, const char *config);

@@ -101,7 +101,8 @@ static void print_algorithm(const json_t *algorithm) {
   }
   const char *name = text_at(algorithm, "name"), *summary = text_at(algorithm, "summary");
   text title = {0};
-  text_printf(&title, "%s%s%s%s", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "", summary);
+  text_printf(&title, "%s%s%s%s", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "",
+              summary);
   print_paragraph(&title);
   table_print(&t, "  ");
 }

@@ -16,8 +16,12 @@ static void fill(worker *w, const guarded *g, uint32_t word, size_t from, size_t
     const size_t origin = from / window * window;
     const cl_buffer_region region = {origin, end - origin < window ? end - origin : window};
     cl_int code = CL_SUCCESS;
-    cl_mem part = origin == 0 ? g->whole : clCreateSubBuffer(g->whole, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-    if (!code) code = clEnqueueFillBuffer(w->queue, part, &word, sizeof word, from - origin, origin + region.size - from, 0, NULL, NULL);
+    cl_mem part = origin == 0 ? g->whole
+                              : clCreateSubBuffer(g->whole, CL_MEM_READ_WRITE,
+                                                  CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    if (!code)
+      code = clEnqueueFillBuffer(w->queue, part, &word, sizeof word, from - origin,
+                                 origin + region.size - from, 0, NULL, NULL);
     must_cl(code, "filling a buffer");
     if (origin > 0) clReleaseMemObject(part);
     from = origin + region.size;

@@ -1,0 +1,44 @@
+"""The built-in kernels as the command and the manual show them."""
+
+import unittest
+
+import kernel_page
+from harness import FIXTURES, CommandTest
+
+
+class Builtins(CommandTest):
+    def test_the_reference_page_is_up_to_date(self):
+        self.assertEqual(kernel_page.PAGE.read_text(), kernel_page.page(), "run ./dev format")
+
+    def test_list_shows_what_each_kernel_states(self):
+        for kernel in self.json("list")["kernels"]:
+            about, shown = (
+                self.json("list", kernel["name"]),
+                " ".join(self.kwhet("list", kernel["name"]).stdout.split()),
+            )
+            params = [param for algorithm in about["algorithms"] for param in algorithm["params"]]
+            for fact in [about["summary"], about["scratch"], *about["notes"], *(p["summary"] for p in params)]:
+                self.assertTrue(fact, f"{kernel['name']} leaves something unexplained")
+                self.assertIn(fact, shown)
+
+    def test_the_manual_has_the_tested_pipeline(self):
+        manual = (kernel_page.PAGE.parent / "pipelines.md").read_text()
+        self.assertIn((FIXTURES / "simplex.lua").read_text(), manual)
+
+    def test_each_default_passes_its_own_reference_and_hard_data(self):
+        shapes = {
+            "clip": "n=5000",
+            "gather": "n=5000,entries=50",
+            "recurrent": "neurons=40,steps=20",
+            "reduce": "rows=3,cols=5000",
+            "slope": "n=5000,windows=5000,width=200",
+            "transpose": "rows=70,cols=90",
+        }
+        for kernel, shape in shapes.items():
+            with self.subTest(kernel):
+                self.tune(kernel, "--shape", shape, "--trials", 1, "--jobs", 1)
+                self.assertEqual(self.sql(f"SELECT shape FROM winners WHERE kernel = '{kernel}'"), [(shape,)])
+
+
+if __name__ == "__main__":
+    unittest.main()
