@@ -21,7 +21,8 @@ local LIMITS = {
 -- The values in `f.name_0` and up, merged in pairs into the first.
 local TREE = [[
 $ for i, value in ipairs(values) do
-${f.vector} ${f.name}_${i - 1} = ${keeps and ("%s != 0 ? %s : (%s)%s"):format(keeps[i], value, f.vector, f.identity) or value};
+$   local term = keeps and ("%s != 0 ? %s : (%s)%s"):format(keeps[i], value, f.vector, f.identity) or value
+${f.vector} ${f.name}_${i - 1} = ${term};
 $ end
 $ local gap = 1
 $ while gap < #values do
@@ -154,7 +155,7 @@ function Fold:merge(a, b, width)
   if self.kind == "moments" then return ("%s_merge(%s, %s)"):format(self.name, a, b) end
   if self.kind ~= "sum" then
     local wins = ("%s %s %s"):format(a, self.kind == "min" and "<" or ">", b)
-    return ("%s ? %s : %s"):format(self.is_float and ("(%s) | (%s != %s)"):format(wins, a, a) or wins, a, b)
+    return ("%s ? %s : %s"):format(self.is_float and ("((%s) | (%s != %s))"):format(wins, a, a) or wins, a, b)
   end
   if self.element:sub(1, 1) ~= "i" then return a .. " + " .. b end
   -- Only unsigned sums are sure to wrap.

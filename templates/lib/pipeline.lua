@@ -88,7 +88,7 @@ function pipeline.template(spec)
   local template = {
     params = params,
     constraints = sweeps.constraints("group",
-      function(p) return p.group * p.unroll * p.vector * p.streams <= p.tile and p.unroll * p.vector * p.streams <= 32 end,
+      function(p) return p.unroll * p.vector * p.streams <= math.min(32, p.tile // p.group) end,
       function(p, s, device)
         local plan = reference_plan(s, device)
         return p.group == 1 or p.group * plan.summary_bytes < groups.local_bytes(device)
