@@ -15,7 +15,7 @@ return pipeline.template {
       last one's, or after `iterations` passes. `stats` is the last pass's mean and deviation, NaN if nothing is left.
       `counts` is its count and the number of passes. Sums are in `f64` where the device has it.]],
   },
-  scratch = "32 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
+  scratch = "at most 64 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
 
   shape = { dim("n"), dim("iterations", { default = 16, min = 1, max = 1 << 31 }), choice("type", { "f32", "f64" }) },
   typical = { "n=4Mi" },

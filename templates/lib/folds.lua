@@ -194,10 +194,12 @@ end
 
 --- Expressions for the count, mean and population deviation in a summary of moments. The last two
 --- are NaN if it is empty.
+---@param count string? the exact count, for an f32 summary of more than 2^24 values
 ---@return string count, string mean, string deviation
-function Fold:moments()
-  local mean, deviation = "(N.x == 0 ? NAN : N.y + N.z)", "sqrt((N.w < 0 ? 0 : N.w) / N.x)"
-  return self.name .. ".x", (mean:gsub("N%.", self.name .. ".")), (deviation:gsub("N%.", self.name .. "."))
+function Fold:moments(count)
+  local names = { ["@"] = self.name, ["#"] = count or self.name .. ".x" }
+  local mean, deviation = "(# == 0 ? NAN : @.y + @.z)", "sqrt((@.w < 0 ? 0 : @.w) / #)"
+  return names["#"], (mean:gsub("[@#]", names)), (deviation:gsub("[@#]", names))
 end
 
 --- Statements that merge the summaries of each run of `lanes` items, in a group of `size`, into the first.

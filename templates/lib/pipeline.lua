@@ -16,7 +16,8 @@ local is_stage = {}
 local function stage_maker(kind, ...)
   local fields = { ... }
   return function(...)
-    local stage, given = { kind = kind }, { ... }
+    -- Some mistakes show only at a shape, and should then cite the caller's line.
+    local stage, given = { kind = kind, place = select(2, pcall(error, "", 3)) }, { ... }
     for i, field in ipairs(fields) do
       local name, optional = field:match("^(%a+)(%??)$")
       local wanted = name == "values" and "table" or "string"

@@ -57,20 +57,24 @@ const ${v.name} ${name}_made${u} = ${v:build(function(lane) return at(one.value,
 ${one.symbol.stored and v:store(name .. "_given", offset, name .. "_made" .. u) or ""}
 $       end
 $     elseif count < p.vector then
-const ${ctype(one.type)} ${name}_term = ${at(one.value, 1, 0)};
-${one.where and "if (" .. at(one.where, 1, 0) .. ") " or ""}${f:include(name .. "_term")}
+${one.where and "if (" .. at(one.where, 1, 0) .. ") " or ""}{
+  const ${ctype(one.type)} ${name}_term = ${at(one.value, 1, 0)};
+  ${f:include(name .. "_term")}
+}
 $     else
 $       local v, terms, keeps = vectors.new(one.type, width, device), {}, one.where and {}
 $       for k = 1, #offsets * count // width do
-$         local function built(expression)
-$           local u, first = (k - 1) * width // count + 1, (k - 1) * width % count
-$           return v:build(function(lane) return at(expression, u, first + lane) end)
+$         local u, first = (k - 1) * width // count + 1, (k - 1) * width % count
+$         local function keep(lane) return at(one.where, u, first + lane) end
+$         local function term(lane)
+$           local value = at(one.value, u, first + lane)
+$           return keeps and ("%s ? %s : 0"):format(keep(lane), value) or value
 $         end
 $         terms[k] = name .. "_term" .. k
-const ${v.name} ${terms[k]} = ${built(one.value)};
+const ${v.name} ${terms[k]} = ${v:build(term)};
 $         if keeps then
 $           keeps[k] = name .. "_keep" .. k
-const ${v.name} ${keeps[k]} = ${built(one.where)};
+const ${v.name} ${keeps[k]} = ${v:build(keep)};
 $         end
 $       end
 ${f:add(terms, keeps)}
@@ -184,8 +188,8 @@ $ end
 $ for i, f in ipairs(all) do
 $   local name, T = plan.folds[i].stage.name, ctype(plan.folds[i].type)
 $   if f.kind == "moments" then
-$     local count, mean, deviation = f:moments()
-  const long ${name}_count_total = ${count};
+$     local count, mean, deviation = f:moments(f.element == "f32" and name .. "_count_fold" or nil)
+  ${f.element == "f64" and ("const long %s_count_total = %s;"):format(name, count) or ""}
   const ${T} ${name}_mean_total = ${mean};
   const ${T} ${name}_deviation_total = ${deviation};
 $   else

@@ -10,10 +10,16 @@ return {
     param("vector", { 1, 2, 4, 8 }, "samples in a load"),
     param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
   },
-  constraints = { groups.fits, groups.busy, function(p, _, device) return device.is_cpu or p.vector <= 2 end },
-  default = function(_, device)
+  constraints = {
+    groups.fits,
+    groups.busy,
+    shared.can_loop_alone,
+    function(p, _, device) return device.is_cpu or p.vector <= 2 end,
+  },
+  default = function(s, device)
     if not device.is_cpu then return { group = 128, unroll = 4 } end
-    return { group = 32, vector = math.min(8, vectors.native_width("f64", device)) }
+    local group = s.windows >= 256 * device.units and 32 or 1
+    return { group = group, vector = math.min(8, vectors.native_width("f64", device)) }
   end,
 
   specialize = {},

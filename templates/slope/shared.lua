@@ -13,6 +13,38 @@ shared.longest_run = 512
 ---@return integer
 function shared.reachable(s) return math.min(s.n, 1 << 31) end
 
+--- How many windows hold a sample, on average.
+---@param s table
+---@return number
+function shared.overlap(s) return 1.0 * s.windows * math.min(s.width, s.n) / math.max(s.n, 1) end
+
+--- Whether the device surely has room for the scratch of `blocks`.
+---@param s table
+---@param device table
+---@return boolean
+function shared.has_room(s, device) return 64.0 * s.n + 16.0 * s.windows < device.memory_bytes end
+
+--- Windows longer than this are not worth going through one by one, unless they seldom overlap.
+shared.long = 2048
+
+--- A constraint, for an algorithm that goes through every window's samples.
+---@param s table
+---@param device table
+---@return boolean
+function shared.can_loop(_, s, device)
+  return math.min(s.width, s.n) <= shared.long or shared.overlap(s) <= 4 or not shared.has_room(s, device)
+end
+
+--- The same, for an algorithm in which one item does so.
+---@param p table
+---@param s table
+---@param device table
+---@return boolean
+function shared.can_loop_alone(p, s, device)
+  local item_is_slow = device.is_gpu and device.max_group >= 32
+  return math.min(s.width, s.n) <= shared.long or not item_is_slow and shared.can_loop(p, s, device)
+end
+
 --- The arguments of the kernel `slope`, followed by any others that are given.
 ---@param s table
 ---@param ... table

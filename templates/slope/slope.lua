@@ -1,17 +1,21 @@
+local shared = require "shared"
+
 -- Unix timestamps about a millisecond apart, and data on a large offset.
 local TIME = "1.7e9 + (i + 0.5 * random(0)) * 1e-3"
 local DATA = "1e6 + random(0)"
-local SLIDING = [[
+-- Where long windows would keep the reference busy for minutes, only one in `every` is long.
+local function with_width(text) return (text:gsub("WIDTH", "(i / 2 %% every ? 512 : width)")) end
+local SLIDING = with_width [[
   i % 2 == 0 ? i / 2 * n / windows :
-  min(n - 1, (long)(i / 2 * n / windows) + width / 2 + random_below(width + 1, 0) - 1)]]
+  min(n - 1, (long)(i / 2 * n / windows) + WIDTH / 2 + random_below(WIDTH + 1, 0) - 1)]]
 
 -- Time that stands still for a while, and samples that must spoil only the windows that hold them.
 local HARD_TIME = "random_below(16 * width, 1) == 0 ? INFINITY : i / 8 % 64 == 0 ? 1.7e9 + i / 8 * 8e-3 : " .. TIME
 local HARD_DATA = "random_below(8 * width, 1) == 0 ? NAN : " .. DATA
 -- Windows in no order, of which some are empty, some stick out, and a few are long.
-local HARD_BOUNDS = [[
+local HARD_BOUNDS = with_width [[
   min((long)INT_MAX, (long)(random_at(i & ~1UL, 0) * (n + 2.0f)) - 1 + (long)(i % 2 * random(1) * random(2) *
-  (random_below(100, 3) ? 2.0f * width : 40.0f * width)) - (long)(i % 2))]]
+  (random_below(100, 3) ? 2.0f : 40.0f) * WIDTH) - (long)(i % 2))]]
 
 return {
   name = "slope",
@@ -31,7 +35,8 @@ return {
   typical = { "n=1Mi,windows=1Mi", "n=1Mi,windows=1Mi,width=16" },
   args = function(s)
     local width = math.max(1, math.min(s.width, s.n))
-    local sizes = { n = math.min(s.n, 1 << 31), windows = s.windows, width = width }
+    local every = math.ceil(1.0 * width * math.max(s.windows, 1) / (1.0 * shared.long * s.windows + (1 << 28)))
+    local sizes = { n = shared.reachable(s), windows = s.windows, width = width, every = every }
     -- On these samples, deviation(data) / deviation(time) is 1000 over a window's length.
     local tolerance = { absolute = 1e-9 * 1000 / (1.5 * math.min(width, 10000)), relative = 1e-9 }
     return {
@@ -46,10 +51,10 @@ return {
   algorithms = { require "direct", require "staged", require "team", require "blocks" },
   default = function(s, device)
     local width = math.min(s.width, s.n)
-    local has_room = 64.0 * s.n + 16.0 * s.windows < device.memory_bytes
-    if width > 64 and 1.0 * s.windows * width > 16.0 * s.n and has_room then return "blocks" end
-    local spread_out = width >= 16 and 4.0 * s.n > 1.0 * s.windows * width
-    return (device.is_gpu and spread_out or width > 4096 and s.windows < device.units) and "team" or "direct"
+    local overlap, is_long = shared.overlap(s), width > shared.long
+    local too_few = is_long and s.windows < device.units and overlap > (device.is_gpu and 1 / 32 or 1)
+    if (width > 64 and overlap > 4 or too_few) and shared.has_room(s, device) then return "blocks" end
+    return device.is_gpu and (is_long or width >= 16 and overlap <= 4) and "team" or "direct"
   end,
 
   reference = {

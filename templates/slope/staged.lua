@@ -10,7 +10,7 @@ return {
     param("tile", { 128, 256, shared.longest_run }, "samples that are copied at a time"),
     param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
   },
-  constraints = { groups.fits },
+  constraints = { groups.fits, shared.can_loop_alone },
   default = { group = 128, tile = 512, unroll = 4 },
 
   specialize = {},

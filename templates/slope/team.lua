@@ -14,6 +14,7 @@ return {
   },
   constraints = {
     groups.fits,
+    shared.can_loop,
     function(p, s) return p.lanes <= math.min(p.group, math.max(2, s.width)) end,
     function(p, _, device) return 64 * p.group < groups.local_bytes(device) end,
   },

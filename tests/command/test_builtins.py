@@ -31,7 +31,7 @@ class Builtins(CommandTest):
             "gather": "n=5000,entries=50",
             "recurrent": "neurons=40,steps=20",
             "reduce": "rows=3,cols=5000",
-            "slope": "n=5000,windows=5000,width=200",
+            "slope": "n=100000,windows=100000,width=90000",
             "transpose": "rows=70,cols=90",
         }
         for kernel, shape in shapes.items():

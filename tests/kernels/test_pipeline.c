@@ -93,6 +93,24 @@ TEST(stages_see_the_position_the_pass_sizes_tables_and_arrays_changed_in_place) 
   gen_template_close(&t);
 }
 
+TEST(where_guards_its_expression_and_counts_are_exact) {
+  const size_t n = rig.simulated ? 301 : 40000001;
+  gen_template t = {0};
+  assert_ok(load_stages(
+      &t,
+      "p.sum('found', 'i32', 'table[x]', 'x >= 0 && x < 4'), p.moments('all', 'f32', 'i % 2 * 2'),"
+      "p.stop('1'), p.result('out', { 'found', 'all_count', 'round(all_deviation * 1e5f)' })"));
+  int32_t *x = must_alloc(n, 4), table[] = {5, 1, 11, 2}, out[3];
+  for (size_t i = 0; i < n; i++) x[i] = i % 3 == 1 ? 1 : i % 2 ? INT32_MAX : INT32_MIN;
+  assert_true(run_on_host(&t, formatted("n=%zu", n), "{}",
+                          (host_arg[]){{x, 4 * n}, {table, 16}, {out, 12}}));
+  assert_int_equal(out[0], (n + 1) / 3);
+  assert_int_equal(out[1], n);
+  assert_in_range(out[2], 99999, 100001);
+  free(x);
+  gen_template_close(&t);
+}
+
 TEST(mistakes_are_named) {
   if (rig.simulated) skip();
   static const char *const cases[][2] = {
@@ -102,10 +120,12 @@ TEST(mistakes_are_named) {
       {"p.sum('s', 'i32', 'x'), p.set('s', '1')", "'s' is no state"},
       {"p.sum('s', 'i32', 'x'), p.state('z', 'i32', '0')", "state 'z' is out of place"},
       {"p.sum('s', 'i32', 'x'), p.max('s', 'i32', 'x')", "two stages are called 's'"},
-      {"p.sum('table', 'i32', 'x')", "the name 'table' is taken"},
+      {"p.sum('table', 'i32', 'x')", "t.lua:4: the name 'table' is taken by an argument"},
       {"p.map('x', 'f32', '1'), p.sum('s', 'i32', 'x')", "must have its array's type, i32"},
       {"p.moments('s', 'i32', 'x')", "moments need a floating-point type"},
       {"p.sum('s', 'i32', 'x'), p.result('table', { 's' })", "must be an output"},
+      {"p.sum('s', 'int', 'x')", "t.lua:4: 'int' is not a type"},
+      {"p.sum('s', 'i32', 'x'), p.result('out', { 's', 's', 's', 's' })", "4 values are too many"},
       {"p.sum('s', 'i32', 'out[0]')", "'out' has no value yet"},
       {"p.sum('s', 'i32', 'x + misspelt')", "t.lua:4"},
   };
@@ -125,6 +145,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_projection_onto_a_simplex_is_right_however_it_is_fused),
       cmocka_unit_test(stages_see_the_position_the_pass_sizes_tables_and_arrays_changed_in_place),
+      cmocka_unit_test(where_guards_its_expression_and_counts_are_exact),
       cmocka_unit_test(mistakes_are_named),
   };
   return cmocka_run_group_tests(tests, rig_open, rig_close);
