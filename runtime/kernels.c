@@ -17,7 +17,7 @@ kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_ar
   return KW_OK;
 }
 
-static kw_status bind_constants(cl_kernel kernel, const gen_launch *launch, const cl_mem *scratch) {
+kw_status kernel_bind_constants(cl_kernel kernel, const gen_launch *launch, const cl_mem *scratch) {
   cl_uint count = 0;
   clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
   if (count != launch->binding_count) {
@@ -78,6 +78,6 @@ kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
   }
   TRY(opencl_check(code, "creating a kernel"));
   TRY(check_group(launch, parts->device));
-  TRY(bind_constants(*out, launch, scratch));
+  TRY(kernel_bind_constants(*out, launch, scratch));
   return check_local_memory(*out, launch, parts->device);
 }

@@ -8,6 +8,8 @@
 // kernel and the device. The caller releases `*out` if it is set, even after a failure.
 kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
                          const cl_mem *scratch, cl_kernel *out);
+// Sets the arguments that are the same in every call.
+kw_status kernel_bind_constants(cl_kernel kernel, const gen_launch *launch, const cl_mem *scratch);
 // Sets the pass of the launch's loop and, unless `args` is NULL, the caller's arguments.
 kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_arg *args,
                       cl_uint pass);

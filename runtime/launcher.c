@@ -15,24 +15,38 @@ struct launcher {
   bool single;  // one launch, once
   // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
   pthread_mutex_t lock;
-  cl_event last_use;  // of the scratch buffers
+  bool scratch_is_lent;
+  bool scratch_is_shared;  // between queues, or within an out-of-order one
+  cl_event last_use;       // of shared scratch
   cl_command_queue last_queue;
 };
 
-static kw_status take_scratch(launcher *l, const launcher_parts *parts) {
+static void release_scratch(const launcher *l, cl_mem *scratch) {
+  for (size_t i = 0; scratch && i < l->variant->scratch_count; i++) {
+    if (scratch[i]) clReleaseMemObject(scratch[i]);
+  }
+  free((void *)scratch);
+}
+
+// Replaces the scratch buffers with those that are lent, or else new ones.
+static kw_status take_scratch(launcher *l, const cl_mem *lent) {
+  cl_mem *taken = calloc(l->variant->scratch_count + 1, sizeof(cl_mem));
+  if (!taken) return FAIL_MEMORY();
   for (size_t i = 0; i < l->variant->scratch_count; i++) {
     const gen_scratch *wanted = &l->variant->scratch[i];
     if (wanted->bytes == 0) continue;
-    cl_int code = parts->scratch ? clRetainMemObject(parts->scratch[i]) : CL_SUCCESS;
-    cl_mem buffer = parts->scratch
-                        ? parts->scratch[i]
-                        : clCreateBuffer(l->context, CL_MEM_READ_WRITE, wanted->bytes, NULL, &code);
+    cl_int code = lent ? clRetainMemObject(lent[i]) : CL_SUCCESS;
+    cl_mem buffer =
+        lent ? lent[i] : clCreateBuffer(l->context, CL_MEM_READ_WRITE, wanted->bytes, NULL, &code);
     if (code != CL_SUCCESS) {
+      release_scratch(l, taken);
       return FAIL(KW_OPENCL, "allocating %zu bytes for the scratch buffer '%s' failed: %s",
                   wanted->bytes, wanted->name, opencl_error_name(code));
     }
-    l->scratch[i] = buffer;
+    taken[i] = buffer;
   }
+  release_scratch(l, l->scratch);
+  l->scratch = taken;
   return KW_OK;
 }
 
@@ -45,10 +59,10 @@ kw_status launcher_create(const launcher_parts *parts, launcher **out) {
                   .variant = v,
                   .context = parts->context,
                   .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
-                  .scratch = calloc(v->scratch_count + 1, sizeof(cl_mem)),
+                  .scratch_is_lent = parts->scratch != NULL,
                   .single = v->launch_count == 1 && v->loops[0].times == 1};
   pthread_mutex_init(&l->lock, NULL);
-  kw_status status = l->kernels && l->scratch ? take_scratch(l, parts) : FAIL_MEMORY();
+  kw_status status = l->kernels ? take_scratch(l, parts->scratch) : FAIL_MEMORY();
   for (size_t i = 0; i < v->launch_count && !status; i++) {
     status = kernel_prepare(parts, &v->launches[i], l->scratch, &l->kernels[i]);
   }
@@ -62,14 +76,11 @@ void launcher_destroy(launcher *l) {
   for (size_t i = 0; l->kernels && i < l->variant->launch_count; i++) {
     if (l->kernels[i]) clReleaseKernel(l->kernels[i]);
   }
-  for (size_t i = 0; l->scratch && i < l->variant->scratch_count; i++) {
-    if (l->scratch[i]) clReleaseMemObject(l->scratch[i]);
-  }
+  release_scratch(l, l->scratch);
   if (l->last_use) clReleaseEvent(l->last_use);
   if (l->last_queue) clReleaseCommandQueue(l->last_queue);
   pthread_mutex_destroy(&l->lock);
   free((void *)l->kernels);
-  free((void *)l->scratch);
   free(l);
 }
 
@@ -130,8 +141,15 @@ static kw_status enqueue_loops(launcher *l, chain *c, bool needs_event) {
   return KW_OK;
 }
 
+static void remember_queue(launcher *l, cl_command_queue queue) {
+  if (queue == l->last_queue) return;
+  clRetainCommandQueue(queue);
+  if (l->last_queue) clReleaseCommandQueue(l->last_queue);
+  l->last_queue = queue;
+}
+
 // Even two in-order queues would race on the scratch buffers, so a call waits for their last use.
-static kw_status enqueue_with_scratch(launcher *l, chain *c) {
+static kw_status enqueue_sharing_scratch(launcher *l, chain *c) {
   cl_command_queue queue = c->call->queue;
   cl_event *waits = NULL;
   if (l->last_use && (c->linked || queue != l->last_queue)) {
@@ -149,12 +167,25 @@ static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   clRetainEvent(c->last);
   if (l->last_use) clReleaseEvent(l->last_use);
   l->last_use = c->last;
-  if (queue != l->last_queue) {
-    clRetainCommandQueue(queue);
-    if (l->last_queue) clReleaseCommandQueue(l->last_queue);
-    l->last_queue = queue;
-  }
+  remember_queue(l, queue);
   return status;
+}
+
+// An event costs NVIDIA's driver 580 over 2 us, and one in-order queue needs none. So when another
+// queue comes, there is no event to wait for, and the old buffers are left to the work in flight.
+static kw_status enqueue_with_scratch(launcher *l, chain *c) {
+  const bool same_queue = !l->last_queue || l->last_queue == c->call->queue || l->scratch_is_lent;
+  if (!l->scratch_is_shared && !c->linked && same_queue) {
+    remember_queue(l, c->call->queue);
+    return enqueue_loops(l, c, c->call->done != NULL);
+  }
+  if (!l->scratch_is_shared && !same_queue) {
+    TRY(take_scratch(l, NULL));
+    for (size_t i = 0; i < l->variant->launch_count; i++)
+      TRY(kernel_bind_constants(l->kernels[i], &l->variant->launches[i], l->scratch));
+  }
+  l->scratch_is_shared = true;
+  return enqueue_sharing_scratch(l, c);
 }
 
 static kw_status start_chain(const launcher *l, const launcher_call *call, chain *c) {

@@ -16,8 +16,10 @@ typedef struct {
   const device_info *device;
   cl_context context;
   cl_program program;
-  const char *suffix;     // ends each kernel's name in `program`; may be NULL
-  const cl_mem *scratch;  // one for each of the variant's; if NULL, the launcher makes its own
+  const char *suffix;  // ends each kernel's name in `program`; may be NULL
+  // One for each of the variant's; if NULL, the launcher makes its own. Whoever lends them lets one
+  // queue finish before using another.
+  const cl_mem *scratch;
 } launcher_parts;
 
 typedef struct {

@@ -70,7 +70,8 @@ void kwhet_plan_destroy(kwhet_plan *plan);
  * releases, that completes when the whole call has.
  *
  * A buffer may be larger than its array, and that of an empty array may be NULL. An array that is
- * written must not overlap another. Calls of a plan with scratch memory run one after another. */
+ * written must not overlap another. Calls of a plan with scratch memory may wait for one another.
+ */
 kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
                            const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
                            cl_event *done);

@@ -112,6 +112,26 @@ TEST(threads_share_a_plan_and_its_scratch_across_queues) {
   for (size_t i = 0; i < 40; i++) finish_call(calls[i]);
 }
 
+TEST(a_second_queue_neither_waits_for_the_first_nor_takes_its_scratch) {
+  kwhet_plan *fresh;
+  assert_ok(kwhet_plan_create(k, path, "n=1Ki", &fresh));
+  cl_command_queue other = clCreateCommandQueue(rig.context, rig.device.handle, 0, NULL);
+  const call held = new_call(3), running = new_call(4), later = new_call(5);
+  cl_event gate = clCreateUserEvent(rig.context, NULL);
+  assert_ok(enqueue(fresh, rig.queue, held, gate, NULL));
+  assert_ok(enqueue(fresh, other, running, NULL, NULL));
+  assert_ok(clFinish(other));
+  assert_ok(enqueue(fresh, other, later, gate, NULL));
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  assert_ok(clFinish(other));
+  finish_call(held);
+  finish_call(running);
+  finish_call(later);
+  clReleaseEvent(gate);
+  clReleaseCommandQueue(other);
+  kwhet_plan_destroy(fresh);
+}
+
 TEST(a_plan_outlives_its_handle_and_work_outlives_its_plan) {
   kwhet *own;
   kwhet_plan *brief;
@@ -196,6 +216,7 @@ int main(void) {
       cmocka_unit_test(loops_scratch_and_local_memory),
       cmocka_unit_test(an_out_of_order_queue_keeps_the_order_and_the_wait_list),
       cmocka_unit_test(threads_share_a_plan_and_its_scratch_across_queues),
+      cmocka_unit_test(a_second_queue_neither_waits_for_the_first_nor_takes_its_scratch),
       cmocka_unit_test(a_plan_outlives_its_handle_and_work_outlives_its_plan),
       cmocka_unit_test(an_empty_call_takes_null_buffers_and_still_gives_an_event),
       cmocka_unit_test(bad_arguments_are_named),
