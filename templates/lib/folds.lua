@@ -206,14 +206,16 @@ end
 ---@param list Fold[]
 ---@param size integer
 ---@param lanes integer
+---@param exchange string? as for groups.reduce; not for moments
 ---@return string
-function folds.across(list, size, lanes)
+function folds.across(list, size, lanes, exchange)
   local fields, merges = {}, {}
   for i, f in ipairs(list) do
     fields[i], merges[i] = { f.type, f.name }, ("%s = %s;"):format(f.name, f:merge(f.name, "other_" .. f.name))
   end
   if #list == 0 then return "" end
-  return groups.reduce { size = size, lanes = lanes, fields = fields, merge = table.concat(merges, "\n") }
+  local merge = table.concat(merges, "\n")
+  return groups.reduce { size = size, lanes = lanes, fields = fields, merge = merge, exchange = exchange }
 end
 
 return folds

@@ -48,7 +48,7 @@ end
 ---@return integer
 function groups.plain(device) return require("kwhet.numbers").at_most({ 1, 16, 64, 128 }, device.max_group) end
 
-local REDUCE = [[
+local THROUGH_LOCAL = [[
 $ for _, field in ipairs(fields) do
 local ${field[1]} ${field[2]}_of[${size}];
 $ end
@@ -69,16 +69,75 @@ $ end
 }
 ]]
 
+-- Each 32 items reduce their values, and then the first 32 of a run reduce those results.
+local BY_SHUFFLES = [[
+$ local function round(count)
+#pragma unroll
+for (uint step = ${count // 2}; step > 0; step /= 2) {
+$   for _, field in ipairs(fields) do
+$     local T, name = field[1], field[2]
+$     local words = { name .. "_low", (T == "double" or T:find("long$")) and name .. "_high" or nil }
+$     for i, word in ipairs(words) do
+  uint ${word} = ${(#words == 1 and "as_uint(%s)" or "as_uint2(%s).s%d"):format(name, i - 1)};
+  asm volatile("shfl.sync.down.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(${word}) : "r"(step));
+$     end
+  const ${T} other_${name} = as_${T}(${#words == 1 and words[1] or "(uint2)(" .. table.concat(words, ", ") .. ")"});
+$   end
+  ${merge}
+}
+$ end
+$ round(math.min(lanes, 32))
+$ if lanes > 32 then
+$   for _, field in ipairs(fields) do
+local ${field[1]} ${field[2]}_of[${size // 32}];
+if (get_local_id(0) % 32 == 0) ${field[2]}_of[get_local_id(0) / 32] = ${field[2]};
+$   end
+barrier(CLK_LOCAL_MEM_FENCE);
+if (get_local_id(0) % ${lanes} < 32) {
+$   for _, field in ipairs(fields) do
+  ${field[2]} = ${field[2]}_of[get_local_id(0) / 32 + get_local_id(0) % ${lanes // 32}];
+$   end
+  ${capture(round, lanes // 32)}
+}
+$ end
+]]
+
 ---@class Reduction
 ---@field size integer items in the group
 ---@field lanes integer a power of two; each run of this many items is reduced into its first
 ---@field fields string[][] the variables that hold an item's value, each as { C type, name }
 ---@field merge string statements that fold `other_NAME` into `NAME`, for each of the fields
+---@field exchange "local"|"shuffle"? shuffles are NVIDIA's, and take scalars of 32 or 64 bits
 
 --- Statements that reduce private variables across items. They stand at the top level of a
 --- kernel, where every item reaches them.
 ---@param reduction Reduction
 ---@return string
-function groups.reduce(reduction) return reduction.lanes > 1 and render(REDUCE, reduction) or "" end
+function groups.reduce(reduction)
+  if reduction.lanes == 1 then return "" end
+  return render(reduction.exchange == "shuffle" and BY_SHUFFLES or THROUGH_LOCAL, reduction)
+end
+
+groups.exchange = param("exchange", { "local", "shuffle" }, "how items combine their sums; shuffles are NVIDIA's")
+
+--- A constraint: the device has `p.exchange`, and `p.lanes` items have a use for it.
+---@param p table
+---@param device table
+---@return boolean
+function groups.can_exchange(p, _, device)
+  return p.exchange == "local" or device.compute_capability >= 70 and p.lanes > 1 and p.group % 32 == 0
+end
+
+--- Like `reduce`, adding up some variables of one type, as `p.group`, `p.lanes` and `p.exchange` say.
+---@param c_type string
+---@param names string[]
+---@param p table
+---@return string
+function groups.add(c_type, names, p)
+  local fields, merges = {}, {}
+  for i, name in ipairs(names) do fields[i], merges[i] = { c_type, name }, ("%s += other_%s;"):format(name, name) end
+  local merge = table.concat(merges, "\n")
+  return groups.reduce { size = p.group, lanes = p.lanes, fields = fields, merge = merge, exchange = p.exchange }
+end
 
 return groups

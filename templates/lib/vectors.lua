@@ -85,6 +85,17 @@ end
 ---@return string
 function Vector:lane(name, i) return self.width == 1 and name or ("%s.s%x"):format(name, i) end
 
+--- An expression for the sum of the elements of the vector variable `name`, added in halves.
+---@param name string
+---@return string
+function Vector:total(name)
+  local function sum(first, gap)
+    if gap == self.width then return self:lane(name, first) end
+    return (gap == 1 and "%s + %s" or "(%s + %s)"):format(sum(first, 2 * gap), sum(first + gap, 2 * gap))
+  end
+  return sum(0, 1)
+end
+
 --- A vector of the expressions that `element(i)` gives for i from 0.
 ---@param element fun(i: integer): string|integer
 ---@return string

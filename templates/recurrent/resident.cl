@@ -69,9 +69,8 @@ $ end
     coming = input[min(t + 1, steps - 1)];
 $ for k = 0, own - 1 do
     ${capture(neuron, k)}
-$   local sums, lanes = {}, {}
+$   local sums = {}
 $   for u = 1, p.unroll do sums[u] = "sum" .. u - 1 end
-$   for lane = 1, W do lanes[lane] = v:lane("sum", lane - 1) end
       ${V} ${table.concat(sums, " = 0, ")} = 0;
 $   if p.weights == "registers" then
       ${capture(products, nil, length)}
@@ -82,7 +81,7 @@ $   else
       ${capture(products, tostring(length - length % p.unroll), length % p.unroll)}
 $   end
       const ${V} sum = ${table.concat(sums, " + ")};
-      const ${T} value = fire(${table.concat(lanes, " + ")}, gain${k}, drive, threshold${k});
+      const ${T} value = fire(${v:total("sum")}, gain${k}, drive, threshold${k});
       ((local ${T} *)both[(t + 1) % 2])[i] = value;
       ${shared.record(s, "sequence", "value")}
     }

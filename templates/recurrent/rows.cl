@@ -1,8 +1,8 @@
 $ local shared, groups, sweeps = require "shared", require "kwhet.groups", require "kwhet.sweeps"
 $ local v = require("kwhet.vectors").new(s.type, p.vector, device, s.neurons % p.vector == 0)
 $ local T, N, fma = v.scalar, s.neurons, require("kwhet.numbers").multiply_add(device)
-$ local fields, merges = {}, {}
-$ for b = 0, p.share - 1 do fields[b + 1], merges[b + 1] = { T, "sum" .. b }, ("sum%d += other_sum%d;"):format(b, b) end
+$ local sums = {}
+$ for b = 1, p.share do sums[b] = "sum" .. b - 1 end
 $
 $ local function step(offsets)
 $   for u, offset in ipairs(offsets) do
@@ -16,9 +16,7 @@ $   end
 $ end
 $ local function gather_lanes()
 $   for b = 0, p.share - 1 do
-$     local lanes = {}
-$     for i = 1, v.width do lanes[i] = v:lane("sums" .. b, i - 1) end
-${T} sum${b} = ${table.concat(lanes, " + ")};
+${T} sum${b} = ${v:total("sums" .. b)};
 $   end
 $ end
 $ local function tail()
@@ -50,7 +48,7 @@ $   after = capture(gather_lanes), tail = N % v.width > 0 and capture(tail),
 $ }
   ${loop}
 
-  ${groups.reduce { size = p.group, lanes = p.lanes, fields = fields, merge = table.concat(merges, "\n") }}
+  ${groups.add(T, sums, p)}
 $ for b = 0, p.share - 1 do
   if (first + ${b} < batch${p.lanes > 1 and (" && get_local_id(0) %% %d == 0"):format(p.lanes) or ""}) {
     const ulong sequence = first + ${b};

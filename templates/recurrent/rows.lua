@@ -8,9 +8,10 @@ local LANES = numbers.doubling(1, 256)
 return {
   name = "rows",
   summary = "a launch for each step, in which a team reads a row of `w` as it lies; suits calls of few steps",
-  params = sweeps.params(param("lanes", LANES, "items that share a row"), shared.share),
+  params = sweeps.params(param("lanes", LANES, "items that share a row"), groups.exchange, shared.share),
   constraints = sweeps.constraints("lanes",
     shared.share_is_used,
+    groups.can_exchange,
     function(p) return p.lanes <= p.group and p.streams == 1 and (p.lanes == 1 or p.access == "strided") end,
     function(p, s) return p.lanes * p.unroll * p.vector <= math.max(s.neurons, 1) end,
     function(p, s, device) return p.group * p.share * sizeof(s.type) < groups.local_bytes(device) end

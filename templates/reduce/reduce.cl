@@ -27,7 +27,7 @@ $   }
   ${f:start()}
   ${loop}
 
-  ${folds.across({ f }, p.group, lanes)}
+  ${folds.across({ f }, p.group, lanes, p.exchange)}
   if (row < rows${lanes > 1 and " && " .. lane .. " == 0" or ""}) out[piece] = result;
 $ end
 $

@@ -54,9 +54,11 @@ return {
   params = sweeps.params(
     param("lanes", LANES, "items that share a row or a tile"),
     param("stages", { 1, 2 }, "with 2, rows are cut into tiles, and a second launch combines those"),
-    param("tile", TILES, "elements in a tile")
+    param("tile", TILES, "elements in a tile"),
+    groups.exchange
   ),
   constraints = sweeps.constraints("lanes",
+    groups.can_exchange,
     function(p) return p.lanes <= p.group end,
     function(p, s) return p.stages == 1 and p.tile == TILES[1] or p.stages == 2 and p.tile < s.cols end,
     function(p, s)
@@ -72,6 +74,10 @@ return {
     if (s.rows < wanted or s.cols > 1 << 24) and tile < s.cols then p.stages, p.tile = 2, tile end
     p.lanes = device.is_cpu and 1 or numbers.at_most(LANES, math.min(s.cols // (p.vector * p.unroll), 256))
     if p.lanes == 1 then p.access = "blocked" end
+    if device.is_gpu and p.stages == 2 and s.cols >= 1 << 22 and device.max_group >= 1024 then
+      p.group, p.lanes, p.tile = 1024, 1024, numbers.at_most(TILES, math.max(1 << 14, s.cols >> 14))
+    end
+    if p.lanes > 1 and device.compute_capability >= 70 then p.exchange = "shuffle" end
     if device.is_cpu and s.cols < 256 then p.group = 64 end
     return p
   end,

@@ -54,9 +54,8 @@ $ if v.width > 1 then
       tt_sum += t * t;
       ty_sum += t * y;
     }
-$   for i = 0, v.width - 1 do
-    sums += (double4)(${v:lane("t_sum", i)}, ${v:lane("y_sum", i)}, ${v:lane("tt_sum", i)}, ${v:lane("ty_sum", i)});
-$   end
+    sums = (double4)(${v:total("t_sum")}, ${v:total("y_sum")},
+                     ${v:total("tt_sum")}, ${v:total("ty_sum")});
 $ end
 #pragma unroll ${v.width > 1 and 1 or loop.unroll}
     for (; j <= last; j += ${loop.stride}) sums += terms(time[j], data[j], origin);

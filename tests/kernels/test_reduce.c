@@ -108,6 +108,7 @@ TEST(one_stage) {
 
 TEST(two_stages) {
   check_sampled(rig.simulated ? 2 : 5, rig.simulated ? 4099 : 300007, "stages=2", 6);
+  if (rig.device.compute_capability >= 70) check_sampled(5, 300007, "exchange=shuffle", 16);
 }
 
 TEST(the_default_is_right_from_nothing_up) {
