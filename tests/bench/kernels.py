@@ -5,7 +5,7 @@ import re
 import numpy as np
 import peers
 import problems
-from rig import HERE, Buffer, Plan, Scalar, print_table, time_in_turn
+from rig import HERE, Buffer, Plan, on_device, print_table, time_in_turn
 
 FMA_STEPS = 8192
 
@@ -39,21 +39,20 @@ class Limits:
 def measure(rig, problem, limits, options):
     tuned = rig.tune(problem.kernel, problem.shape(), "--time", options.time)
     arrays = problem.arrays(np.random.default_rng(1))
-    buffers = [Buffer(rig, array) if array.ndim else Scalar(array) for array in arrays]
+    buffers = on_device(rig, arrays)
     ours = Plan(rig, problem.kernel, problem.shape(), buffers)
     assert ours.info("origin") == "tuned", ours.info("why")
     ours(1)
     problem.check(arrays, buffers)
     others = (problem.gpu_peers if rig.device["is_gpu"] else problem.cpu_peers)(*arrays)
+    others |= problem.opencl_peers(rig, *buffers)
     contenders = {
         "kwhet": ours,
         "default": Plan(rig, problem.kernel, problem.shape(), buffers, database=rig.database + ".absent"),
     }
     if problem.plain():
         contenders["plain"] = Plan(rig, problem.plain(), problem.shape(), buffers)
-    for name, template in problem.rivals(options.folder).items():
-        rig.tune(template, problem.shape(), "--time", options.time)
-        contenders[name] = Plan(rig, template, problem.shape(), buffers)
+    contenders |= problem.rivals(rig, buffers, options)
     ms = time_in_turn({**contenders, **others, **limits.plans}, options.rounds)
     rates, (moved, flops) = limits.rates(ms), problem.work()
     ms["limit"] = max(moved / rates[problem.bandwidth], flops / rates["fma"]) / 1e6
@@ -82,7 +81,7 @@ def run(rig, options):
         if not re.search(options.only, name):
             continue
         ms, best_peer = measure(rig, problem, limits, options)
-        reached = {against: ms[against] / ms["kwhet"] for against in problem.targets}
+        reached = {against: ms.get(against, np.nan) / ms["kwhet"] for against in problem.targets}
         missed = any(reached[against] < least for against, least in problem.targets.items())
         rows.append(
             [

@@ -85,6 +85,10 @@ class Scalar:
         self.value = ctypes.create_string_buffer(number.tobytes(), number.nbytes)
 
 
+def on_device(rig, arrays):
+    return [Buffer(rig, array) if array.ndim else Scalar(array) for array in arrays]
+
+
 class Plan:
     """A plan with its arguments. Calling it with a count gives the seconds that so many calls take."""
 

@@ -28,7 +28,10 @@ class Builtins(CommandTest):
     def test_each_default_passes_its_own_reference_and_hard_data(self):
         shapes = {
             "clip": "n=5000",
+            "conv2d": "rows=50,cols=60,frows=3,fcols=4",
             "gather": "n=5000,entries=50",
+            "gemm": "m=50,n=60,k=70",
+            "gemv": "m=50,n=600",
             "recurrent": "neurons=40,steps=20",
             "reduce": "rows=3,cols=5000",
             "slope": "n=100000,windows=100000,width=90000",

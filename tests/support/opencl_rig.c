@@ -5,6 +5,7 @@
 #include "runtime/launcher.h"
 #include "tuner/cli/format.h"
 #include "tuner/support/devices.h"
+#include "tuner/support/system.h"
 
 opencl_rig rig;
 
@@ -190,6 +191,7 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
   check_defaults_of(t, format, most_bits);
   device_info gpu = paper_device();
   gpu.units = 132;
+  gpu.compute_capability = 90;
   gpu.max_group = 1024;
   gpu.local_bytes = 48 << 10;
   gen_template on_gpu = {0};
@@ -200,6 +202,12 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
 
 double random_real(void) {
   return (double)random_below(1ULL << 53) * 0x1p-52 - 1;
+}
+
+void *random_reals(size_t count, size_t size) {
+  void *array = must_alloc(count, size);
+  for (size_t i = 0; i < count; i++) real_set(array, size, i, random_real());
+  return array;
 }
 
 double real_at(const void *array, size_t size, size_t i) {

@@ -57,6 +57,8 @@ size_t scratch_bytes(gen_template *t, const char *shape, const char *config);
 
 // From -1 up to 1.
 double random_real(void);
+// An array of those, as f32 or f64. The caller frees it.
+void *random_reals(size_t count, size_t size);
 // Elements of an array of f32 or f64.
 double real_at(const void *array, size_t size, size_t i);
 void real_set(void *array, size_t size, size_t i, double value);

@@ -2,8 +2,11 @@
 
 from .argmin import Argmin
 from .clip import Clip
+from .conv2d import Conv2d
 from .fir import Fir
 from .gather import Gather
+from .gemm import Gemm
+from .gemv import Gemv
 from .recurrent import Recurrent
 from .reduce import Reduce
 from .slope import Slope
@@ -27,6 +30,17 @@ ON_GPU = [
     Transpose(8191, 8193, targets={"limit": 0.80}),
     Gather(64 * MI, 1024, targets={"limit": 0.90}),
     Clip(64 * MI, targets={"limit": 0.80, "unfused": 3}),
+    Gemv(8192, targets={"peer": 1.1}),
+    Gemv(8192, trans=True, targets={}),
+    Gemm(4096, 4096, 4096, targets={"cuBLAS": 0.9, "CLBlast": 1.15}),
+    Gemm(1024, 1024, 1024, targets={"cuBLAS": 0.85}),
+    Gemm(4001, 3999, 4003, targets={"square": 0.8}),
+    Gemm(4096, 4096, 4096, "tf32x3", targets={"cuBLAS": 1}),
+    Gemm(4001, 3999, 4003, "tf32x3", targets={"square": 0.8}),
+    Gemm(4096, 4096, 4096, "tf32", targets={}),
+    Conv2d(8192, 3, targets={"limit": 0.85}),
+    Conv2d(8192, 7, targets={"limit": 0.75}),
+    Conv2d(8192, 15, targets={"limit": 0.70}),
 ]
 ON_CPU = [
     Fir(1_200_000, 58, targets={"plain": 25}),
@@ -37,4 +51,8 @@ ON_CPU = [
     Recurrent(1024, 200, targets={"peer": 1.3}),
     Reduce(64 * MI, targets={"limit": 0.85}),
     Transpose(8192, 8192, targets={"limit": 0.60}),
+    Gemv(8192, targets={"limit": 0.90}),
+    Gemv(8192, trans=True, targets={}),
+    Gemm(1024, 1024, 1024, targets={"OpenBLAS": 0.85}),
+    Conv2d(2048, 7, targets={"limit": 0.50}),
 ]

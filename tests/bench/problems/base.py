@@ -21,8 +21,11 @@ class Problem:
         path = HERE / "plain" / f"{self.kernel}.lua"
         return path if path.exists() else None
 
-    def rivals(self, _folder):
-        """Templates that are tuned and timed like the kernel, by name."""
+    def rivals(self, _rig, _buffers, _options):
+        """Other plans of kwhet's that a target compares with, by name."""
+        return {}
+
+    def opencl_peers(self, _rig, *_buffers):
         return {}
 
     def cpu_peers(self, *_arrays):

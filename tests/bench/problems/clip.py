@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from rig import Plan
 
 from .base import Problem
 
@@ -38,8 +39,9 @@ class Clip(Problem):
         np.testing.assert_array_equal(buffers[3].read(), [counts[-1], self.passes])
         np.testing.assert_allclose(buffers[2].read(), [mean, deviation], rtol=1e-6)
 
-    def rivals(self, folder):
-        here = Path(__file__).resolve().parent
+    def rivals(self, rig, buffers, options):
+        here, folder = Path(__file__).resolve().parent, options.folder
         (folder / "clip.lua").write_text((here.parents[2] / "templates/clip/clip.lua").read_text())
         (folder / "unfused.lua").write_text((here / "unfused.lua").read_text())
-        return {"unfused": folder / "unfused.lua"}
+        rig.tune(folder / "unfused.lua", self.shape(), "--time", options.time)
+        return {"unfused": Plan(rig, folder / "unfused.lua", self.shape(), buffers)}

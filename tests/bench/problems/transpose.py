@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+import clblast
 import numpy as np
 from peers import cuda_torch, on_cupy, on_torch, optional, timed
 
@@ -22,6 +23,9 @@ class Transpose(Problem):
 
     def check(self, arrays, buffers):
         np.testing.assert_array_equal(buffers[1].read(), arrays[0].T)
+
+    def opencl_peers(self, rig, a, out):
+        return clblast.transpose(rig, a, out)
 
     def cpu_peers(self, a, out):
         return {"NumPy": timed(lambda: np.copyto(out, a.T))}

@@ -1,0 +1,67 @@
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+
+return {
+  name = "conv2d",
+  summary = "the correlation of an image with a filter, as `scipy.ndimage.correlate` does",
+  notes = {
+    [[`out[r, c]` is the sum of `filter[i, j] * image[r + i - frows / 2, c + j - fcols / 2]`, with the halves rounded
+      down. Outside the image are zeros, or with `edge=clamp` the nearest pixel. The filter's size is built into the
+      program, and the image's is not.]],
+  },
+  scratch = "none.",
+
+  shape = {
+    dim("rows"),
+    dim("cols"),
+    dim("frows", { min = 1, max = 1 << 30 }),
+    dim("fcols", { min = 1, max = 1 << 30 }),
+    choice("type", { "f32", "f64" }),
+    choice("edge", { "zero", "clamp" }),
+  },
+  typical = { "rows=2048,cols=2048,frows=3,fcols=3", "rows=2048,cols=2048,frows=7,fcols=7" },
+  args = function(s)
+    local taps = s.frows * s.fcols
+    -- An infinity spoils exactly the outputs that it reaches, which shows a tap too many.
+    local hard = formula("random_below(8 * taps, 1) ? 2 * random(0) - 1 : INFINITY", { taps = taps })
+    return {
+      input("image", s.type, { s.rows, s.cols }, { edge = hard }),
+      input("filter", s.type, { s.frows, s.fcols }),
+      output("out", s.type, { s.rows, s.cols }, { tolerance = 2 * taps * numbers.epsilon(s.type) }),
+    }
+  end,
+  work = function(s)
+    local pixels = 1.0 * s.rows * s.cols
+    return { flops = 2 * pixels * s.frows * s.fcols, bytes = 2 * pixels * sizeof(s.type) }
+  end,
+
+  algorithms = { require "direct", require "buffered", require "staged" },
+  default = function(s, device)
+    if s.cols < 16 or not shared.halo_fits(s, device) then return "direct" end
+    return device.is_cpu and "buffered" or "staged"
+  end,
+
+  reference = {
+    specialize = {},
+    source = [[
+$ local T = ctype(s.type)
+kernel void conv2d(global const ${T} *image, global const ${T} *filter, global ${T} *out, long rows, long cols,
+                   long frows, long fcols) {
+  const long at = get_global_id(0), top = at / cols - frows / 2, left = at % cols - fcols / 2;
+  ${T} sum = 0;
+  for (long i = 0; i < frows; i++) {
+    for (long j = 0; j < fcols; j++) {
+      const long r = clamp(top + i, 0L, rows - 1), c = clamp(left + j, 0L, cols - 1);
+      const bool exists = ${s.edge == "zero" and "r == top + i && c == left + j" or "true"};
+      sum += filter[i * fcols + j] * (exists ? image[r * cols + c] : 0);
+    }
+  }
+  out[at] = sum;
+}
+]],
+    launch = function(_, s)
+      local args = { "image", "filter", "out", i64(s.rows), i64(s.cols), i64(s.frows), i64(s.fcols) }
+      return { { kernel = "conv2d", args = args, items = { s.rows * s.cols } } }
+    end,
+  },
+}

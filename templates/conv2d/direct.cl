@@ -1,0 +1,32 @@
+$ local shared, numbers = require "shared", require "kwhet.numbers"
+$ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device)
+$ local T, width = v.scalar, p.vectors * p.vector
+$ local function load(r, x) return v:load("from", numbers.plus(r .. " * cols + j", x * v.width)) end
+${v:declaration()}
+
+${shared.head(s, device, { group = p.group, tile = "get_global_id(0)", height = p.item_rows, width = width })}
+  const long first_row = top - ${s.frows // 2}, first_col = left - ${s.fcols // 2};
+  if (first_row < 0 || first_row + ${p.item_rows + s.frows - 1} > rows || first_col < 0 || first_col + ${width + s.fcols - 1} > cols) {
+    for (long r = 0; r < min(rows - top, ${p.item_rows}L); r++) {
+      for (long c = 0; c < min(cols - left, ${width}L); c++) {
+        ${T} sum = 0;
+#pragma unroll 1
+        for (long i = 0; i < ${s.frows}; i++) {
+          for (long j = 0; j < ${s.fcols}; j++) {
+            sum = ${fma}(filter[i * ${s.fcols} + j], pixel(image, rows, cols, first_row + r + i, first_col + c + j), sum);
+          }
+        }
+        out[(top + r) * cols + left + c] = sum;
+      }
+    }
+    return;
+  }
+
+  global const ${T} *from = image + first_row * cols + first_col;
+  ${shared.block { p = p, s = s, v = v, fma = fma, pitch = "cols", load = load, columns_unrolled = device.is_cpu and 1 or 8 }}
+$ for r = 0, p.item_rows - 1 do
+$   for x = 0, p.vectors - 1 do
+  ${v:store("out", numbers.plus(("(top + %d) * cols + left"):format(r), x * v.width), ("sum%d_%d"):format(r, x))}
+$   end
+$ end
+}

@@ -1,0 +1,93 @@
+$ local shared, numbers, vectors = require "shared", require "kwhet.numbers", require "kwhet.vectors"
+$ local W, fma, plus = 16 // sizeof(s.type), numbers.multiply_add(device), numbers.plus
+$ local v, io = vectors.new(s.type, W, device, s.aligned), vectors.new(s.type, s.aligned and W or 1, device, true)
+$ local T, V, G, own = v.scalar, v.name, p.group, p.vectors * W
+$ local margin, pitch, filter_pitch = round_up(s.fcols // 2, W), s.width // W, ceil_div(s.fcols, W)
+$ local skew = margin - s.fcols // 2
+$
+$ -- Copies the window in runs. Every load of a run is under way before the first is waited for.
+$ local function copy(load)
+$   local across, run = s.width // io.width, 48 // io.width
+$   local count = s.height * across
+$   for first = 0, count - 1, run * G do
+$     for at = first, math.min(first + run * G, count) - 1, G do
+$       local place = at + G > count and ("min(item + %d, %du)"):format(at, count - 1) or "(" .. plus("item", at) .. ")"
+const ${io.name} in${at} = ${load(("%s / %d"):format(place, across), ("%s %% %d * %d"):format(place, across, io.width))};
+$     end
+$     for at = first, math.min(first + run * G, count) - 1, G do
+${at + G > count and ("if (item < %d) "):format(count - at) or ""}((local ${io.name} *)window)[${plus("item", at)}] = in${at};
+$     end
+$   end
+$ end
+$
+$ -- Each row of pixels is read once, for all the rows of outputs that these rows of the filter give it to.
+$ local function rows_of_filter(count)
+$   for r = 0, p.item_rows + count - 2 do
+$     for x = 0, r < count and filter_pitch - 1 or -1 do
+const ${V} w${r}_${x} = weights[${r * filter_pitch + x}];
+$     end
+$     for x = 0, (skew + own + s.fcols - 2) // W do
+const ${V} in${r}_${x} = from[${r * pitch + x}];
+$     end
+$     for j = 0, s.fcols - 1 do
+$       for u = math.max(0, r - p.item_rows + 1), math.min(r, count - 1) do
+$         for c = 0, own - 1 do
+$           local at, sum = skew + c + j, ("sum%d_%d"):format(r - u, c)
+${sum} = ${fma}(${v:lane(("w%d_%d"):format(u, j // W), j % W)}, ${v:lane(("in%d_%d"):format(r, at // W), at % W)}, ${sum});
+$         end
+$       end
+$     end
+$   end
+$ end
+${v:declaration()}
+
+// Pixels from any row and column${io.width > 1 and ". A vector lies wholly inside the image or wholly outside" or ""}.
+${io.name} near_edge(global const ${T} *image, long rows, long cols, long r, long c) {
+  const long row = clamp(r, 0L, rows - 1), col = clamp(c, 0L, cols - ${io.width});
+  const ${io.name} found = ${io:load("image", "row * cols + col")};
+$ if s.edge == "zero" then
+  return row == r && col == c ? found : 0;
+$ else
+  return c < col ? (${io.name})${io:lane("found", 0)} : c > col ? (${io.name})${io:lane("found", io.width - 1)} : found;
+$ end
+}
+
+${shared.head(s, device, { group = G, tile = "get_group_id(0)", height = G // p.lanes * p.item_rows, width = p.lanes * own })}
+  local ${V} window[${s.height * pitch}], taps[${s.frows * filter_pitch}];
+  const uint item = get_local_id(0);
+  const long first_row = top - ${s.frows // 2}, first_col = left - ${margin};
+$ local taps = s.frows * s.fcols
+  const ${T} tap = filter[min(item, ${taps - 1}u)];
+  if (first_row >= 0 && first_row + ${s.height} <= rows && first_col >= 0 && first_col + ${s.width} <= cols) {
+    global const ${T} *const corner = image + first_row * cols + first_col;
+    ${capture(copy, function(r, c) return io:load("corner", r .. " * cols + " .. c) end)}
+  } else {
+    ${capture(copy, function(r, c) return ("near_edge(image, rows, cols, first_row + %s, first_col + %s)"):format(r, c) end)}
+  }
+  for (uint k = item; k < ${taps}; k += ${G}) {
+    ((local ${T} *)taps)[k / ${s.fcols} * ${filter_pitch * W} + k % ${s.fcols}] = k == item ? tap : filter[k];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint y = item / ${p.lanes} * ${p.item_rows}, x = item % ${p.lanes} * ${own};
+  local const ${V} *from = window + y * ${pitch} + x / ${W}, *weights = taps;
+$ for r = 0, p.item_rows - 1 do
+$   local names = {}
+$   for c = 1, own do names[c] = ("sum%d_%d"):format(r, c - 1) end
+  ${T} ${table.concat(names, " = 0, ")} = 0;
+$ end
+#pragma unroll 1
+  for (uint i = 0; i < ${s.frows // p.unroll}; i++, from += ${p.unroll * pitch}, weights += ${p.unroll * filter_pitch}) {
+    ${capture(rows_of_filter, p.unroll)}
+  }
+  ${s.frows % p.unroll > 0 and capture(rows_of_filter, s.frows % p.unroll) or ""}
+
+  const int height = min(rows - top - y, ${p.item_rows}L), width = min(cols - left - x, ${own}L);
+  out += (top + y) * cols + left + x;
+$ for r = 0, p.item_rows - 1 do
+$   for c = 0, own - 1, io.width do
+$     local value = io:build(function(lane) return ("sum%d_%d"):format(r, c + lane) end)
+  if (height > ${r} && width > ${c}) ${io:store("out", plus(r .. " * cols", c), value)}
+$   end
+$ end
+}

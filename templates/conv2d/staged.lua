@@ -1,0 +1,57 @@
+local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+
+local function vector(s) return 16 // sizeof(s.type) end
+
+local function tile(p, s) return p.group // p.lanes * p.item_rows, p.lanes * p.vectors * vector(s) end
+
+-- The tile with its halo, whose sides are whole vectors.
+local function window(p, s)
+  local height, width = tile(p, s)
+  return height + s.frows - 1, width + round_up(s.fcols // 2, vector(s)) + round_up((s.fcols - 1) // 2, vector(s))
+end
+
+local function fits(p, s, device)
+  local height, width = window(p, s)
+  return (1.0 * height * width + 1.0 * s.frows * (s.fcols + 3)) * sizeof(s.type) < groups.local_bytes(device)
+end
+
+-- The multiply-adds for a row of the filter. Those of a step should stay within the instruction cache.
+local function row_size(p, s) return p.item_rows * p.vectors * vector(s) * s.fcols end
+
+return {
+  name = "staged",
+  summary = "a group copies a tile with its halo to local memory, and an item makes a block of outputs; suits GPUs",
+  params = {
+    groups.param { 32, 64, 128, 256, 512 },
+    param("lanes", { 8, 16, 32, 64, 128 }, "items side by side"),
+    param("item_rows", { 1, 2, 4, 6, 8, 12, 16 }, "rows of outputs that an item makes"),
+    -- An odd number spreads the items' reads over all banks.
+    param("vectors", { 1, 3, 5 }, "vectors of 16 bytes in each of those rows"),
+    shared.unroll,
+  },
+  constraints = {
+    groups.fits,
+    shared.unroll_is_used,
+    fits,
+    function(p) return p.lanes <= p.group and p.item_rows * p.vectors <= 24 end,
+    function(p, s) return p.unroll * row_size(p, s) <= 2048 end,
+  },
+  default = function(s, device)
+    local p = { group = 128, lanes = s.cols > 64 and 32 or 8, item_rows = s.rows > 16 and 8 or 1, vectors = 1 }
+    if not fits(p, s, device) or s.fcols > 32 then p.group, p.lanes, p.item_rows = 128, 16, 2 end
+    p.unroll = numbers.at_most(shared.unroll.values, math.min(s.frows, 1600 // row_size(p, s)))
+    return p
+  end,
+
+  specialize = function(p, s)
+    local height, width = window(p, s)
+    return { frows = s.frows, fcols = s.fcols, aligned = s.cols % vector(s) == 0, height = height, width = width }
+  end,
+  source = file "staged.cl",
+  launch = function(p, s)
+    local height, width = tile(p, s)
+    return shared.launches(s, height, width, p.group, p.group)
+  end,
+}

@@ -1,0 +1,69 @@
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+local updates = require "kwhet.updates"
+
+-- On data from -1 to 1, two orders of summing differ by far less than the first term.
+local function tolerance(s)
+  local shortened = s.math == "tf32" and s.type == "f32"
+  return 4 * (s.k + 4) * numbers.epsilon(s.type) + (shortened and 3 * 2 ^ -10 * math.sqrt(s.k) or 0)
+end
+
+-- The columns that an item of the reference makes. A CPU is slow to walk down a single one.
+local function reference_width(device) return device.is_cpu and 16 or 1 end
+
+return {
+  name = "gemm",
+  summary = "matrix products: `c = alpha * a * b + beta * c`",
+  notes = {
+    [[With `transa=yes` the first matrix is `a[batch, k, m]`, and with `transb=yes` the second is `b[batch, n, k]`.
+      With `beta` zero, what `c` held is ignored, NaN included.]],
+    [[`math=exact` uses the full precision of `type`. The other two allow NVIDIA's tensor cores for `f32`, from compute
+      capability 8.0, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
+      `tf32x3` splits each into two such numbers and takes three products, which is about as accurate as `exact`,
+      except that an infinite operand, or one within 0.03% of the largest `f32`, gives NaN.]],
+  },
+  scratch = [[a padded copy of each operand that is packed, and with `split` a copy of `c` for each part. Those
+    copies of `c` are together no larger than `a` and `b`, or 32 MiB.]],
+
+  shape = {
+    dim("m"),
+    dim("n"),
+    dim("k"),
+    dim("batch", { default = 1 }),
+    choice("type", { "f32", "f64" }),
+    choice("transa", { "no", "yes" }),
+    choice("transb", { "no", "yes" }),
+    choice("math", { "exact", "tf32x3", "tf32" }),
+  },
+  typical = { "m=1024,n=1024,k=1024" },
+  args = function(s)
+    local beta, c = updates.options(tolerance(s))
+    return {
+      scalar("alpha", s.type),
+      input("a", s.type, s.transa == "no" and { s.batch, s.m, s.k } or { s.batch, s.k, s.m }, updates.operand(s.k)),
+      input("b", s.type, s.transb == "no" and { s.batch, s.k, s.n } or { s.batch, s.n, s.k }, updates.operand(s.k)),
+      scalar("beta", s.type, beta),
+      inout("c", s.type, { s.batch, s.m, s.n }, c),
+    }
+  end,
+  work = function(s)
+    local m, n, k = 1.0 * s.m, 1.0 * s.n, 1.0 * s.k
+    return { flops = 2 * m * n * k * s.batch, bytes = (m * k + k * n + m * n) * s.batch * sizeof(s.type) }
+  end,
+
+  algorithms = { require "direct", require "panels", require "tiled", require "tensor" },
+  default = function(s, device)
+    if device.is_cpu then return math.min(s.m, s.n) >= 4 and s.n >= 8 and "panels" or "direct" end
+    if math.min(s.m, s.n) < 4 or math.max(s.m, s.n) < 24 or device.max_group < 256 then return "direct" end
+    return shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) > 32 and "tensor" or "tiled"
+  end,
+
+  reference = {
+    specialize = function(_, _, device) return { width = reference_width(device) } end,
+    source = file "reference.cl",
+    launch = function(_, s, device)
+      local args = { "alpha", "a", "b", "beta", "c", u64(s.m), u64(s.n), u64(s.k) }
+      return { { kernel = "gemm", args = args, items = { s.batch * s.m * ceil_div(s.n, reference_width(device)) } } }
+    end,
+  },
+}

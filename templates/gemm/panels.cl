@@ -1,0 +1,142 @@
+$ local shared, numbers, updates = require "shared", require "kwhet.numbers", require "kwhet.updates"
+$ local v, fma, plus = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device), numbers.plus
+$ local T, V, W, line = v.scalar, v.name, v.width, 64 // sizeof(s.type)
+$ local side = { m = p.rows, n = p.vectors * W }
+$
+$ -- A piece is whatever lies together in the operand: a panel's rows, or eight rows of every panel.
+$ local function pack_function(operand)
+$   local outer, count = operand.outer, side[operand.outer]
+// Writes panels[panel][k][${count}], with zeros past the edge.
+void pack_${operand.name}(global const ${T} *restrict from, global ${T} *restrict panels, ulong ${outer}, ulong k, ulong piece) {
+$   if operand.along_k then
+  const ulong first = piece * ${count}, start = 0, end = k;
+  {
+$   else
+  const ulong start = piece * 8, end = min(start + 8, k);
+  for (ulong first = 0; first < ${outer}; first += ${count}) {
+$   end
+    global ${T} *const to = panels + first * k;
+    if (first + ${count} <= ${outer}) {
+#pragma clang loop vectorize(disable)
+      for (ulong i = start; i < end; i++) {
+$   for j = 0, count - 1 do
+        const ${T} x${j} = from[${shared.position(operand, "(" .. plus("first", j) .. ")", "i")}];
+$   end
+$   for j = 0, count - 1 do
+        to[i * ${count} + ${j}] = x${j};
+$   end
+      }
+    } else {
+      for (ulong i = start; i < end; i++) {
+        for (uint j = 0; j < ${count}; j++) {
+          to[i * ${count} + j] = first + j < ${outer} ? from[${shared.position(operand, "(first + j)", "i")}] : 0;
+        }
+      }
+    }
+  }
+}
+
+$ end
+$
+$ local function terms(count)
+$   for u = 0, count - 1 do
+$     for name, width in pairs(p.prefetch > 0 and count == p.unroll and { a = side.m, b = side.n } or {}) do
+$       for at = round_up(u * width, line), name ~= p.stays and (u + 1) * width - 1 or -1, line do
+__builtin_prefetch(${name} + ${at + p.prefetch // sizeof(s.type)});
+$       end
+$     end
+$     for j = 0, p.vectors - 1 do
+b${j} = ${v:load("b", u * side.n + j * W)};
+$     end
+$     for i = 0, p.rows - 1 do
+factor = a[${u * side.m + i}];
+$       for j = 0, p.vectors - 1 do
+sum${i}_${j} = ${fma}(factor, b${j}, sum${i}_${j});
+$       end
+$     end
+$   end
+$ end
+$
+$ local function each_sum(statement)
+$   for i = 0, p.rows - 1 do
+$     for j = 0, p.vectors - 1 do
+${statement(i, j, ("sum%d_%d"):format(i, j))}
+$     end
+$   end
+$ end
+${v:declaration()}
+
+${updates.functions(s.type, device)}
+
+${W > 1 and updates.vector_function(v) or ""}
+
+$ for _, operand in ipairs(shared.operands(s)) do pack_function(operand) end
+kernel void pack(global const ${T} *a, global const ${T} *b, global ${T} *a_panels, global ${T} *b_panels,
+                 ulong m, ulong n, ulong k, ulong pieces) {
+  const ulong matrix = get_global_id(0) / pieces, piece = get_global_id(0) % pieces;
+  const ulong down = (m + ${side.m - 1}) / ${side.m}, across = (n + ${side.n - 1}) / ${side.n};
+  const ulong of_a = ${shared.operands(s)[1].along_k and "down" or "(k + 7) / 8"};
+  if (piece < of_a) {
+    pack_a(a + matrix * m * k, a_panels + matrix * down * ${side.m} * k, m, k, piece);
+  } else {
+    pack_b(b + matrix * n * k, b_panels + matrix * across * ${side.n} * k, n, k, piece - of_a);
+  }
+}
+
+// Updates a block of c, of which `height` rows and `width` columns exist, from `depth` terms.
+void multiply(global const ${T} *restrict a, global const ${T} *restrict b, uint depth, global ${T} *restrict c,
+              ulong n, ulong height, ulong width, ${T} alpha, ${T} beta) {
+$ for i = 0, device.is_cpu and p.rows - 1 or -1 do
+$   for at = 0, side.n - 1, line do
+  __builtin_prefetch(c + ${i} * n + ${math.min(at + line, side.n) - 1}, 1, 2);
+$   end
+$ end
+$ for j = 0, p.vectors - 1 do
+  ${V} b${j};
+$ end
+  ${V} factor;
+  ${capture(each_sum, function(_, _, sum) return V .. " " .. sum .. " = 0;" end)}
+#pragma unroll 1
+  for (; depth >= ${p.unroll}; depth -= ${p.unroll}, a += ${p.unroll * side.m}, b += ${p.unroll * side.n}) {
+    ${capture(terms, p.unroll)}
+  }
+$ if p.unroll > 1 then
+#pragma unroll 1
+  for (; depth > 0; depth--, a += ${side.m}, b += ${side.n}) {
+    ${capture(terms, 1)}
+  }
+$ end
+
+$ local function update(i, j, sum) return ("update%d(c + %d * n + %d, %s, alpha, beta);"):format(W, i, j * W, sum) end
+  if (height >= ${side.m} && width >= ${side.n}) {
+    ${capture(each_sum, update)}
+    return;
+  }
+  ${V} sums[${p.rows}][${p.vectors}];
+  ${capture(each_sum, function(i, j, sum) return ("sums[%d][%d] = %s;"):format(i, j, sum) end)}
+  for (uint i = 0; i < min(height, ${side.m}UL); i++) {
+    for (uint j = 0; j < min(width, ${side.n}UL); j++) update1(c + i * n + j, ((${T} *)sums[i])[j], alpha, beta);
+  }
+}
+
+kernel void gemm(${T} alpha, global const ${T} *restrict a, global const ${T} *restrict b, ${T} beta,
+                 global ${T} *restrict c, ulong m, ulong n, ulong k, uint tile_k, uint panels_m, uint panels_n) {
+  const ulong tile_m = panels_m * ${side.m}, tile_n = panels_n * ${side.n};
+  const ulong down = (m + tile_m - 1) / tile_m, across = (n + tile_n - 1) / tile_n;
+  const ulong tile = get_global_id(0), matrix = tile / across / down;
+  const ulong top = tile % down * tile_m, left = tile / down % across * tile_n;
+  a += matrix * ((m + ${side.m - 1}) / ${side.m} * ${side.m}) * k;
+  b += matrix * ((n + ${side.n - 1}) / ${side.n} * ${side.n}) * k;
+  c += matrix * m * n;
+$ local over_rows = ("for (ulong row = top; row < min(top + tile_m, m); row += %d) {"):format(side.m)
+$ local over_cols = ("for (ulong col = left; col < min(left + tile_n, n); col += %d) {"):format(side.n)
+  for (ulong first = 0; first < k; first += tile_k) {
+    const uint depth = min(k - first, (ulong)tile_k);
+    ${p.stays == "a" and over_rows or over_cols}
+      ${p.stays == "a" and over_cols or over_rows}
+        multiply(a + row * k + first * ${side.m}, b + col * k + first * ${side.n}, depth, c + row * n + col, n,
+                 m - row, n - col, alpha, first == 0 ? beta : 1);
+      }
+    }
+  }
+}

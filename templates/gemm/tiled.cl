@@ -1,0 +1,64 @@
+$ local numbers, vectors = require "kwhet.numbers", require "kwhet.vectors"
+$ local fma, T, widest = numbers.multiply_add(device), ctype(s.type), 16 // sizeof(s.type)
+$ local a, b = table.unpack(operands)
+$ a.own, a.lanes, a.place = p.item_m, 32 // p.lanes, "row"
+$ b.own, b.lanes, b.place = p.item_n, p.lanes, "col"
+$
+$ -- An item reads vectors. Along k those hold several terms of one of its rows or columns, and
+$ -- otherwise one term of several. Items that lie side by side take turns at those.
+$ for _, o in ipairs(operands) do
+$   o.read = vectors.new(s.type, o.along_k and widest or math.min(widest, o.own), device)
+$   o.terms, o.run = o.along_k and o.read.width or 1, o.along_k and 1 or o.read.width
+$ end
+$ local function distance(o, e) return e // o.run * o.run * o.lanes + e % o.run end
+$ local function variable(o, term, e) return ("%s%d_%d"):format(o.name, term - term % o.terms, e - e % o.run) end
+$ local function value(o, term, e) return o.read:lane(variable(o, term, e), o.along_k and term % o.terms or e % o.run) end
+$
+$ local sums = {}
+$ local function start()
+$   local across = p.tile_n // (p.lanes * p.item_n)
+const uint row = item / ${32 * across} * ${a.lanes * a.own} + item % 32 / ${p.lanes} * ${a.run};
+const uint col = item / 32 % ${across} * ${b.lanes * b.own} + item % ${p.lanes} * ${b.run};
+$   for i = 0, p.item_m - 1 do
+$     local names, own = {}, {}
+$     for j = 0, p.item_n - 1 do
+$       names[j + 1] = ("sum%d_%d"):format(i, j)
+$       own[distance(b, j)] = names[j + 1]
+$     end
+$     sums[distance(a, i)] = own
+${T} ${table.concat(names, " = 0, ")} = 0;
+$   end
+$   for _, o in ipairs(operands) do
+$     for term = 0, p.tile_k - 1, o.terms do
+$       local names = {}
+$       for e = 0, o.own - 1, o.run do names[#names + 1] = variable(o, term, e) end
+${o.read.name} ${table.concat(names, ", ")};
+$     end
+$   end
+$ end
+$
+$ local function load(term)
+$   for _, o in ipairs(operands) do
+$     for e = 0, term % o.terms == 0 and o.own - 1 or -1, o.run do
+$       local own = o.along_k and o.place .. " * " .. o.stride or o.place
+$       local at = o.along_k and distance(o, e) * o.stride + term or term * o.stride + distance(o, e)
+${variable(o, term, e)} = *(local const ${o.read.name} *)(${o.name}_now + ${numbers.plus(own, at)});
+$     end
+$   end
+$ end
+$
+$ -- To and fro, so that each product shares an operand with the one before.
+$ local function multiply(term)
+$   for i = 0, p.item_m - 1 do
+$     for step = 0, p.item_n - 1 do
+$       local j = i % 2 == 0 and step or p.item_n - 1 - step
+sum${i}_${j} = ${fma}(${value(a, term, i)}, ${value(b, term, j)}, sum${i}_${j});
+$     end
+$   end
+$ end
+$
+$ local source = require("tiles").source(p, s, device, {
+$   group = group, operands = operands, start = capture(start), sums = sums, phases = p.tile_k,
+$   load = function(term) return capture(load, term) end, multiply = function(term) return capture(multiply, term) end,
+$ })
+${source}

@@ -1,0 +1,154 @@
+$ local vectors, updates, plus = require "kwhet.vectors", require "kwhet.updates", require("kwhet.numbers").plus
+$ local T, G, size, operands = ctype(s.type), product.group, sizeof(s.type), product.operands
+$ local is_async, Offset = p.copy == "async", s.long_rows and "ulong" or "uint"
+$
+$ -- An item copies `count` vectors of each tile. All sizes are powers of two, so its own part of a
+$ -- position and the constant part never carry.
+$ for _, o in ipairs(operands) do
+$   local width = math.min(s[o.name .. "_width"], math.max(o.lines * o.length // G, 1))
+$   o.v, o.count = vectors.new(s.type, width, device, true), ceil_div(o.lines * o.length, G * width)
+$   o.pitch, o.first = o.along_k and "k" or o.name .. "_pitch", o.outer == "m" and "top" or "left"
+$ end
+$ local function place(o, u)
+$   local ahead = u * G * o.v.width
+$   local line, along = ahead // o.length, ahead % o.length
+$   return plus(o.name .. "_line", line), plus(o.name .. "_along", along), line * o.stride + along
+$ end
+$
+$ local function locate(o)
+$   local item = o.lines * o.length < G and "item % " .. o.lines * o.length or "item"
+const uint ${o.name}_line = ${item} * ${o.v.width} / ${o.length}, ${o.name}_along = item * ${o.v.width} % ${o.length};
+const uint ${o.name}_slot = ${o.name}_line * ${o.stride} + ${o.name}_along;
+${o.name} += ${o.along_k and ("(matrix * %s + %s) * k + begin"):format(o.outer, o.first) or ("(matrix * k + begin) * %s + %s"):format(o.pitch, o.first)};
+$   if s[o.name .. "_ragged"] then
+// What lies past the edge is never stored, so anything within may stand in for it.
+const uint ${o.name}_last = min(${o.outer} - ${o.first}, ${o.side}UL) - ${o.along_k and 1 or o.v.width};
+$   end
+$   for u = 0, o.count - 1 do
+$     local line, along = place(o, u)
+$     local function within(at) return s[o.name .. "_ragged"] and ("min(%s, %s_last)"):format(at, o.name) or "(" .. at .. ")" end
+const ${Offset} ${o.name}_at${u} = ${o.along_k and within(line) or "(" .. line .. ")"} * (${Offset})${o.pitch} + ${o.along_k and along or within(along)};
+${is_async and "" or ("%s %s_held%d;"):format(o.v.name, o.name, u)}
+$   end
+$ end
+$
+$ -- Starts the next tiles on their way to `buffer`. Only the first can be short of terms.
+$ local function fetch(buffer, is_first)
+$   for _, o in ipairs(operands) do
+$     for u = 0, o.count - 1 do
+$       local line, along, slot = place(o, u)
+$       local exists, at, bytes = (o.along_k and along or line) .. " < odd", o.name .. "_at" .. u, o.v.width * size
+$       if is_async then
+$         local to = ("(uint)(size_t)(%s_tiles[%s] + %s)"):format(o.name, buffer, plus(o.name .. "_slot", slot))
+$         local instruction = ("cp.async.%s.shared.global [%%0], [%%1], %d"):format(bytes == 16 and "cg" or "ca", bytes)
+$         if is_first then
+asm volatile("${instruction}, %2;" :: "r"(${to}),
+             "l"(${o.name} + (${exists} ? ${at} : 0)), "r"(${exists} ? ${bytes} : 0));
+$         else
+asm volatile("${instruction};" :: "r"(${to}), "l"(${o.name} + ${at}));
+$         end
+$       else
+${o.name}_held${u} = ${is_first and exists .. " ? " or ""}${o.v:load(o.name, at)}${is_first and " : 0" or ""};
+$       end
+$     end
+${o.name} += ${is_first and "odd" or p.tile_k}${o.along_k and "" or " * " .. o.pitch};
+$   end
+$ end
+$
+$ -- Makes the oldest tiles that are on their way visible to the group, in `buffer`.
+$ local function arrive(buffer)
+$   if is_async then
+asm volatile("cp.async.wait_group ${p.buffers - 2};" ::: "memory");
+$   end
+$   for _, o in ipairs(is_async and {} or operands) do
+$     for u = 0, o.count - 1 do
+*(local ${o.v.name} *)(${o.name}_tiles[${buffer}] + ${plus(o.name .. "_slot", select(3, place(o, u)))}) = ${o.name}_held${u};
+$     end
+$   end
+barrier(CLK_LOCAL_MEM_FENCE);
+a_now = a_tiles[${buffer}];
+b_now = b_tiles[${buffer}];
+$ end
+$ local commit = is_async and 'asm volatile("cp.async.commit_group;" ::: "memory");' or ""
+$
+$ local function turn()
+${p.buffers == 1 and "barrier(CLK_LOCAL_MEM_FENCE);" or ""}
+spare = buffer;
+buffer = buffer == ${p.buffers - 1} ? 0 : buffer + 1;
+$   arrive("buffer")
+$ end
+$
+$ -- The widest run of neighbouring sums that can be stored at once.
+$ local out_width = s.c_width
+$ for j = 1, s.c_width - 1 do
+$   while j < out_width and not product.sums[0][j] do out_width = out_width // 2 end
+$ end
+$ local out, typedefs = vectors.new(s.type, out_width, device, true), {}
+$ for _, v in ipairs { out, operands[1].v, operands[2].v } do typedefs[v:declaration()] = true end
+$ for declaration in pairs(typedefs) do
+${declaration}
+$ end
+
+${updates.functions(s.type, device)}
+
+${out.width > 1 and updates.vector_function(out) or ""}
+
+${pack}
+
+${require("kwhet.groups").kernel(G, device)} gemm(${T} alpha, global const ${T} *restrict a, global const ${T} *restrict b, ${T} beta,
+          global ${T} *restrict c, ulong m, ulong n, ulong k, ulong a_pitch, ulong b_pitch, ulong span,
+          uint parts, uint band) {
+$ for _, o in ipairs(operands) do
+  local ${T} ${o.name}_tiles[${p.buffers}][${o.size}] __attribute__((aligned(16)));
+$ end
+  local const ${T} *a_now, *b_now;
+  const uint item = get_local_id(0);
+
+  const uint down = (m + ${p.tile_m - 1}) / ${p.tile_m}, across = (n + ${p.tile_n - 1}) / ${p.tile_n};
+  const uint piece = (uint)get_group_id(0) / (down * across), tile = (uint)get_group_id(0) % (down * across);
+  const uint band_top = tile / (band * across) * band, in_band = tile - band_top * across;
+  const uint band_height = min(band, down - band_top);
+  const ulong top = (band_top + in_band % band_height) * ${p.tile_m}UL, left = in_band / band_height * ${p.tile_n}UL;
+  const ulong matrix = piece / parts, begin = piece % parts * span, depth = min(span, k - begin);
+  const uint steps = (depth + ${p.tile_k - 1}) / ${p.tile_k}, odd = (depth - 1) % ${p.tile_k} + 1;
+
+$ for _, o in ipairs(operands) do
+  ${capture(locate, o)}
+$ end
+  ${product.start}
+
+  ${capture(fetch, 0, true)}
+  ${commit}
+$ for ahead = 1, p.buffers - 2 do
+  if (steps > ${ahead}) {
+    ${capture(fetch, ahead)}
+  }
+  ${commit}
+$ end
+  ${capture(arrive, 0)}
+  ${p.lookahead and product.load(0) or ""}
+#pragma unroll 1
+  for (uint to_go = steps, buffer = 0, spare = ${p.buffers - 1}; to_go > 0; to_go--) {
+    if (to_go > ${math.max(p.buffers - 1, 1)}) {
+      ${capture(fetch, "spare")}
+    }
+    ${commit}
+$ for phase = 0, product.phases - 1 do
+    ${p.lookahead and phase == product.phases - 1 and capture(turn) or ""}
+    ${product.load(p.lookahead and (phase + 1) % product.phases or phase)}
+    ${product.multiply(phase)}
+$ end
+    ${p.lookahead and "" or capture(turn)}
+  }
+
+  const int height = (int)min(m - top, ${p.tile_m}UL) - (int)row, width = (int)min(n - left, ${p.tile_n}UL) - (int)col;
+  c += (piece * m + top + row) * n + left + col;
+$ for i, sums in pairs(product.sums) do
+$   for j in pairs(sums) do
+$     if j % out.width == 0 then
+$       local value = out:build(function(lane) return sums[j + lane] end)
+  if (height > ${i} && width > ${j}) update${out.width}(c + ${i} * n + ${j}, ${value}, alpha, beta);
+$     end
+$   end
+$ end
+}

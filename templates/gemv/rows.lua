@@ -1,0 +1,43 @@
+local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+local sweeps = require "kwhet.sweeps"
+
+local LANES, TILES = numbers.doubling(1, 1024), { 1, 2, 4, 8 }
+
+return {
+  name = "rows",
+  summary = "a team goes along a few rows and `x` together; for `trans=no`",
+  params = sweeps.params(
+    param("lanes", LANES, "items that share those rows"),
+    param("tile", TILES, "rows that share each load of x"),
+    groups.exchange,
+    shared.split
+  ),
+  constraints = sweeps.constraints("lanes",
+    function(_, s) return s.trans == "no" end,
+    shared.split_pays,
+    groups.can_exchange,
+    function(p) return p.lanes <= p.group and (p.lanes == 1 or p.access == "strided") and p.streams == 1 end,
+    function(p, s) return p.tile * p.unroll <= 16 and p.tile <= math.max(s.m, 1) end,
+    function(p, s) return p.lanes * p.unroll * p.vector * p.split <= math.max(2 * s.n, 1) end,
+    function(p, s, device) return p.group * p.tile * sizeof(s.type) < groups.local_bytes(device) end,
+    -- One item of a GPU takes seconds over millions of elements.
+    function(p, s, device) return not device.is_gpu or s.n <= p.lanes * p.split << 16 end
+  ),
+  default = function(s, device)
+    local p = sweeps.default(s.type, s.n, device)
+    p.streams, p.tile = 1, numbers.at_most(TILES, math.min(s.m, device.is_cpu and 4 or 1))
+    p.lanes = device.is_cpu and 1 or numbers.at_most(LANES, math.min(s.n // (p.vector * p.unroll), 256))
+    if device.is_cpu then p.unroll, p.group = math.min(p.unroll, 2), s.n < 256 and 64 or 1 end
+    if p.lanes == 1 then p.access = "blocked" end
+    local teams = s.n > 1 << 24 and 1 or s.m / p.tile
+    p.split = shared.split_for(s, teams, 8 * device.units, 1 << 13)
+    if p.lanes > 1 and device.compute_capability >= 70 then p.exchange = "shuffle" end
+    return p
+  end,
+
+  specialize = function(p, s) return { aligned = s.n % p.vector == 0 } end,
+  source = file "rows.cl",
+  launch = function(p, s, device) return shared.launches(p, s, device, ceil_div(s.m, p.tile) * p.lanes, p.group) end,
+}

@@ -1,0 +1,92 @@
+-- Results of the form `alpha * sum + beta * old`, and sums that are split into parts.
+local groups = require "kwhet.groups"
+
+local updates = {}
+
+local UPDATE = [[
+// With beta zero, what was there is not read, so it may be NaN.
+void update${v.width}(global ${v.scalar} *to, ${v.name} sum, ${v.scalar} alpha, ${v.scalar} beta) {
+  sum *= alpha;
+  if (beta != 0) sum += beta * ${v:load("to", 0)};
+  ${v:store("to", 0, "sum")}
+}
+]]
+
+--- The function `updateN(to, sum, alpha, beta)`, for vectors of N elements.
+---@param v Vector
+---@return string
+function updates.vector_function(v) return render(UPDATE, { v = v }) end
+
+local FINISH = [[
+${update}
+
+// Adds up sums[batch][parts][size].
+kernel void finish(global const ${T} *restrict sums, global ${T} *restrict out, ${T} alpha, ${T} beta,
+                   ulong count, ulong size, uint parts) {
+  const ulong at = get_global_id(0);
+  if (at >= count) return;
+  sums += at + (at < size ? 0 : at / size * (parts - 1) * size);
+  ${T} sum = 0;
+#pragma unroll 8
+  for (uint part = 0; part < parts; part++) sum += sums[part * size];
+  update1(out + at, sum, alpha, beta);
+}
+]]
+
+--- What must stand once at the top of the source: the function `update1` and the kernel `finish`.
+---@param type_name string
+---@param device table
+---@return string
+function updates.functions(type_name, device)
+  local v = require("kwhet.vectors").new(type_name, 1, device)
+  return render(FINISH, { T = v.scalar, update = updates.vector_function(v) })
+end
+
+--- How to split a sum into at most `split` parts, none of them empty.
+---@param length integer terms in the sum
+---@param split integer
+---@param step integer which must divide the terms in a part
+---@return integer span, integer parts
+function updates.parts(length, split, step)
+  local span = math.max(step, round_up(ceil_div(length, split), step))
+  return span, ceil_div(length, span)
+end
+
+---@class Update
+---@field out string the caller's array; the scalars are called alpha and beta
+---@field type string
+---@field batch integer
+---@field size integer elements of `out` for each of the batch
+---@field parts integer 0 for sums of nothing
+---@field launches fun(to: any, alpha: any, beta: any): table[] those that update to[batch][parts][size]
+
+--- The launches of a call. Only if there is not exactly one part do the sums go through scratch.
+---@param update Update
+---@param device table
+---@return table[]
+function updates.launches(update, device)
+  local count, number = update.batch * update.size, update.type == "f32" and f32 or f64
+  if count == 0 then return {} end
+  if update.parts == 1 then return update.launches(update.out, "alpha", "beta") end
+  local sums = scratch("sums", update.type, count * update.parts)
+  local list = update.parts > 0 and update.launches(sums, number(1), number(0)) or {}
+  local args = { sums, update.out, "alpha", "beta", u64(count), u64(update.size), u32(update.parts) }
+  list[#list + 1] = groups.launch("finish", args, count, groups.plain(device))
+  return list
+end
+
+--- The options of the arguments `beta` and of the array that it scales. The hard data has beta zero over NaN.
+---@param tolerance number
+---@return table beta, table array
+function updates.options(tolerance)
+  return { edge = constant(0) }, { edge = constant(0 / 0), tolerance = tolerance }
+end
+
+--- The options of an input of sums of `length` terms. In the hard data, a NaN spoils about one sum in eight.
+---@param length integer
+---@return table
+function updates.operand(length)
+  return { edge = formula("random_below(8 * terms, 1) ? 2 * random(0) - 1 : NAN", { terms = math.max(length, 1) }) }
+end
+
+return updates

@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+
+import numpy as np
+from peers import cuda_torch, on_cupy, on_torch, optional, timed
+
+from .base import Problem
+
+
+@dataclass
+class Conv2d(Problem):
+    side: int
+    taps: int
+
+    def shape(self):
+        return f"rows={self.side},cols={self.side},frows={self.taps},fcols={self.taps}"
+
+    def work(self):
+        return 8 * self.side**2, 2 * (self.side * self.taps) ** 2
+
+    def arrays(self, random):
+        image, weights = (2 * random.random((n, n), np.float32) - 1 for n in (self.side, self.taps))
+        return [image, weights, np.full_like(image, np.nan)]
+
+    def check(self, arrays, buffers):
+        padded, out = np.pad(arrays[0], self.taps // 2), buffers[2].read()
+        assert np.isfinite(out).all()
+        for r in np.linspace(0, self.side - 1, 101).astype(int):
+            rows = (np.correlate(padded[r + i], weights.astype(float)) for i, weights in enumerate(arrays[1]))
+            np.testing.assert_allclose(out[r], sum(rows), rtol=0, atol=2e-7 * self.taps**2)
+
+    def cpu_peers(self, image, weights, out):
+        ndimage = optional("scipy.ndimage")
+        return {"SciPy": timed(lambda: ndimage.correlate(image, weights, out, "constant"))} if ndimage else {}
+
+    def gpu_peers(self, *arrays):
+        peers = {}
+        if torch := cuda_torch():
+            ti, tw = (torch.from_numpy(a).cuda()[None, None] for a in arrays[:2])
+            peers["cuDNN"] = on_torch(lambda: torch.conv2d(ti, tw, padding=self.taps // 2))
+        if ndimage := optional("cupyx.scipy.ndimage"):
+            on_gpu = list(map(optional("cupy").asarray, arrays))
+            peers["CuPy"] = on_cupy(lambda: ndimage.correlate(*on_gpu, mode="constant"))
+        return peers
