@@ -43,22 +43,7 @@ return {
 
   reference = {
     specialize = {},
-    source = [[
-$ local T = ctype(s.type)
-kernel void conv2d(global const ${T} *image, global const ${T} *filter, global ${T} *out, long rows, long cols,
-                   long frows, long fcols) {
-  const long at = get_global_id(0), top = at / cols - frows / 2, left = at % cols - fcols / 2;
-  ${T} sum = 0;
-  for (long i = 0; i < frows; i++) {
-    for (long j = 0; j < fcols; j++) {
-      const long r = clamp(top + i, 0L, rows - 1), c = clamp(left + j, 0L, cols - 1);
-      const bool exists = ${s.edge == "zero" and "r == top + i && c == left + j" or "true"};
-      sum += filter[i * fcols + j] * (exists ? image[r * cols + c] : 0);
-    }
-  }
-  out[at] = sum;
-}
-]],
+    source = file "reference.cl",
     launch = function(_, s)
       local args = { "image", "filter", "out", i64(s.rows), i64(s.cols), i64(s.frows), i64(s.fcols) }
       return { { kernel = "conv2d", args = args, items = { s.rows * s.cols } } }

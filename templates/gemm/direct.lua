@@ -38,7 +38,9 @@ return {
     p.item_n, p.group = numbers.at_most(SIDES, math.min(s.n, most)), device.is_cpu and 1 or groups.plain(device)
     local wanted, count = device.units * (device.is_cpu and 4 or 1024), math.max(blocks(p, s), 1)
     local side_by_side = s.transa == "no" and s.m >= s.n or s.transb == "yes" and s.n >= s.m
-    p.lanes = numbers.at_most(LANES, math.min(p.group, s.k / 32, math.max(wanted / count, side_by_side and 32 or 1)))
+    -- Neighbouring items should read neighbouring elements of the larger operand.
+    local lanes = side_by_side and math.max(wanted / count, 32) or math.max(s.m, s.n) < 64 and wanted / count or 1
+    p.lanes = numbers.at_most(LANES, math.min(p.group, s.k / 32, lanes))
     p.split = shared.split_for(s, count * p.lanes, wanted)
     return p
   end,

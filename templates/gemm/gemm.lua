@@ -8,8 +8,8 @@ local function tolerance(s)
   return 4 * (s.k + 4) * numbers.epsilon(s.type) + (shortened and 3 * 2 ^ -10 * math.sqrt(s.k) or 0)
 end
 
--- The columns that an item of the reference makes. A CPU is slow to walk down a single one.
-local function reference_width(device) return device.is_cpu and 16 or 1 end
+-- The side of the square that an item of the reference makes. One element at a time takes a CPU minutes.
+local function reference_side(s, device) return device.is_cpu and math.min(s.m, s.n) >= 4 and 16 or 1 end
 
 return {
   name = "gemm",
@@ -53,17 +53,20 @@ return {
 
   algorithms = { require "direct", require "panels", require "tiled", require "tensor" },
   default = function(s, device)
-    if device.is_cpu then return math.min(s.m, s.n) >= 4 and s.n >= 8 and "panels" or "direct" end
+    local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
+    if device.is_cpu then return is_wide and "panels" or "direct" end
     if math.min(s.m, s.n) < 4 or math.max(s.m, s.n) < 24 or device.max_group < 256 then return "direct" end
     return shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) > 32 and "tensor" or "tiled"
   end,
 
   reference = {
-    specialize = function(_, _, device) return { width = reference_width(device) } end,
+    specialize = function(_, s, device) return { side = reference_side(s, device) } end,
     source = file "reference.cl",
     launch = function(_, s, device)
       local args = { "alpha", "a", "b", "beta", "c", u64(s.m), u64(s.n), u64(s.k) }
-      return { { kernel = "gemm", args = args, items = { s.batch * s.m * ceil_div(s.n, reference_width(device)) } } }
+      local side = reference_side(s, device)
+      local count = s.batch * ceil_div(s.m, side) * ceil_div(s.n, side)
+      return { { kernel = "gemm", args = args, items = { count }, group = device.is_cpu and { 1 } or nil } }
     end,
   },
 }

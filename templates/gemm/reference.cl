@@ -1,20 +1,28 @@
-$ local T = ctype(s.type)
+$ local T, V = ctype(s.type), ctype(s.type, s.side)
 kernel void gemm(${T} alpha, global const ${T} *a, global const ${T} *b, ${T} beta, global ${T} *c,
                  ulong m, ulong n, ulong k) {
-  const ulong across = (n + ${s.width - 1}) / ${s.width}, left = get_global_id(0) % across * ${s.width};
-  const ulong row = get_global_id(0) / across % m, matrix = get_global_id(0) / across / m;
+  const ulong across = (n + ${s.side - 1}) / ${s.side}, down = (m + ${s.side - 1}) / ${s.side};
+  const ulong left = get_global_id(0) % across * ${s.side}, top = get_global_id(0) / across % down * ${s.side};
+  const ulong matrix = get_global_id(0) / across / down;
   a += matrix * m * k;
   b += matrix * k * n;
-  c += (matrix * m + row) * n;
-  ${T} sums[${s.width}] = {0};
+  c += matrix * m * n;
+  ${V} sums[${s.side}] = {0};
   for (ulong i = 0; i < k; i++) {
-#pragma unroll
-    for (uint j = 0; j < ${s.width}; j++) {
-      const ulong col = min(left + j, n - 1);
-      sums[j] += a[${s.transa == "no" and "row * k + i" or "i * m + row"}] * b[${s.transb == "no" and "i * n + col" or "col * k + i"}];
+    ${V} terms;
+$ for j = 0, s.side - 1 do
+$   local col = ("min(left + %d, n - 1)"):format(j)
+    ${s.side > 1 and ("terms.s%x"):format(j) or "terms"} = b[${s.transb == "no" and "i * n + " .. col or col .. " * k + i"}];
+$ end
+    for (uint r = 0; r < ${s.side}; r++) {
+      const ulong row = min(top + r, m - 1);
+      sums[r] += a[${s.transa == "no" and "row * k + i" or "i * m + row"}] * terms;
     }
   }
-  for (uint j = 0; j < ${s.width} && left + j < n; j++) {
-    c[left + j] = alpha * sums[j] + (beta == 0 ? 0 : beta * c[left + j]);
+  for (ulong row = top; row < min(top + ${s.side}, m); row++) {
+    for (ulong col = left; col < min(left + ${s.side}, n); col++) {
+      const ${T} sum = ((${T} *)&sums[row - top])[col - left];
+      c[row * n + col] = alpha * sum + (beta == 0 ? 0 : beta * c[row * n + col]);
+    }
   }
 }

@@ -35,7 +35,9 @@ function shared.allows_tensor_cores(s, device)
   return s.math ~= "exact" and s.type == "f32" and device.compute_capability >= 80
 end
 
-shared.split = param("split", { 1, 2, 3, 4, 8, 16, 64, 256, 1024 }, "parts that k is cut into, for small results")
+local SPLITS = { 1, 2, 3, 4, 6, 8, 16, 32, 64, 128, 256, 512, 1024 }
+
+shared.split = param("split", SPLITS, "parts that k is cut into, for small results")
 
 --- A constraint: the parts are not tiny, and their sums take no more room than the operands.
 ---@param p table
@@ -52,9 +54,9 @@ end
 ---@param wanted number
 ---@return integer
 function shared.split_for(s, pieces, wanted)
-  local values, split = shared.split.values, math.min(wanted / math.max(pieces, 1), s.k / 256)
-  for i = #values, 1, -1 do
-    if values[i] <= split and shared.split_pays({ split = values[i] }, s) then return values[i] end
+  local most = math.min(wanted / math.max(pieces, 1), s.k / 128)
+  for i = #SPLITS, 1, -1 do
+    if SPLITS[i] <= most and shared.split_pays({ split = SPLITS[i] }, s) then return SPLITS[i] end
   end
   return 1
 end

@@ -26,7 +26,7 @@ return {
     local p = { tile_k = 8, tile_n = numbers.at_most({ 32, 64, 128 }, 2 * s.n - 1) }
     p.tile_m = numbers.at_most({ 32, 64, is_large and 128 or nil }, 2 * s.m - 1)
     p.warp_m, p.warp_n = p.tile_m == 128 and 64 or 32, p.tile_n == 128 and 64 or 32
-    tiles.default(p, s, device)
+    tiles.default(p, s, device, group(p))
     p.buffers, p.pack = 4, is_large and tiles.packing(s, device, false) or "none"
     return p
   end,

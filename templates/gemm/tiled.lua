@@ -39,7 +39,7 @@ return {
     if not is_single then p.tile_k = 8 end
     p.item_m, p.item_n = math.min(is_single and 16 or 8, p.tile_m // 8), math.min(8, p.tile_n // 8)
     p.item_m, p.item_n = math.min(p.item_m, 4 * p.item_n), math.min(p.item_n, 4 * p.item_m)
-    tiles.default(p, s, device)
+    tiles.default(p, s, device, group(p))
     if is_large then p.copy, p.pack = "registers", tiles.packing(s, device, true) end
     return p
   end,

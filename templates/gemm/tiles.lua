@@ -129,11 +129,13 @@ end
 ---@param p table
 ---@param s table
 ---@param device table
+---@param group integer
 ---@return table
-function tiles.default(p, s, device)
+function tiles.default(p, s, device, group)
   p.copy, p.buffers = device.compute_capability >= 80 and "async" or "registers", 2
   p.band = s.m >= 16 * p.tile_m and 8 or 1
-  p.split = shared.split_for(s, s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n), 1.5 * device.units)
+  local count = s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n)
+  p.split = shared.split_for(s, count, math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
   return p
 end
 

@@ -33,7 +33,7 @@ return {
     local p = { group = device.is_cpu and 1 or 256, unroll = 8 }
     p.vector = numbers.at_most(WIDTHS, math.min(s.n, device.is_cpu and 16 or 16 // sizeof(s.type)))
     p.lanes = numbers.at_most(LANES, math.min(p.group, s.m < 64 and 256 or 32, (2 * s.n - 1) // p.vector))
-    p.split = shared.split_for(s, strips(p, s), 8 * device.units, 32 * p.group // p.lanes)
+    p.split = shared.split_for(s, strips(p, s), 8 * device.units, 16 * p.group // p.lanes)
     return p
   end,
 

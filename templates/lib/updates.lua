@@ -1,5 +1,6 @@
 -- Results of the form `alpha * sum + beta * old`, and sums that are split into parts.
 local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
 
 local updates = {}
 
@@ -20,15 +21,20 @@ function updates.vector_function(v) return render(UPDATE, { v = v }) end
 local FINISH = [[
 ${update}
 
-// Adds up sums[batch][parts][size].
+// Adds up sums[batch][parts][size]. A group makes `across` results, and its items share their parts.
 kernel void finish(global const ${T} *restrict sums, global ${T} *restrict out, ${T} alpha, ${T} beta,
-                   ulong count, ulong size, uint parts) {
-  const ulong at = get_global_id(0);
-  if (at >= count) return;
+                   ulong count, ulong size, uint parts, uint across) {
+  local ${T} shares[${group}];
+  const uint item = get_local_id(0), slices = ${group} / across;
+  const ulong at = get_group_id(0) * across + item % across;
   sums += at + (at < size ? 0 : at / size * (parts - 1) * size);
   ${T} sum = 0;
 #pragma unroll 8
-  for (uint part = 0; part < parts; part++) sum += sums[part * size];
+  for (uint part = at < count ? item / across : parts; part < parts; part += slices) sum += sums[part * size];
+  shares[item] = sum;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item >= across || at >= count) return;
+  for (uint slice = 1; slice < slices; slice++) sum += shares[item + slice * across];
   update1(out + at, sum, alpha, beta);
 }
 ]]
@@ -39,7 +45,7 @@ kernel void finish(global const ${T} *restrict sums, global ${T} *restrict out, 
 ---@return string
 function updates.functions(type_name, device)
   local v = require("kwhet.vectors").new(type_name, 1, device)
-  return render(FINISH, { T = v.scalar, update = updates.vector_function(v) })
+  return render(FINISH, { T = v.scalar, group = groups.plain(device), update = updates.vector_function(v) })
 end
 
 --- How to split a sum into at most `split` parts, none of them empty.
@@ -70,8 +76,11 @@ function updates.launches(update, device)
   if update.parts == 1 then return update.launches(update.out, "alpha", "beta") end
   local sums = scratch("sums", update.type, count * update.parts)
   local list = update.parts > 0 and update.launches(sums, number(1), number(0)) or {}
-  local args = { sums, update.out, "alpha", "beta", u64(count), u64(update.size), u32(update.parts) }
-  list[#list + 1] = groups.launch("finish", args, count, groups.plain(device))
+  local group = groups.plain(device)
+  local slices = numbers.at_most(numbers.doubling(1, group), math.min(update.parts / 8, 256 * device.units / count, 64))
+  local across = device.is_cpu and group or group // slices
+  local args = { sums, update.out, "alpha", "beta", u64(count), u64(update.size), u32(update.parts), u32(across) }
+  list[#list + 1] = groups.launch("finish", args, ceil_div(count, across) * group, group)
   return list
 end
 

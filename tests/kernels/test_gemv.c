@@ -76,6 +76,9 @@ TEST(along_rows) {
 
 TEST(down_columns) {
   check_sampled(true, "algorithm=columns");
+  const setting tall = {2100, 3, 4, true};
+  assert_true(
+      check(&tall, sample_config(&gemv, shape_of(&tall), "algorithm=columns split=128 group=64")));
 }
 
 TEST(by_scaled_rows) {
