@@ -20,7 +20,8 @@ return {
     [[`math=exact` uses the full precision of `type`. The other two allow NVIDIA's tensor cores for `f32`, from compute
       capability 8.0, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
       `tf32x3` splits each into two such numbers and takes three products, which is about as accurate as `exact`,
-      except that an infinite operand, or one within 0.03% of the largest `f32`, gives NaN.]],
+      except that an infinite operand, or one within 0.03% of the largest `f32`, gives NaN. The manual's page on
+      performance has the measured error of each.]],
   },
   scratch = [[a padded copy of each operand that is packed, and with `split` a copy of `c` for each part. Those
     copies of `c` are together no larger than `a` and `b`, or 32 MiB.]],

@@ -88,7 +88,7 @@ def run(rig, options):
                 name,
                 *(f"{ms[who]:.3g}" if who in ms else "-" for who in ("kwhet", "default", "plain")),
                 f"{ms['peer']:.3g} {best_peer}" if best_peer else "-",
-                f"{ms['limit']:.3g}" if ms["limit"] else "-",
+                f"{ms['limit']:.3g}" if problem.has_limit else "-",
                 ", ".join(ratio(value, against) for against, value in reached.items()),
                 ", ".join(ratio(least, against) for against, least in problem.targets.items()) + " (missed)" * missed,
             ]

@@ -12,6 +12,7 @@ class Problem:
     # The least ratio of another's time to kwhet's, by the other's name.
     targets: dict = field(kw_only=True)
     bandwidth = "copy"
+    has_limit = True
 
     @property
     def kernel(self):

@@ -26,6 +26,10 @@ class Gemm(Problem):
     def shape(self):
         return f"m={self.m},n={self.n},k={self.k},math={self.math}"
 
+    @property
+    def has_limit(self):
+        return self.math == "exact"
+
     def work(self):
         return 4 * (self.m * self.k + self.k * self.n + self.m * self.n), 2 * self.m * self.n * self.k
 

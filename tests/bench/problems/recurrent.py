@@ -12,12 +12,13 @@ class Recurrent(Problem):
 
     neurons: int
     steps: int
+    has_limit = False
 
     def shape(self):
         return f"neurons={self.neurons},steps={self.steps}"
 
     def work(self):
-        return 0, 0
+        return 4 * self.neurons**2, 2 * self.steps * self.neurons**2
 
     def plain(self):
         return super().plain() if self.neurons <= 1024 else None
