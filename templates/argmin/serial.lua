@@ -3,7 +3,7 @@ local numbers = require "kwhet.numbers"
 local shared = require "shared"
 local vectors = require "kwhet.vectors"
 
-local WIDTHS = { 1, 2, 4, 8, 16 }
+local WIDTHS = numbers.doubling(1, 16)
 
 return {
   name = "serial",
@@ -45,7 +45,7 @@ return {
   source = file "serial.cl",
   launch = function(p, s)
     return shared.launches(p, s,
-      function(pieces) return round_up(pieces, p.group), p.group end,
+      function(pieces) return pieces, p.group end,
       function(rows) return rows, 1 end)
   end,
 }

@@ -1,6 +1,9 @@
 -- What argmin's algorithms have in common. Each scans a row in pieces of `tile` elements. If that
 -- makes several, a second kernel scans the pieces' results: they are in order, so the first best
 -- of those is the row's.
+local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+
 local shared = {}
 
 --- Positions within a piece have 32 bits, so the largest tile stands for "the whole row".
@@ -18,7 +21,7 @@ function shared.tile_splits(p, s) return p.tile < s.cols or p.tile == 1 << 30 en
 ---@param wanted integer
 ---@return integer
 function shared.tile_for(s, wanted)
-  local tile = require("kwhet.numbers").at_most(shared.tiles, math.max(1.0 * s.rows * s.cols / wanted, 1 << 13))
+  local tile = numbers.at_most(shared.tiles, math.max(1.0 * s.rows * s.cols / wanted, 1 << 13))
   return (s.rows >= wanted or tile >= s.cols) and 1 << 30 or tile
 end
 
@@ -29,10 +32,7 @@ end
 ---@param second fun(rows: integer): integer, integer
 ---@return table[]
 function shared.launches(p, s, first, second)
-  local parts = ceil_div(s.cols, p.tile)
-  local function launch(kernel, args, items, group)
-    return { kernel = kernel, args = args, items = { items }, group = { group } }
-  end
+  local parts, launch = ceil_div(s.cols, p.tile), groups.launch
   if parts == 1 then return { launch("argmin", { "a", "index", "value", u64(s.rows), u32(s.cols) }, first(s.rows)) } end
   local index, value = scratch("index", "i64", s.rows * parts), scratch("value", s.type, s.rows * parts)
   return {

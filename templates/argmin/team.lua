@@ -2,7 +2,7 @@ local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
 
-local LANES = { 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024 }
+local LANES = numbers.doubling(1, 1024)
 
 -- The items that scan one row's results.
 local function second_group(p) return math.min(p.group, 128) end
@@ -36,7 +36,7 @@ return {
   source = file "team.cl",
   launch = function(p, s)
     return shared.launches(p, s,
-      function(pieces) return round_up(pieces * p.lanes, p.group), p.group end,
+      function(pieces) return pieces * p.lanes, p.group end,
       function(rows) return rows * second_group(p), second_group(p) end)
   end,
 }

@@ -3,7 +3,7 @@ local numbers = require "kwhet.numbers"
 local shared = require "shared"
 local vectors = require "kwhet.vectors"
 
-local UNROLLS = { 1, 2, 4, 8, 16, 32, 64 }
+local UNROLLS = numbers.doubling(1, 64)
 
 return {
   name = "direct",
@@ -35,6 +35,6 @@ return {
   source = file "direct.cl",
   launch = function(p, s, device)
     local pieces = ceil_div(s.n, p.tile * p.vector)
-    return shared.launches(s, device, pieces, round_up(pieces * s.channels, p.group), p.group)
+    return shared.launches(s, device, pieces, pieces * s.channels, p.group)
   end,
 }

@@ -1,4 +1,6 @@
 -- What fir's algorithms have in common: their arguments, the signal's edges, and the history.
+local groups = require "kwhet.groups"
+
 local shared = {}
 
 --- The arguments of a filtering kernel, ending with `sizes`.
@@ -28,10 +30,10 @@ local function history_group(device) return device.is_cpu and 1 or math.min(64, 
 ---@return table[]
 function shared.launches(s, device, pieces, items, group)
   local sizes = s.channels > 1 and { i64(s.n), u64(pieces), u64(s.channels) } or { i64(s.n) }
-  local list = { { kernel = "fir", args = shared.arguments(s, sizes), items = { items }, group = { group } } }
+  local list = { groups.launch("fir", shared.arguments(s, sizes), items, group) }
   if shared.facts(s).remembers and s.n > 0 then
     local size = history_group(device)
-    list[2] = { kernel = "keep", args = { "x", "history", i64(s.n) }, items = { s.channels * size }, group = { size } }
+    list[2] = groups.launch("keep", { "x", "history", i64(s.n) }, s.channels * size, size)
   end
   return list
 end

@@ -22,7 +22,7 @@ return {
     function(p, s) return p.tile % p.vector == 0 and p.vector * sizeof(s.type) <= 16 end,
     function(p) return p.tile * p.unroll <= 2560 end,
     function(p, s, device)
-      return (p.group * p.tile + 2 * pass_taps(s) + 8) * sizeof(s.type) <= math.min(device.local_bytes, 48 << 10)
+      return (p.group * p.tile + 2 * pass_taps(s) + 8) * sizeof(s.type) <= groups.local_bytes(device)
     end,
   },
   default = function(s)

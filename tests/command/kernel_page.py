@@ -9,6 +9,9 @@ from harness import BUILD
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/kernels.md"
 
+# At a partial shape, `list` spends no time on counting variants.
+UNCOUNTED = ("--shape", "")
+
 OPENING = """# Built-in kernels
 
 Arrays are row-major and dense, and arguments are listed in order. Every size works, whatever the tile,
@@ -47,7 +50,7 @@ def argument_text(arg, types):
 
 
 def section(name):
-    about = listed(name)
+    about = listed(name, *UNCOUNTED)
     choices = next((key["values"] for key in about["shape"] if key["name"] == "type"), [])
     retyped = listed(name, "--shape", f"type={choices[1]}") if choices else about
     arguments = [argument_text(a, {a["type"], b["type"]}) for a, b in zip(about["args"], retyped["args"])]

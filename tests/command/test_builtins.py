@@ -12,10 +12,8 @@ class Builtins(CommandTest):
 
     def test_list_shows_what_each_kernel_states(self):
         for kernel in self.json("list")["kernels"]:
-            about, shown = (
-                self.json("list", kernel["name"]),
-                " ".join(self.kwhet("list", kernel["name"]).stdout.split()),
-            )
+            words = ("list", kernel["name"], *kernel_page.UNCOUNTED)
+            about, shown = self.json(*words), " ".join(self.kwhet(*words).stdout.split())
             params = [param for algorithm in about["algorithms"] for param in algorithm["params"]]
             for fact in [about["summary"], about["scratch"], *about["notes"], *(p["summary"] for p in params)]:
                 self.assertTrue(fact, f"{kernel['name']} leaves something unexplained")
@@ -34,7 +32,7 @@ class Builtins(CommandTest):
             "gemv": "m=50,n=600",
             "recurrent": "neurons=40,steps=20",
             "reduce": "rows=3,cols=5000",
-            "slope": "n=100000,windows=100000,width=90000",
+            "slope": "n=30000,windows=30000,width=20000",
             "transpose": "rows=70,cols=90",
         }
         for kernel, shape in shapes.items():

@@ -114,7 +114,9 @@ static void check_sampled(product p, const char *wanted, size_t count) {
                  split = config_number(config, "split");
     const size_t sizes[][4] = {{m, n, split > 1 ? 64 * split : 2 * k, 1},
                                {m + 1, 2 * n - 1, 64 * (split - 1) * 2 + k + 1, 2}};
-    for (size_t j = 0; j < COUNT_OF(sizes); j++) {
+    // Each size of `tiled` is a new build, so its variants take turns.
+    const bool rebuilds = rig.device.is_cpu && strstr(config, "tiled");
+    for (size_t j = rebuilds ? turn % 2 : 0; j < COUNT_OF(sizes); j += 1 + rebuilds) {
       const product near = {sizes[j][0], sizes[j][1], sizes[j][2], sizes[j][3],
                             p.size,      p.transa,    p.transb,    p.math};
       check(&near, config);

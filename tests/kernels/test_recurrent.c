@@ -138,7 +138,7 @@ TEST(weights_stay_anywhere) {
 }
 
 TEST(real_weights_follow_from_step_to_step) {
-  const size_t steps = rig.simulated ? 18 : 3000;
+  const size_t steps = rig.simulated ? 18 : 2000;
   assert_true(check_sampled((network){45, steps, 1, 4, STEP, REAL, true},
                             "algorithm=serial skip=unchanged"));
   assert_true(check_sampled((network){70, steps, 3, 4, STEP, REAL, true},

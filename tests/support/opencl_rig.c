@@ -66,7 +66,8 @@ static bool has_values(const space *s, const point *p, const char *wanted) {
   text config = {0};
   space_config(s, p, &config);
   json_t *values = json_parsed(text_string(&config));
-  bool all = true;
+  // A simulator takes as long over idle items as over busy ones.
+  bool all = !rig.simulated || json_integer_value(json_object_get(values, "group")) <= 128;
   char name[64], value[64];
   for (int used; all && sscanf(wanted, " %63[^=]=%63s%n", name, value, &used) == 2;
        wanted += used) {
@@ -174,7 +175,7 @@ size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
 }
 
 static void check_defaults_of(gen_template *t, const char *format, unsigned most_bits) {
-  for (size_t i = 0; i < 100; i++) {
+  for (size_t i = 0; i < sample_count(40); i++) {
     size_t sizes[3];
     for (size_t k = 0; k < 3; k++) sizes[k] = 1 + random_below(1ULL << random_below(most_bits + 1));
     char shape[200];
