@@ -2,6 +2,8 @@
 #ifndef KWHET_DB_DB_H
 #define KWHET_DB_DB_H
 
+#include <stdint.h>
+
 #include "base/arena.h"
 #include "base/text.h"
 
@@ -9,6 +11,7 @@ typedef struct db db;
 
 typedef enum {
   DB_READ,   // changes nothing; a missing or empty file reads as a database with no rows
+  DB_SERVE,  // likewise, but reads past a lock that outlasts its patience, trusting to checksums
   DB_WRITE,  // creates the file and its folders, and migrates an older one
 } db_mode;
 
@@ -17,10 +20,18 @@ kw_status db_resolve_path(const char *given, text *path);
 
 // Refuses a file from another program or a newer kwhet. Waits up to `patience_ms` for each lock.
 kw_status db_open(const char *path, db_mode mode, int patience_ms, db **out);
+// An empty database that goes when it is closed. Messages call it `name`.
+kw_status db_open_temporary(const char *name, db **out);
+// A temporary copy, which no other process can change or be kept waiting by.
+kw_status db_open_snapshot(const char *path, int patience_ms, db **out);
 void db_close(db *d);
-void db_set_patience(db *d, int patience_ms);
-// False while a database opened for reading has no file behind it.
-bool db_exists(const db *d);
+// Whether the file has been written, replaced, created or removed since it was opened.
+bool db_has_changed(const db *d);
+
+// A transaction for several changes. Those that make their own become part of it.
+kw_status db_begin(db *d);
+// Commits if `status` is KW_OK, else rolls back.
+kw_status db_end(db *d, kw_status status);
 
 // What was tuned, and where.
 typedef struct {
@@ -46,47 +57,100 @@ static inline bool trial_failed(trial_status status) {
   return status > TRIAL_SLOW;
 }
 
-// A time or limit of 0 stands for none.
+// Whether the variant ran and did harm, and did not merely fail to run.
+static inline bool trial_condemns(trial_status status) {
+  return status == TRIAL_WRONG || status == TRIAL_CRASH;
+}
+
+// In trials and winners, a time or limit of 0 stands for none, and `edition` is the template's when
+// they were measured. A `tuned_at` of NULL is stored as the present time.
 typedef struct {
   const char *variant, *config, *conditions, *detail;
   const char *basis;  // identifies the data, tolerances and reference that it was verified with
   trial_status status;
   double ms, spread;
   double run_limit, build_limit;  // for a timeout: the seconds that it exceeded
+  const char *edition, *tuned_at;
+  db_problem problem;  // this and `id` are set by reading
+  int64_t id;
 } db_trial;
 
 typedef struct {
   db_problem problem;
   const char *variant, *config, *conditions, *tuned_at;
   double ms, spread, default_ms, reference_ms, flops, bytes;
+  const char *edition;
   size_t trials, failures;  // counted by db_winners with `count_trials`
 } db_winner;
 
 // Replaces any trial of the same variant under the same conditions.
 kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
+// Like db_put_trial, but of two such trials keeps the same one in whichever order they come: one
+// that condemns its variant, else the later. Counts up `changes` if it keeps this one.
+kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes);
 // The trials under `conditions`, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count);
 // The latest trial of a variant, or NULL.
 kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
                         db_trial **trial);
+// The trials of a configuration at every shape of the problem's kernel, device and driver, latest
+// first.
+kw_status db_config_trials(db *d, const db_problem *problem, const char *config, arena *memory,
+                           db_trial **trials, size_t *count);
 
-// Stores the winner and, in the same transaction, the files of a user's template.
-kw_status db_put_winner(db *d, const db_winner *winner, const named_text *files, size_t file_count);
-kw_status db_drop_winner(db *d, const db_problem *problem);
-
+// The trial is valid only during the call. A failure ends the visit.
+typedef kw_status db_trial_visitor(void *context, const db_trial *trial);
 // NULL fields match everything.
 typedef struct {
   const char *kernel, *device_id, *driver;
   bool count_trials;
-} db_winner_filter;
+  size_t *damaged;  // counted up for each winner that is left out
+} db_filter;
 
-// Leaves out rows whose checksum is wrong.
-kw_status db_winners(db *d, const db_winner_filter *filter, arena *memory, db_winner **winners,
+// Visits trials in an order that depends only on their contents, those of a problem together.
+kw_status db_each_trial(db *d, const db_filter *filter, db_trial_visitor *visit, void *context);
+
+// Stores the winner and, in the same transaction, the files of a user's template. The binary of the
+// winner before it goes, unless the variant is the same.
+kw_status db_put_winner(db *d, const db_winner *winner, const named_text *files, size_t file_count);
+kw_status db_drop_winner(db *d, const db_problem *problem);
+// By device, driver and kernel, then oldest problem first. Leaves out rows whose checksum is wrong.
+kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **winners,
+                     size_t *count);
+// The winners that ship with kwhet for one built-in and device model. $KWHET_PRESETS replaces them
+// with those of an export, or with none if it is "off".
+kw_status db_presets(const char *kernel, const char *device_id, arena *memory, db_winner **winners,
                      size_t *count);
 
-// The files of a stored template, main file first; none if there is no such template.
-kw_status db_template(db *d, const char *name, arena *memory, named_text **files, size_t *count);
+// A program as one exact driver built it.
+typedef struct {
+  const char *target, *program;  // hashes of the driver and device, and of the source and options
+  const unsigned char *bytes;
+  size_t size;
+} db_binary;
+
+// Replaces the binary of the problem's winner.
+kw_status db_put_binary(db *d, const db_problem *problem, const db_binary *binary);
+// Fills in a binary of that target and program, that of `preferred` if there are several. Its size
+// is 0 if there is none. Fails if there are only damaged ones.
+kw_status db_find_binary(db *d, const db_problem *preferred, arena *memory, db_binary *binary);
+
+// A user's template. The first file is the main one.
+typedef struct {
+  const char *name, *stored_at;
+  const named_text *files;
+  size_t count;
+} db_template;
+
+// With a `stored_at` of NULL, a template that is stored already keeps its time.
+kw_status db_put_template(db *d, const db_template *stored);
+// It has no files if there is no such template.
+kw_status db_find_template(db *d, const char *name, arena *memory, db_template *out);
 kw_status db_template_names(db *d, arena *memory, const char ***names, size_t *count);
+
+// Drops trials and winners in one transaction, then gives their space back to the file system.
+kw_status db_prune(db *d, const int64_t *trial_ids, size_t trial_count, const db_winner *winners,
+                   size_t winner_count);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "db/connection.h"
 
 static const char application_id[4] = {'k', 'w', 'h', 't'};
@@ -25,22 +26,24 @@ kw_status db_resolve_path(const char *given, text *path) {
   return path->failed ? FAIL_MEMORY() : KW_OK;
 }
 
-static kw_status run(db *d, const char *sql) {
-  return sqlite3_exec(d->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK ? KW_OK : db_failure(d);
-}
-
 static kw_status refuse_foreign(const db *d) {
   return FAIL(KW_DATABASE, "%s is not a kwhet database, and is left as it is", d->path);
 }
 
-// Even reading a foreign file through SQL can change it, by recovering its journal or WAL. This
-// uses SQLite's own descriptor, because closing another would drop the process's locks on the file.
-static kw_status check_header(db *d) {
+// This uses SQLite's own descriptor, because closing another would drop the process's locks on the
+// file. NULL if the database is in memory.
+static sqlite3_file *file_of(const db *d) {
   sqlite3_file *file = NULL;
+  if (d->sqlite) sqlite3_file_control(d->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+  return file && file->pMethods ? file : NULL;
+}
+
+// Even reading a foreign file through SQL can change it, by recovering its journal or WAL.
+static kw_status check_header(db *d) {
+  sqlite3_file *file = file_of(d);
   sqlite3_int64 size = 0;
   char id[sizeof application_id];
-  sqlite3_file_control(d->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-  if (!file || !file->pMethods || file->pMethods->xFileSize(file, &size) || size == 0) return KW_OK;
+  if (!file || file->pMethods->xFileSize(file, &size) || size == 0) return KW_OK;
   const bool ours = file->pMethods->xRead(file, id, sizeof id, 68) == SQLITE_OK &&
                     !memcmp(id, application_id, sizeof id);
   // A database with no tables, as `sqlite3 FILE vacuum` makes, is one page and belongs to no one.
@@ -75,44 +78,91 @@ static kw_status migrate(db *d, const db_schema *schema) {
   TRY(db_begin(d));
   int version;
   kw_status status = read_version(d, schema, &version);
-  for (; !status && version < schema->version; version++) status = run(d, schema->steps[version]);
+  for (; !status && version < schema->version; version++) status = db_script(d, schema->steps[version]);
   char stamp[96];
   snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
            APPLICATION_ID, schema->version);
-  return db_end(d, status ? status : run(d, stamp));
+  return db_end(d, status ? status : db_script(d, stamp));
 }
 
-// A reader never changes the file, so it migrates a copy in memory.
-static kw_status migrate_copy(db *d, const db_schema *schema) {
-  sqlite3 *file = d->sqlite;
-  int result = sqlite3_open(":memory:", &d->sqlite);
-  sqlite3_backup *copy = result ? NULL : sqlite3_backup_init(d->sqlite, "main", file, "main");
-  result = copy ? sqlite3_backup_step(copy, -1) : SQLITE_NOMEM;
-  sqlite3_backup_finish(copy);
-  sqlite3_close(file);
-  if (result != SQLITE_DONE) return FAIL(KW_DATABASE, "%s: %s", d->path, sqlite3_errstr(result));
-  return migrate(d, schema);
+// Replaces the connection with one to a copy, which SQLite knows by the name `place`.
+static kw_status move_to_copy(db *d, const char *place) {
+  sqlite3 *copy;
+  int result = sqlite3_open(place, &copy);
+  if (!result && d->sqlite) {
+    sqlite3_backup *backup = sqlite3_backup_init(copy, "main", d->sqlite, "main");
+    result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
+    sqlite3_backup_finish(backup);
+  }
+  db_disconnect(d);
+  d->sqlite = copy;
+  d->may_skip_locks = false;
+  if (result == SQLITE_OK || result == SQLITE_DONE) return KW_OK;
+  return FAIL(KW_DATABASE, "cannot read the database %s: %s", d->path, sqlite3_errstr(result));
 }
 
 static kw_status prepare_reader(db *d, const db_schema *schema) {
   int version;
   TRY(read_version(d, schema, &version));
   if (version == 0) {
-    sqlite3_close(d->sqlite);
-    d->sqlite = NULL;
+    db_disconnect(d);
     return KW_OK;
   }
-  if (version < schema->version) TRY(migrate_copy(d, schema));
-  return run(d, "PRAGMA query_only = 1");
+  // A reader never changes the file, so it migrates a copy.
+  if (version < schema->version) {
+    TRY(move_to_copy(d, ":memory:"));
+    TRY(migrate(d, schema));
+  }
+  return db_script(d, "PRAGMA query_only = 1");
+}
+
+kw_status db_skip_locks(db *d) {
+  text uri = {0};
+  text_add(&uri, d->path[0] == '/' ? "file://" : "file:./");
+  for (const char *at = d->path; *at; at++)
+    text_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+  text_add(&uri, "?immutable=1");
+  if (uri.failed) {
+    text_free(&uri);
+    return FAIL_MEMORY();
+  }
+  db_disconnect(d);
+  d->may_skip_locks = false;
+  const int result =
+      sqlite3_open_v2(uri.data, &d->sqlite, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+  text_free(&uri);
+  return result == SQLITE_OK ? KW_OK : db_failure(d);
+}
+
+// 0 if there is no file.
+static uint64_t file_stamp(const char *path, struct stat *facts) {
+  if (stat(path, facts) != 0) return 0;
+  const uint64_t parts[] = {facts->st_dev, facts->st_ino, (uint64_t)facts->st_size,
+                            (uint64_t)facts->st_ctim.tv_sec, (uint64_t)facts->st_ctim.tv_nsec};
+  return hash_bytes(0, parts, sizeof parts) | 1;
+}
+
+// SQLite's count of commits tells apart two that fall within one tick of the file system's clock.
+static uint32_t count_commits(const db *d, uint32_t if_unknown) {
+  sqlite3_file *file = file_of(d);
+  uint32_t count;
+  return file && !file->pMethods->xRead(file, &count, sizeof count, 24) ? count : if_unknown;
+}
+
+bool db_has_changed(const db *d) {
+  struct stat facts;
+  return file_stamp(d->path, &facts) != d->file_stamp || count_commits(d, d->commits) != d->commits;
 }
 
 static kw_status connect(db *d, db_mode mode, int patience_ms, const db_schema *schema) {
   struct stat facts;
-  const bool exists = stat(d->path, &facts) == 0;
+  d->file_stamp = file_stamp(d->path, &facts);
+  d->may_skip_locks = mode == DB_SERVE;
+  const bool exists = d->file_stamp != 0;
   if (exists && !S_ISREG(facts.st_mode)) {
     return FAIL(KW_DATABASE, "the database %s is not a regular file", d->path);
   }
-  if (!exists && mode == DB_READ) return KW_OK;
+  if (!exists && mode != DB_WRITE) return KW_OK;
   if (!exists && file_make_parents(d->path)) {
     return FAIL(KW_DATABASE, "cannot write the database %s: %s", d->path, error_text());
   }
@@ -125,34 +175,51 @@ static kw_status connect(db *d, db_mode mode, int patience_ms, const db_schema *
   if (result != SQLITE_OK) return db_failure(d);
   sqlite3_busy_timeout(d->sqlite, patience_ms);
   TRY(check_header(d));
+  d->commits = count_commits(d, 0);
   return mode == DB_WRITE ? migrate(d, schema) : prepare_reader(d, schema);
+}
+
+static db *create(const char *path) {
+  db *d = calloc(1, sizeof *d);
+  if (d && (d->path = strdup(path))) return d;
+  free(d);
+  return NULL;
+}
+
+static kw_status hand_over(db *d, kw_status status, db **out) {
+  if (status) db_close(d);
+  *out = status ? NULL : d;
+  return status;
 }
 
 kw_status db_open_as(const char *path, db_mode mode, int patience_ms, const db_schema *schema,
                      db **out) {
-  db *d = calloc(1, sizeof *d);
-  if (d) d->path = strdup(path);
-  const kw_status status = d && d->path ? connect(d, mode, patience_ms, schema) : FAIL_MEMORY();
-  if (status) db_close(d);
-  *out = status ? NULL : d;
-  return status;
+  db *d = create(path);
+  return hand_over(d, d ? connect(d, mode, patience_ms, schema) : FAIL_MEMORY(), out);
 }
 
 kw_status db_open(const char *path, db_mode mode, int patience_ms, db **out) {
   return db_open_as(path, mode, patience_ms, &db_current_schema, out);
 }
 
+static kw_status make_temporary(db *d) {
+  TRY(move_to_copy(d, ""));
+  return migrate(d, &db_current_schema);
+}
+
+kw_status db_open_temporary(const char *name, db **out) {
+  db *d = create(name);
+  return hand_over(d, d ? make_temporary(d) : FAIL_MEMORY(), out);
+}
+
+kw_status db_open_snapshot(const char *path, int patience_ms, db **out) {
+  TRY(db_open(path, DB_READ, patience_ms, out));
+  return hand_over(*out, make_temporary(*out), out);
+}
+
 void db_close(db *d) {
   if (!d) return;
-  sqlite3_close(d->sqlite);
+  db_disconnect(d);
   free(d->path);
   free(d);
-}
-
-void db_set_patience(db *d, int patience_ms) {
-  if (d->sqlite) sqlite3_busy_timeout(d->sqlite, patience_ms);
-}
-
-bool db_exists(const db *d) {
-  return d->sqlite != NULL;
 }

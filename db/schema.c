@@ -44,6 +44,17 @@ static const char version_1[] =
     " t.config, t.variant, t.conditions, t.status, t.ms, t.detail, t.tuned_at, t.spread"
     " FROM trial t JOIN problem p ON p.id = t.problem;";
 
-static const char *const steps[] = {version_1};
+static const char version_2[] =
+    "ALTER TABLE trial ADD COLUMN edition TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE winner ADD COLUMN edition TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE template_file ADD COLUMN stored_at TEXT NOT NULL DEFAULT '';"
+    "CREATE INDEX trial_by_config ON trial (config);"
+
+    "CREATE TABLE program_binary ("
+    " problem INTEGER PRIMARY KEY REFERENCES problem,"
+    " target TEXT NOT NULL, program TEXT NOT NULL, checksum TEXT NOT NULL, content BLOB NOT NULL);"
+    "CREATE INDEX binary_by_program ON program_binary (program, target);";
+
+static const char *const steps[] = {version_1, version_2};
 
 const db_schema db_current_schema = {steps, (int)COUNT_OF(steps)};

@@ -8,21 +8,6 @@ static hash_name checksum(const named_text *file) {
   return hash_to_name(hash_string(hash_string(0, file->name), file->content));
 }
 
-kw_status db_put_template(db *d, const char *name, const named_text *files, size_t count) {
-  const db_value key[] = {DB_TEXT(name)};
-  TRY(db_run(d, (db_query){"DELETE FROM template_file WHERE template = ?1", key, 1}));
-  for (size_t i = 0; i < count; i++) {
-    static const char sql[] =
-        "INSERT INTO template_file (template, position, name, content, checksum)"
-        " VALUES (?1, ?2, ?3, ?4, ?5)";
-    const hash_name sum = checksum(&files[i]);
-    const db_value values[] = {DB_TEXT(name), DB_NUMBER(i), DB_TEXT(files[i].name),
-                               DB_TEXT(files[i].content), DB_TEXT(sum.hex)};
-    TRY(db_run(d, (db_query){sql, values, COUNT_OF(values)}));
-  }
-  return KW_OK;
-}
-
 // A file that fails its checksum gets no content.
 static void read_file(sqlite3_stmt *row, arena *memory, void *element) {
   named_text *file = element;
@@ -31,23 +16,64 @@ static void read_file(sqlite3_stmt *row, arena *memory, void *element) {
   if (strcmp(sum.hex, db_column(row, 2, memory)) != 0) file->content = NULL;
 }
 
-kw_status db_template(db *d, const char *name, arena *memory, named_text **files, size_t *count) {
+static void read_name(sqlite3_stmt *row, arena *memory, void *element) {
+  *(const char **)element = db_column(row, 0, memory);
+}
+
+kw_status db_find_template(db *d, const char *name, arena *memory, db_template *out) {
+  static const char files_sql[] =
+      "SELECT name, content, checksum FROM template_file WHERE template = ?1 ORDER BY position";
+  static const char time_sql[] = "SELECT max(stored_at) FROM template_file WHERE template = ?1";
   const db_value key[] = {DB_TEXT(name)};
-  const db_query query = {
-      "SELECT name, content, checksum FROM template_file WHERE template = ?1 ORDER BY position",
-      key, 1};
-  TRY(db_select(d, query, memory, sizeof **files, read_file, (void *)files, count));
-  for (size_t i = 0; i < *count; i++) {
-    if (!(*files)[i].content) {
+  const char **times;
+  size_t count;
+  *out = (db_template){.name = name, .stored_at = ""};
+  TRY(db_select(d, (db_query){files_sql, key, 1}, memory, sizeof *out->files, read_file,
+                (void *)&out->files, &out->count));
+  for (size_t i = 0; i < out->count; i++) {
+    if (!out->files[i].content) {
       return FAIL(KW_TEMPLATE, "the template '%s' in %s is damaged; tune its file again", name,
                   d->path);
     }
   }
+  if (out->count == 0) return KW_OK;
+  TRY(db_select(d, (db_query){time_sql, key, 1}, memory, sizeof *times, read_name, (void *)&times,
+                &count));
+  if (count) out->stored_at = times[0];
   return KW_OK;
 }
 
-static void read_name(sqlite3_stmt *row, arena *memory, void *element) {
-  *(const char **)element = db_column(row, 0, memory);
+static bool is_stored(db *d, const db_template *t) {
+  arena memory = {0};
+  db_template old;
+  bool same = !db_find_template(d, t->name, &memory, &old) && old.count == t->count;
+  for (size_t i = 0; same && i < t->count; i++) {
+    same = !strcmp(old.files[i].name, t->files[i].name) &&
+           !strcmp(old.files[i].content, t->files[i].content);
+  }
+  arena_free(&memory);
+  return same;
+}
+
+static kw_status replace(db *d, const db_template *t) {
+  const db_value key[] = {DB_TEXT(t->name)};
+  TRY(db_run(d, (db_query){"DELETE FROM template_file WHERE template = ?1", key, 1}));
+  for (size_t i = 0; i < t->count; i++) {
+    static const char sql[] =
+        "INSERT INTO template_file (template, position, name, content, checksum, stored_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, coalesce(?6, " DB_NOW "))";
+    const hash_name sum = checksum(&t->files[i]);
+    const db_value values[] = {DB_TEXT(t->name),           DB_NUMBER(i),
+                               DB_TEXT(t->files[i].name),  DB_TEXT(t->files[i].content),
+                               DB_TEXT(sum.hex),           DB_TEXT(t->stored_at)};
+    TRY(db_run(d, (db_query){sql, values, COUNT_OF(values)}));
+  }
+  return KW_OK;
+}
+
+kw_status db_put_template(db *d, const db_template *stored) {
+  TRY(db_begin(d));
+  return db_end(d, !stored->stored_at && is_stored(d, stored) ? KW_OK : replace(d, stored));
 }
 
 kw_status db_template_names(db *d, arena *memory, const char ***names, size_t *count) {

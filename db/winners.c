@@ -12,11 +12,15 @@ static hash_name checksum(const db_winner *w) {
   return hash_to_name(hash);
 }
 
-kw_status db_put_winner(db *d, const db_winner *w, const named_text *files, size_t file_count) {
+static kw_status replace(db *d, const db_winner *w) {
+  static const char drop_binary[] =
+      "DELETE FROM program_binary WHERE problem IN"
+      " (SELECT problem FROM winner WHERE problem = " DB_PROBLEM_ID " AND variant != ?8)";
   static const char sql[] =
       "REPLACE INTO winner (problem, variant, conditions, config, checksum, ms, spread, default_ms,"
-      " reference_ms, flops, bytes)"
-      " VALUES (" DB_PROBLEM_ID ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)";
+      " reference_ms, flops, bytes, edition, tuned_at)"
+      " VALUES (" DB_PROBLEM_ID ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
+      " coalesce(?18, ''), coalesce(?19, " DB_NOW "))";
   const hash_name sum = checksum(w);
   const db_value values[] = {
       DB_PROBLEM_VALUES(&w->problem),
@@ -30,33 +34,45 @@ kw_status db_put_winner(db *d, const db_winner *w, const named_text *files, size
       DB_POSITIVE(w->reference_ms),
       DB_POSITIVE(w->flops),
       DB_POSITIVE(w->bytes),
+      DB_TEXT(w->edition),
+      DB_TEXT(w->tuned_at),
   };
+  TRY(db_add_problem(d, &w->problem));
+  TRY(db_run(d, (db_query){drop_binary, values, COUNT_OF(values)}));
+  return db_run(d, (db_query){sql, values, COUNT_OF(values)});
+}
+
+kw_status db_put_winner(db *d, const db_winner *w, const named_text *files, size_t file_count) {
   TRY(db_begin(d));
-  kw_status status = db_add_problem(d, &w->problem);
-  if (!status) status = db_run(d, (db_query){sql, values, COUNT_OF(values)});
-  if (!status && file_count) status = db_put_template(d, w->problem.kernel, files, file_count);
+  kw_status status = replace(d, w);
+  if (!status && file_count)
+    status = db_put_template(d, &(db_template){w->problem.kernel, NULL, files, file_count});
   return db_end(d, status);
 }
 
 kw_status db_drop_winner(db *d, const db_problem *problem) {
+  static const char *const sql[] = {"DELETE FROM winner WHERE problem = " DB_PROBLEM_ID,
+                                    "DELETE FROM program_binary WHERE problem = " DB_PROBLEM_ID};
   const db_value values[] = {DB_PROBLEM_VALUES(problem)};
-  return db_run(
-      d, (db_query){"DELETE FROM winner WHERE problem = " DB_PROBLEM_ID, values, COUNT_OF(values)});
+  TRY(db_begin(d));
+  const kw_status status = db_run(d, (db_query){sql[0], values, COUNT_OF(values)});
+  return db_end(d, status ? status : db_run(d, (db_query){sql[1], values, COUNT_OF(values)}));
+}
+
+int db_read_winner(sqlite3_stmt *row, arena *memory, db_winner *w) {
+  const char **const texts[] = {&w->variant, &w->config, &w->conditions, &w->tuned_at, &w->edition};
+  double *const numbers[] = {&w->ms,           &w->spread, &w->default_ms,
+                             &w->reference_ms, &w->flops,  &w->bytes};
+  int column = db_read_problem(row, memory, &w->problem);
+  for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = db_column(row, column++, memory);
+  for (size_t i = 0; i < COUNT_OF(numbers); i++) *numbers[i] = sqlite3_column_double(row, column++);
+  return column;
 }
 
 // A row that fails its checksum gets no variant.
-static void read_winner(sqlite3_stmt *row, arena *memory, void *element) {
+static void read_stored(sqlite3_stmt *row, arena *memory, void *element) {
   db_winner *w = element;
-  db_problem *p = &w->problem;
-  const char **const texts[] = {&p->device_id,  &p->device,     &p->driver,  &p->kernel,
-                                &p->shape,      &p->shape_json, &w->variant, &w->config,
-                                &w->conditions, &w->tuned_at};
-  double *const numbers[] = {&w->ms,           &w->spread, &w->default_ms,
-                             &w->reference_ms, &w->flops,  &w->bytes};
-  int column = 0;
-  for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = db_column(row, column++, memory);
-  for (size_t i = 0; i < COUNT_OF(numbers); i++) *numbers[i] = sqlite3_column_double(row, column++);
-  p->builtin = sqlite3_column_int(row, column++) != 0;
+  int column = db_read_winner(row, memory, w);
   w->trials = (size_t)sqlite3_column_int64(row, column++);
   w->failures = (size_t)sqlite3_column_int64(row, column++);
   const hash_name sum = checksum(w);
@@ -66,25 +82,26 @@ static void read_winner(sqlite3_stmt *row, arena *memory, void *element) {
 #define COUNT_TRIALS                                                                         \
   " CASE WHEN ?4 THEN (SELECT count(*) FROM trial t WHERE t.problem = p.id AND t.conditions" \
   " = w.conditions"
+#define SELECT_WINNERS                                       \
+  "SELECT " DB_WINNER_COLUMNS "," COUNT_TRIALS ") END," COUNT_TRIALS \
+  " AND status NOT IN ('ok', 'slow')) END, checksum"         \
+  " FROM problem p JOIN winner w ON p.id = w.problem WHERE"
+#define IN_ORDER " ORDER BY device, device_id, driver, kernel, p.id"
 
-kw_status db_winners(db *d, const db_winner_filter *filter, arena *memory, db_winner **winners,
+kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **winners,
                      size_t *count) {
-  static const char sql[] =
-      "SELECT device_id, device, driver, kernel, shape, shape_json, variant, config, conditions,"
-      " tuned_at, ms, spread, default_ms, reference_ms, flops, bytes, builtin," COUNT_TRIALS
-      ") END," COUNT_TRIALS
-      " AND status NOT IN ('ok', 'slow')) END, checksum"
-      " FROM winner w JOIN problem p ON p.id = w.problem"
-      " WHERE (?1 IS NULL OR kernel = ?1) AND (?2 IS NULL OR device_id = ?2)"
-      " AND (?3 IS NULL OR driver = ?3) ORDER BY device, device_id, driver, kernel, p.id";
-  const db_value values[] = {DB_TEXT(filter->kernel), DB_TEXT(filter->device_id),
-                             DB_TEXT(filter->driver), DB_NUMBER(filter->count_trials)};
-  const db_query query = {sql, values, COUNT_OF(values)};
+  // A plan names both kernel and device, which an index can then find in a fleet's database.
+  static const char any[] = SELECT_WINNERS DB_FILTER IN_ORDER;
+  static const char named[] = SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER IN_ORDER;
+  const db_value values[] = {DB_FILTER_VALUES(filter), DB_NUMBER(filter->count_trials)};
+  const db_query query = {filter->kernel && filter->device_id ? named : any, values,
+                          COUNT_OF(values)};
   size_t rows;
   *count = 0;
-  TRY(db_select(d, query, memory, sizeof **winners, read_winner, (void *)winners, &rows));
+  TRY(db_select(d, query, memory, sizeof **winners, read_stored, (void *)winners, &rows));
   for (size_t i = 0; i < rows; i++) {
     if ((*winners)[i].variant) (*winners)[(*count)++] = (*winners)[i];
   }
+  if (filter->damaged) *filter->damaged += rows - *count;
   return KW_OK;
 }

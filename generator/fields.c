@@ -2,11 +2,15 @@
 
 #include <lauxlib.h>
 
-static void *checked(lua_State *lua, void *block) {
-  if (block) return block;
+void fields_out_of_memory(lua_State *lua) {
   lua_pushliteral(lua, "not enough memory");  // lua_error turns this text into LUA_ERRMEM
   lua_error(lua);
   __builtin_unreachable();
+}
+
+static void *checked(lua_State *lua, void *block) {
+  if (!block) fields_out_of_memory(lua);
+  return block;
 }
 
 void element_string(lua_State *lua, arena *memory, void *element) {

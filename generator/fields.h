@@ -11,6 +11,8 @@
 // Reads the list element on top of the stack into `element`.
 typedef void element_reader(lua_State *lua, arena *memory, void *element);
 
+_Noreturn void fields_out_of_memory(lua_State *lua);
+
 // NULL if the field is nil.
 const char *field_string(lua_State *lua, const char *key, arena *memory);
 uint64_t field_integer(lua_State *lua, const char *key);

@@ -91,7 +91,7 @@ static int serve(lua_State *lua) {
     lua_pushlstring(lua, request->args[count].data, request->args[count].size);
   }
   lua_call(lua, count, 1);
-  request->read(lua, request->context);
+  if (request->read) request->read(lua, request->context);
   return 0;
 }
 

@@ -23,7 +23,7 @@ typedef void sandbox_reader(lua_State *lua, void *context);
 typedef struct {
   const char *function;
   sandbox_arg args[3];  // strings; the first with NULL data ends the list
-  sandbox_reader *read;
+  sandbox_reader *read;  // may be NULL
   void *context;
 } sandbox_request;
 

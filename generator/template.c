@@ -1,13 +1,24 @@
 #include "generator/template.h"
 
+#include <string.h>
+
+#include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
+
+static void read_key(lua_State *lua, arena *memory, void *element) {
+  gen_key *key = element;
+  key->name = field_string(lua, "name", memory);
+  key->standard = field_string(lua, "standard", memory);
+  key->is_choice = field_integer(lua, "choices") > 0;
+}
 
 static void read_template(lua_State *lua, void *context) {
   gen_template *t = context;
   t->name = field_string(lua, "name", &t->memory);
   t->summary = field_string(lua, "summary", &t->memory);
   t->reference = field_string(lua, "reference", &t->memory);
+  t->keys = field_list(lua, "keys", &t->memory, sizeof *t->keys, read_key, &t->key_count);
   t->typical =
       field_list(lua, "typical", &t->memory, sizeof *t->typical, element_string, &t->typical_count);
 }
@@ -39,14 +50,36 @@ kw_status gen_template_describe(gen_template *t, const char *shape, text *json) 
   return json->failed ? FAIL_MEMORY() : KW_OK;
 }
 
-static void read_number(lua_State *lua, void *context) {
-  element_number(lua, NULL, context);
+hash_name gen_template_edition(const gen_template *t) {
+  static const char helpers[] = "templates/lib/";
+  uint64_t hash = 0;
+  for (size_t i = 0; i < t->files.count; i++) hash = hash_string(hash, t->files.files[i].content);
+  for (const named_text *file = embedded_files; file->name; file++) {
+    if (!strncmp(file->name, helpers, strlen(helpers))) hash = hash_string(hash, file->content);
+  }
+  return hash_to_name(hash);
 }
 
-kw_status gen_shape_distance(gen_template *t, const char *a, const char *b, double *distance) {
+kw_status gen_template_admits(gen_template *t, const char *shape, const char *config) {
   const sandbox_request request = {
-      "distance", {sandbox_string(a), sandbox_string(b)}, read_number, distance};
+      .function = "admit", .args = {sandbox_string(shape), sandbox_string(config)}};
   return sandbox_call(t->sandbox, &request);
+}
+
+// Lua gets a line for each array: its name and type, each with a zero byte after it, and its extents.
+kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
+                          size_t count, text *shape) {
+  text list = {0};
+  for (const gen_array *array = arrays; array < arrays + count; array++) {
+    text_printf(&list, "%s%c%s%c", array->name, 0, array->type ? array->type : "", 0);
+    for (size_t i = 0; i < array->rank; i++) text_printf(&list, "%zu ", array->extents[i]);
+    text_add(&list, "\n");
+  }
+  const sandbox_request request = {
+      "infer", {sandbox_string(partial), {text_string(&list), list.length}}, read_text, shape};
+  const kw_status status = list.failed ? FAIL_MEMORY() : sandbox_call(t->sandbox, &request);
+  text_free(&list);
+  return !status && shape->failed ? FAIL_MEMORY() : status;
 }
 
 typedef struct {

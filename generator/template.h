@@ -2,10 +2,19 @@
 #ifndef KWHET_GENERATOR_TEMPLATE_H
 #define KWHET_GENERATOR_TEMPLATE_H
 
+#include "base/hash.h"
 #include "generator/bundle.h"
 
 typedef struct {
+  const char *name;
+  const char *standard;  // its default, or NULL
+  bool is_choice;
+} gen_key;
+
+typedef struct {
   const char *name, *summary;
+  gen_key *keys;  // of its shapes
+  size_t key_count;
   const char **typical;  // shapes in their stored form
   size_t typical_count;
   const char *reference;  // "file:line" of the reference, or NULL if the default serves as one
@@ -21,8 +30,22 @@ void gen_template_close(gen_template *t);
 
 // Appends keys, arguments and parameters as JSON. `shape` may be partial.
 kw_status gen_template_describe(gen_template *t, const char *shape, text *json);
-// How unlike two shapes are, on a log scale. Infinite if a choice differs.
-kw_status gen_shape_distance(gen_template *t, const char *a, const char *b, double *distance);
+// Changes with any edit of the template's files, or of the helpers.
+hash_name gen_template_edition(const gen_template *t);
+// Fails unless `shape` is a stored form, and `config` is in the space there as far as can be told
+// without a device.
+kw_status gen_template_admits(gen_template *t, const char *shape, const char *config);
+
+// An array that a caller has, for the argument `name`.
+typedef struct {
+  const char *name, *type;
+  size_t rank;
+  const size_t *extents;
+} gen_array;
+
+// Appends the stored form of the shape that completes `partial` and suits the arrays.
+kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
+                          size_t count, text *shape);
 
 typedef enum {
   GEN_ONE_HIGHER,  // the largest size plus one

@@ -52,23 +52,9 @@ static void read_scratch(lua_State *lua, arena *memory, void *element) {
   scratch->bytes = field_integer(lua, "size");
 }
 
-static void read_variant(lua_State *lua, void *context) {
-  gen_variant *v = context;
-  arena *memory = &v->memory;
-  v->config = field_string(lua, "config", memory);
-  v->launches =
-      field_list(lua, "launches", memory, sizeof(gen_launch), read_launch, &v->launch_count);
-  v->loops = field_list(lua, "loops", memory, sizeof(gen_loop), read_loop, &v->loop_count);
-  v->scratch =
-      field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
-  lua_getfield(lua, -1, "source");
-  v->source = field_string(lua, "text", memory);
-  v->located_source = field_string(lua, "located", memory);
-  v->options = field_string(lua, "options", memory);
-}
-
-// A run of blanks and comments counts as one space, or as one line break if it holds any.
-static kw_status hash_program(gen_variant *v) {
+// A run of blanks and comments counts as one space, or as one line break if it holds any. False
+// if memory runs out.
+static bool hash_program(gen_variant *v) {
   text code = {0};
   const char *cursor = v->source, *gap = "";
   for (token next; (next = token_next(&cursor)).kind != TOKEN_END;) {
@@ -85,7 +71,32 @@ static kw_status hash_program(gen_variant *v) {
   v->program_hash = hash_string(hash_string(0, v->options), text_string(&code));
   const bool failed = code.failed;
   text_free(&code);
-  return failed ? FAIL_MEMORY() : KW_OK;
+  return !failed;
+}
+
+// The table on top of the stack may serve many shapes, so it keeps its hash.
+static void read_source(lua_State *lua, gen_variant *v) {
+  v->source = field_string(lua, "text", &v->memory);
+  v->located_source = field_string(lua, "located", &v->memory);
+  v->options = field_string(lua, "options", &v->memory);
+  v->program_hash = field_integer(lua, "hash");
+  if (v->program_hash) return;
+  if (!hash_program(v)) fields_out_of_memory(lua);
+  lua_pushinteger(lua, (lua_Integer)v->program_hash);
+  lua_setfield(lua, -2, "hash");
+}
+
+static void read_variant(lua_State *lua, void *context) {
+  gen_variant *v = context;
+  arena *memory = &v->memory;
+  v->config = field_string(lua, "config", memory);
+  v->launches =
+      field_list(lua, "launches", memory, sizeof(gen_launch), read_launch, &v->launch_count);
+  v->loops = field_list(lua, "loops", memory, sizeof(gen_loop), read_loop, &v->loop_count);
+  v->scratch =
+      field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
+  lua_getfield(lua, -1, "source");
+  read_source(lua, v);
 }
 
 static uint64_t hash_numbers(uint64_t hash, uint64_t a, uint64_t b, uint64_t c) {
@@ -116,8 +127,7 @@ static kw_status generate(gen_template *t, const char *function, const char *sha
   *out = (gen_variant){0};
   const sandbox_request request = {
       function, {sandbox_string(shape), sandbox_string(config)}, read_variant, out};
-  kw_status status = sandbox_call(t->sandbox, &request);
-  if (!status) status = hash_program(out);
+  const kw_status status = sandbox_call(t->sandbox, &request);
   if (status) {
     gen_variant_free(out);
   } else {
@@ -150,6 +160,16 @@ kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *o
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out) {
   return t->reference ? generate(t, "reference", shape, "", out)
                       : gen_variant_default(t, shape, out);
+}
+
+kw_status gen_variant_is_current(gen_template *t, const char *shape, const char *config,
+                                 const char *variant, bool *current) {
+  gen_variant v;
+  const kw_status status = gen_variant_create(t, shape, config, &v);
+  const hash_name name = hash_to_name(v.hash);
+  gen_variant_free(&v);
+  *current = !status && !strcmp(name.hex, variant);
+  return status == KW_MEMORY ? status : KW_OK;
 }
 
 void gen_variant_free(gen_variant *variant) {

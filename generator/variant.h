@@ -60,6 +60,9 @@ kw_status gen_variant_create(gen_template *t, const char *shape, const char *con
 kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *out);
 // The template's reference, or the default if it has none.
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out);
+// Whether `config` still generates, at `shape`, the variant that has the hash `variant`.
+kw_status gen_variant_is_current(gen_template *t, const char *shape, const char *config,
+                                 const char *variant, bool *current);
 void gen_variant_free(gen_variant *variant);
 
 #endif

@@ -56,11 +56,10 @@ static kw_status refuse_unknown(const char *name, db *d) {
 
 static kw_status open_by_name(const char *name, db *d, bundle *files) {
   arena memory = {0};
-  named_text *stored = NULL;
-  size_t count = 0;
-  kw_status status = d ? db_template(d, name, &memory, &stored, &count) : KW_OK;
+  db_template stored = {0};
+  kw_status status = d ? db_find_template(d, name, &memory, &stored) : KW_OK;
   if (!status) {
-    status = count ? bundle_open_files(files, "", stored, count) : bundle_open_builtin(files, name);
+    status = stored.count ? bundle_open_files(files, "", stored.files, stored.count) : bundle_open_builtin(files, name);
   }
   arena_free(&memory);
   return status == KW_UNKNOWN_KERNEL ? refuse_unknown(name, d) : status;

@@ -1,60 +1,46 @@
-// Choosing a plan's variant: the winners at the nearest shapes in turn, then the default.
-#include <math.h>
-#include <stdlib.h>
+// Choosing a plan's variant: each candidate in turn, then the default; and saying why.
 #include <string.h>
 
 #include "runtime/catalog.h"
 #include "runtime/handle.h"
-
-typedef struct {
-  const db_winner *winner;
-  double distance;
-} candidate;
+#include "runtime/ranking.h"
 
 typedef struct {
   kwhet_plan *plan;
-  gen_template *template;
-  db *database;
+  ranking ranking;
   db_problem key;
-  text obstacle;  // what kept the best candidate from being used
+  text remarks;  // what stood in the way of something better
   arena memory;
 } choice;
 
-static int nearer_first(const void *a, const void *b) {
-  const candidate *x = a, *y = b;
-  if (x->distance != y->distance) return x->distance < y->distance ? -1 : 1;
-  return strcmp(x->winner->problem.shape, y->winner->problem.shape);
-}
-
-static kw_status list_candidates(choice *c, candidate **out, size_t *count) {
-  const db_winner_filter filter = {c->key.kernel, c->key.device_id, c->key.driver, false};
-  db_winner *winners;
-  size_t winner_count;
-  TRY(handle_database(c->plan->handle, &c->database));
-  TRY(db_winners(c->database, &filter, &c->memory, &winners, &winner_count));
-  candidate *list = *out = arena_alloc(&c->memory, winner_count, sizeof *list);
-  if (!list) return FAIL_MEMORY();
-  for (const db_winner *w = winners; w < winners + winner_count; w++) {
-    double distance = INFINITY;
-    if (w->problem.builtin != c->key.builtin) continue;
-    if (gen_shape_distance(c->template, c->key.shape, w->problem.shape, &distance) == KW_MEMORY) {
-      return KW_MEMORY;
-    }
-    if (isfinite(distance)) list[(*count)++] = (candidate){w, distance};
-  }
-  qsort(list, *count, sizeof *list, nearer_first);
+// Puts the variant's stored binary in the cache, if there is one that the driver takes.
+static kw_status preload(choice *c, const db_problem *tuned) {
+  kwhet *k = c->plan->handle;
+  const gen_variant *v = &c->plan->variant;
+  if (!k->database || program_cache_origin(&k->programs, v->program_hash)) return KW_OK;
+  const hash_name program = hash_to_name(v->program_hash);
+  db_binary binary = {.target = k->device.target.hex, .program = program.hex};
+  kw_status status = db_find_binary(k->database, tuned, &c->memory, &binary);
+  if (!status && binary.size)
+    status = program_cache_binary(&k->programs, v, binary.bytes, binary.size);
+  if (status == KW_MEMORY) return status;
+  if (status) text_printf(&c->remarks, "; it was built from source, since %s", error_text());
   return KW_OK;
 }
 
-static kw_status build(kwhet_plan *plan) {
+static kw_status build(choice *c, const db_problem *tuned) {
+  kwhet_plan *plan = c->plan;
   kwhet *k = plan->handle;
   launcher_parts parts = {.problem = &plan->problem,
                           .variant = &plan->variant,
                           .device = &k->device,
                           .context = k->programs.context};
   plan->variant_name = hash_to_name(plan->variant.hash);
+  plan->built_from = "nothing";
   if (plan->variant.launch_count) {
+    TRY(preload(c, tuned));
     TRY(program_cache_variant(&k->programs, &plan->variant, &parts.program));
+    plan->built_from = program_cache_origin(&k->programs, plan->variant.program_hash);
   }
   return launcher_create(&parts, &plan->launcher);
 }
@@ -62,96 +48,111 @@ static kw_status build(kwhet_plan *plan) {
 // A winner is passed over for any failure but a slow build, and also if it was cut off unverified.
 // The default is the last resort, and only what is certain counts against it.
 static bool rules_out(const db_trial *trial, bool is_default) {
-  if (is_default) return trial->status == TRIAL_WRONG || trial->status == TRIAL_CRASH;
-  return trial->ms == 0 && trial->build_limit == 0;
+  return is_default ? trial_condemns(trial->status) : trial->ms == 0 && trial->build_limit == 0;
+}
+
+static kw_status refuse_for(const db_trial *trial) {
+  return FAIL(KW_TEMPLATE, "its trial at %s was %s: %s", trial->problem.shape,
+              trial_status_names[trial->status], trial->detail);
 }
 
 // A database that has become unreadable knows of no failures.
 static kw_status check_record(choice *c, bool is_default) {
   const hash_name name = hash_to_name(c->plan->variant.hash);
+  db *d = c->ranking.database;
   db_trial *trial = NULL;
-  if (c->database &&
-      db_last_trial(c->database, &c->key, name.hex, &c->memory, &trial) == KW_MEMORY) {
-    return KW_MEMORY;
-  }
-  if (!trial || !rules_out(trial, is_default)) return KW_OK;
-  return FAIL(KW_TEMPLATE, "its trial at this shape was %s: %s", trial_status_names[trial->status],
-              trial->detail);
+  if (d && db_last_trial(d, &c->key, name.hex, &c->memory, &trial) == KW_MEMORY) return KW_MEMORY;
+  return trial && rules_out(trial, is_default) ? refuse_for(trial) : KW_OK;
 }
 
-// Generates the winner at its own shape, which shows whether the template still means the same.
-static kw_status regenerate(choice *c, const db_winner *w) {
-  gen_variant *variant = &c->plan->variant;
-  TRY(gen_variant_create(c->template, w->problem.shape, w->config, variant));
-  const hash_name name = hash_to_name(variant->hash);
-  if (!strcmp(name.hex, w->variant)) return KW_OK;
-  return FAIL(KW_TEMPLATE, "the template has changed since it was tuned");
+static void explain(kwhet_plan *plan, const candidate *chosen, const candidate *outdone) {
+  const db_winner *w = chosen->winner;
+  const bool exact = chosen->distance == 0;
+  text *why = &plan->why;
+  if (chosen->kind == CANDIDATE_PRESET) {
+    plan->origin = "preset";
+    text_printf(why, "shipped with kwhet for this device model, and tuned with driver %s",
+                w->problem.driver);
+  } else if (chosen->kind == CANDIDATE_OTHER_DRIVER) {
+    plan->origin = "stale";
+    text_printf(why, "tuned on this device model with another driver, %s,", w->problem.driver);
+  } else {
+    plan->origin = chosen->kind == CANDIDATE_EDITED ? "stale" : exact ? "tuned" : "nearest";
+    text_add(why, "tuned on this device and driver");
+  }
+  text_printf(why, " at %s%s, on %s",
+              exact ? "this shape" : outdone ? "" : "the nearest usable shape, ",
+              exact ? "" : w->problem.shape, w->tuned_at);
+  if (chosen->kind == CANDIDATE_EDITED) text_add(why, ", but the template has changed since");
+  if (outdone) {
+    text_printf(why, "; at the shapes around this one, it measured faster than the winner at %s",
+                outdone->winner->problem.shape);
+  }
 }
 
-static kw_status try_winner(choice *c, const db_winner *w) {
-  kwhet_plan *plan = c->plan;
-  const bool exact = !strcmp(w->problem.shape, c->key.shape);
-  TRY(regenerate(c, w));
-  if (!exact) {
-    gen_variant_free(&plan->variant);
-    TRY(gen_variant_create(c->template, c->key.shape, w->config, &plan->variant));
+// What was wrong at one size is served at no other, except where it was itself verified.
+static kw_status try_candidate(choice *c, candidate *next) {
+  const ranking *r = &c->ranking;
+  if (next->kind != CANDIDATE_CURRENT || next->distance > 0) {
+    TRY(candidate_study(r->list, next, r->database, r->template, &c->key));
+    if (next->condemning) return refuse_for(next->condemning);
   }
+  TRY(gen_variant_create(r->template, c->key.shape, next->winner->config, &c->plan->variant));
   TRY(check_record(c, false));
-  TRY(build(plan));
-  plan->origin = exact ? "tuned" : "nearest";
-  text_printf(&plan->why, "tuned on this device and driver at %s%s, on %s",
-              exact ? "this shape" : "the nearest usable shape, ", exact ? "" : w->problem.shape,
-              w->tuned_at);
-  return KW_OK;
+  return build(c, &next->winner->problem);
 }
 
 static kw_status try_default(choice *c) {
   kwhet_plan *plan = c->plan;
-  TRY(gen_variant_default(c->template, c->key.shape, &plan->variant));
+  const bool had_none = c->remarks.length == 0;
+  TRY(gen_variant_default(c->ranking.template, c->key.shape, &plan->variant));
   const kw_status record = check_record(c, true);
   if (record) {
     return FAIL(record, "there is no usable variant of %s at %s: the default is %s, and %s",
                 c->key.kernel, c->key.shape, plan->variant.config, error_text());
   }
-  TRY(build(plan));
+  TRY(build(c, &c->key));
   plan->origin = "default";
   text_add(&plan->why, "the template's default");
-  if (!c->obstacle.length) {
-    text_printf(&plan->why, ", since %s has no winner for this device, driver, kernel and choices",
+  if (had_none) {
+    text_printf(&plan->why, ", since %s has no winner for this device model, kernel and choices",
                 text_string(&plan->handle->db_path));
   }
   return KW_OK;
 }
 
 static kw_status choose(choice *c) {
-  candidate *candidates = NULL;
-  size_t count = 0;
-  kw_status status = list_candidates(c, &candidates, &count);
-  if (status == KW_MEMORY) return status;
-  if (status) {
-    text_add(&c->obstacle, error_text());
-    c->database = NULL;
-  }
-  for (size_t i = 0; i < count; i++) {
-    const db_winner *w = candidates[i].winner;
-    status = try_winner(c, w);
+  const kwhet *k = c->plan->handle;
+  const ranking *r = &c->ranking;
+  TRY(candidates_load(r->list, r->database, r->template, &c->key));
+  if (!k->database) text_printf(&c->remarks, "; %s", text_string(&k->db_trouble));
+  if (r->list->trouble) text_printf(&c->remarks, "; %s", r->list->trouble);
+  TRY(ranking_start(r));
+  for (bool first = true;; first = false) {
+    candidate *next;
+    const candidate *outdone;
+    TRY(ranking_next(r, &next, &outdone));
+    if (!next) return try_default(c);
+    const kw_status status = try_candidate(c, next);
+    if (!status) explain(c->plan, next, outdone);
     if (status == KW_OK || status == KW_MEMORY) return status;
     gen_variant_free(&c->plan->variant);
-    if (i == 0) {
-      text_printf(&c->obstacle, "the winner at %s was passed over: %s", w->problem.shape,
-                  error_text());
+    next->passed_over = true;
+    if (first) {
+      text_printf(&c->remarks, "; the winner at %s was passed over: %s",
+                  next->winner->problem.shape, error_text());
     }
   }
-  return try_default(c);
 }
 
-kw_status plan_choose(kwhet_plan *plan, gen_template *t) {
-  choice c = {
-      .plan = plan, .template = t, .key = catalog_key(t, &plan->problem, &plan->handle->device)};
+kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel) {
+  kwhet *k = plan->handle;
+  choice c = {.plan = plan, .key = catalog_key(&kernel->template, &plan->problem, &k->device)};
+  c.ranking = (ranking){&kernel->candidates, k->database, &kernel->template, &c.key};
   kw_status status = choose(&c);
-  if (c.obstacle.length) text_printf(&plan->why, "; %s", c.obstacle.data);
-  if (!status && plan->why.failed) status = FAIL_MEMORY();
-  text_free(&c.obstacle);
+  text_add(&plan->why, text_string(&c.remarks));
+  if (!status && (plan->why.failed || c.remarks.failed)) status = FAIL_MEMORY();
+  text_free(&c.remarks);
   arena_free(&c.memory);
   return status;
 }

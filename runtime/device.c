@@ -6,7 +6,7 @@
 enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, COMPUTE_CAPABILITY_MINOR_NV = 0x4001 };
 
 // PoCL 3 calls a processor "pthread-haswell-X" and PoCL 5 "cpu-haswell-X".
-static const char *model_name(const char *name) {
+const char *device_model_name(const char *name) {
   static const char *const prefixes[] = {"pthread-", "cpu-", "basic-"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
     if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return name + strlen(prefixes[i]);
@@ -26,6 +26,18 @@ static cl_uint compute_capability(const device_info *d) {
   clGetDeviceInfo(d->handle, COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
   clGetDeviceInfo(d->handle, COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL);
   return 10 * major + minor;
+}
+
+// PoCL's platform version names its LLVM and how it was built, which the driver's version does not.
+static hash_name binary_target(const device_info *d, cl_platform_id platform) {
+  char platform_version[1024] = "", device_version[1024] = "";
+  clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof platform_version, platform_version, NULL);
+  clGetDeviceInfo(d->handle, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
+  const char *const parts[] = {d->id.hex, d->name,          d->vendor,     d->platform,
+                               d->driver, platform_version, device_version};
+  uint64_t hash = 0;
+  for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_string(hash, parts[i]);
+  return hash_to_name(hash);
 }
 
 #define QUERY(what, field) \
@@ -73,8 +85,9 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->vector_bytes = 4 * float_lanes;
   d->compute_capability = compute_capability(d);
   char identity[320];
-  snprintf(identity, sizeof identity, "%s/%u/%u", model_name(d->name), d->units, d->vector_bytes);
+  snprintf(identity, sizeof identity, "%s/%u/%u", device_model_name(d->name), d->units, d->vector_bytes);
   d->id = hash_to_name(hash_string(0, identity));
+  d->target = binary_target(d, platform);
   return KW_OK;
 }
 

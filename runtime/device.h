@@ -12,6 +12,7 @@ typedef struct {
   // The model: its name without the driver's prefix, its compute units and its vector width. Two
   // cards of one model share it.
   hash_name id;
+  hash_name target;  // the model, and every name and version of the driver: what a binary is for
   bool is_gpu, is_cpu, has_f64, has_fma;
   cl_uint units, vector_bytes;
   cl_uint compute_capability;  // NVIDIA's, as 90 for 9.0; else 0
@@ -20,6 +21,8 @@ typedef struct {
 } device_info;
 
 kw_status device_query(cl_device_id handle, device_info *d);
+// The end of a device's name, which is the same under every driver.
+const char *device_model_name(const char *name);
 // Appends the JSON object that templates see as `device`.
 void device_json(const device_info *d, text *json);
 

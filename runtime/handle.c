@@ -1,4 +1,4 @@
-// Opening and closing handles, and what a handle keeps: its database and templates.
+// Opening and closing handles, and what a handle keeps: its database and kernels.
 #include "runtime/handle.h"
 
 #include <stdlib.h>
@@ -6,82 +6,75 @@
 
 #include "runtime/catalog.h"
 
-// A tuner's transactions take milliseconds. A plan that can do without the database gives up on a
-// lock soon; one whose template is in there has nothing to gain by that.
-enum { BRIEF_PATIENCE_MS = 200, LONG_PATIENCE_MS = 5000 };
+// A tuner's commit takes milliseconds. After this long, the file is read in spite of the lock.
+enum { PATIENCE_MS = 50 };
 
-struct loaded_template {
-  struct loaded_template *next;
-  gen_template template;
-  bool provisional;  // a built-in, taken while the database could not say if it has that name too
-  char kernel[];
-};
-
-static kw_status open_database(kwhet *k, int patience_ms, db **out) {
-  *out = NULL;
-  if (k->db_path.length == 0) return FAIL(KW_DATABASE, "neither KWHET_DB nor HOME is set");
-  if (k->database && !db_exists(k->database)) {
-    db_close(k->database);
-    k->database = NULL;
-  }
-  if (!k->database) TRY(db_open(k->db_path.data, DB_READ, patience_ms, &k->database));
-  db_set_patience(k->database, patience_ms);
-  *out = k->database;
-  return KW_OK;
+static void drop_kernel(loaded_kernel **link) {
+  loaded_kernel *kernel = *link;
+  *link = kernel->next;
+  candidates_free(&kernel->candidates);
+  gen_template_close(&kernel->template);
+  free(kernel);
 }
 
-kw_status handle_database(kwhet *k, db **out) {
-  return open_database(k, BRIEF_PATIENCE_MS, out);
-}
-
-static kw_status load_with_database(kwhet *k, const char *kernel, int patience_ms,
-                                    gen_template *t) {
-  db *d;
-  TRY(open_database(k, patience_ms, &d));
-  return catalog_load(kernel, d, &k->device, t);
-}
-
-static kw_status load(kwhet *k, struct loaded_template *entry) {
-  const char *kernel = entry->kernel;
-  gen_template *t = &entry->template;
-  if (catalog_is_path(kernel) || catalog_forced_builtin(kernel)) {
-    return catalog_load(kernel, NULL, &k->device, t);
-  }
-  kw_status status = load_with_database(k, kernel, BRIEF_PATIENCE_MS, t);
-  if (status != KW_DATABASE) return status;
-  status = catalog_load(kernel, NULL, &k->device, t);
-  entry->provisional = status != KW_UNKNOWN_KERNEL;
-  if (entry->provisional) return status;
-  status = load_with_database(k, kernel, LONG_PATIENCE_MS, t);
-  if (status != KW_DATABASE) return status;
-  return FAIL(status, "'%s' is not a built-in kernel, and %s", kernel, error_text());
-}
-
-static void drop_newest_template(kwhet *k) {
-  struct loaded_template *newest = k->templates;
-  k->templates = newest->next;
-  gen_template_close(&newest->template);
-  free(newest);
-}
-
-kw_status handle_template(kwhet *k, const char *kernel, gen_template **out) {
-  if (k->templates && k->templates->provisional) drop_newest_template(k);
-  struct loaded_template *entry = k->templates;
-  while (entry && strcmp(entry->kernel, kernel) != 0) entry = entry->next;
-  if (!entry) {
-    entry = calloc(1, sizeof *entry + strlen(kernel) + 1);
-    if (!entry) return FAIL_MEMORY();
-    memcpy(entry->kernel, kernel, strlen(kernel));
-    entry->next = k->templates;
-    k->templates = entry;
-    const kw_status status = load(k, entry);
-    if (status) {
-      drop_newest_template(k);
-      return status;
+static void forget_database(kwhet *k) {
+  for (loaded_kernel **link = &k->kernels; *link;) {
+    if ((*link)->provisional && k->database) {
+      drop_kernel(link);
+    } else {
+      candidates_free(&(*link)->candidates);
+      link = &(*link)->next;
     }
   }
-  *out = &entry->template;
-  return KW_OK;
+}
+
+// One that could not be opened is tried again each time.
+static kw_status catch_up(kwhet *k) {
+  if (k->database && !db_has_changed(k->database)) return KW_OK;
+  const bool had_one = k->database != NULL;
+  db_close(k->database);
+  k->database = NULL;
+  const kw_status status = k->db_path.length
+                               ? db_open(k->db_path.data, DB_SERVE, PATIENCE_MS, &k->database)
+                               : FAIL(KW_DATABASE, "neither KWHET_DB nor HOME is set");
+  text_free(&k->db_trouble);
+  if (status) text_add(&k->db_trouble, error_text());
+  if (had_one || k->database) forget_database(k);
+  return status == KW_MEMORY || k->db_trouble.failed ? FAIL_MEMORY() : KW_OK;
+}
+
+static kw_status load(kwhet *k, loaded_kernel *kernel) {
+  const char *name = kernel->name;
+  gen_template *t = &kernel->template;
+  if (catalog_is_path(name) || catalog_forced_builtin(name))
+    return catalog_load(name, NULL, &k->device, t);
+  kw_status status = k->database ? catalog_load(name, k->database, &k->device, t)
+                                 : FAIL(KW_DATABASE, "%s", text_string(&k->db_trouble));
+  if (status != KW_DATABASE) return status;
+  text trouble = {0};
+  text_add(&trouble, error_text());
+  kernel->provisional = true;
+  status = catalog_load(name, NULL, &k->device, t);
+  if (status == KW_UNKNOWN_KERNEL)
+    status = FAIL(KW_DATABASE, "'%s' is not a built-in kernel, and %s", name, text_string(&trouble));
+  text_free(&trouble);
+  return status;
+}
+
+kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
+  TRY(catch_up(k));
+  for (*out = k->kernels; *out; *out = (*out)->next) {
+    if (!strcmp((*out)->name, name)) return KW_OK;
+  }
+  loaded_kernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
+  if (!kernel) return FAIL_MEMORY();
+  memcpy(kernel->name, name, strlen(name));
+  kernel->next = k->kernels;
+  k->kernels = kernel;
+  const kw_status status = load(k, kernel);
+  if (status) drop_kernel(&k->kernels);
+  *out = status ? NULL : kernel;
+  return status;
 }
 
 static kw_status check_device(cl_context context, cl_device_id device) {
@@ -101,6 +94,9 @@ static kw_status start(kwhet *k, cl_context context, cl_device_id device, const 
   TRY(device_query(device, &k->device));
   const kw_status status = db_resolve_path(db_path, &k->db_path);
   if (status && status != KW_DATABASE) return status;
+  const char *record_path = secure_getenv("KWHET_RECORD");
+  if (record_path) text_add(&k->record_path, record_path);
+  if (k->record_path.failed) return FAIL_MEMORY();
   TRY(opencl_check(clRetainContext(context), "retaining the context"));
   k->programs.context = context;
   k->programs.device = &k->device;
@@ -127,32 +123,15 @@ kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_
 
 void kwhet_close(kwhet *k) {
   if (!k || atomic_fetch_sub(&k->users, 1) > 1) return;
-  while (k->templates) drop_newest_template(k);
+  while (k->kernels) drop_kernel(&k->kernels);
   program_cache_clear(&k->programs);
   if (k->programs.context) clReleaseContext(k->programs.context);
   db_close(k->database);
   text_free(&k->db_path);
+  text_free(&k->record_path);
+  text_free(&k->db_trouble);
   pthread_mutex_destroy(&k->lock);
   free(k);
-}
-
-kwhet_status kwhet_describe(kwhet *k, const char *kernel, const char *shape, char **json) {
-  if (json) *json = NULL;
-  if (!k || !kernel || !json) {
-    return (kwhet_status)FAIL(KW_INVALID, "kwhet_describe: %s is NULL",
-                              !k        ? "the handle"
-                              : !kernel ? "kernel"
-                                        : "json");
-  }
-  gen_template *t;
-  text description = {0};
-  pthread_mutex_lock(&k->lock);
-  kw_status status = handle_template(k, kernel, &t);
-  if (!status) status = gen_template_describe(t, shape ? shape : "", &description);
-  pthread_mutex_unlock(&k->lock);
-  if (status) text_free(&description);
-  *json = description.data;
-  return (kwhet_status)status;
 }
 
 const char *kwhet_error(void) {

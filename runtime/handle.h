@@ -6,18 +6,29 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "db/db.h"
+#include "runtime/candidates.h"
 #include "runtime/launcher.h"
 #include "runtime/programs.h"
+
+// A kernel that the handle has been asked for.
+typedef struct loaded_kernel {
+  struct loaded_kernel *next;
+  gen_template template;
+  candidate_list candidates;  // as of the handle's present connection to the database
+  bool provisional;  // a built-in, taken while the database could not say if it has that name too
+  char name[];
+} loaded_kernel;
 
 struct kwhet {
   atomic_size_t users;  // the application, and each plan
   device_info device;
   text db_path;          // empty if there is no place for a database
+  text record_path;      // empty unless KWHET_RECORD is set
   pthread_mutex_t lock;  // guards everything below
-  db *database;          // NULL until it has been opened
+  db *database;          // NULL while it cannot be read
+  text db_trouble;       // the reason for that
   program_cache programs;
-  struct loaded_template *templates;
+  loaded_kernel *kernels;
 };
 
 struct kwhet_plan {
@@ -25,18 +36,16 @@ struct kwhet_plan {
   gen_problem problem;
   gen_variant variant;
   launcher *launcher;
-  const char *origin;
+  const char *origin, *built_from;
   hash_name variant_name;
   text why;
 };
 
-// These three need the handle's lock.
+// These two need the handle's lock.
 
-// The database. After a failure, a later call tries again.
-kw_status handle_database(kwhet *k, db **out);
-// The template that `kernel` names, valid until the next such call.
-kw_status handle_template(kwhet *k, const char *kernel, gen_template **out);
+// Catches up with the database, and finds the kernel. It is valid until the next such call.
+kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out);
 // Chooses and builds a variant for `plan->problem`, and fills in the rest of the plan.
-kw_status plan_choose(kwhet_plan *plan, gen_template *t);
+kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel);
 
 #endif

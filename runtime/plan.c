@@ -5,23 +5,33 @@
 
 #include "base/suggest.h"
 #include "runtime/handle.h"
+#include "runtime/record.h"
+
+static bool logs(void) {
+  const char *wanted = getenv("KWHET_LOG");
+  return wanted && *wanted;
+}
 
 static void log_plan(const char *kernel, const char *shape, const kwhet_plan *plan) {
-  const char *wanted = getenv("KWHET_LOG");
-  if (!wanted || !*wanted) return;
   if (plan) {
-    fprintf(stderr, "kwhet: %s %s: %s %s: %s\n", kernel, plan->problem.shape, plan->origin,
-            plan->variant.config, text_string(&plan->why));
+    fprintf(stderr, "kwhet: %s %s: %s %s, from %s: %s\n", kernel, plan->problem.shape, plan->origin,
+            plan->variant.config, plan->built_from, text_string(&plan->why));
   } else {
     fprintf(stderr, "kwhet: %s %s: %s\n", kernel, shape, error_text());
   }
 }
 
+// A shape that launches nothing has nothing to tune, and a record that fails costs no plan.
 static kw_status fill(kwhet_plan *plan, const char *kernel, const char *shape) {
-  gen_template *t;
-  TRY(handle_template(plan->handle, kernel, &t));
-  TRY(gen_problem_create(t, shape, &plan->problem));
-  return plan_choose(plan, t);
+  const text *record = &plan->handle->record_path;
+  loaded_kernel *loaded;
+  TRY(handle_kernel(plan->handle, kernel, &loaded));
+  TRY(gen_problem_create(&loaded->template, shape, &plan->problem));
+  TRY(plan_choose(plan, loaded));
+  if (record->length && plan->variant.launch_count &&
+      record_add(record->data, kernel, plan->problem.shape) && logs())
+    fprintf(stderr, "kwhet: KWHET_RECORD: %s\n", error_text());
+  return KW_OK;
 }
 
 kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, kwhet_plan **out) {
@@ -42,7 +52,7 @@ kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, 
   pthread_mutex_unlock(&k->lock);
   if (status) kwhet_plan_destroy(plan);
   *out = status ? NULL : plan;
-  log_plan(kernel, shape, *out);
+  if (logs()) log_plan(kernel, shape, *out);
   return (kwhet_status)status;
 }
 
@@ -74,10 +84,10 @@ const char *kwhet_plan_info(const kwhet_plan *plan, const char *key) {
     error_set("kwhet_plan_info: %s is NULL", plan ? "key" : "the plan");
     return NULL;
   }
-  static const char *const keys[] = {"origin", "why", "config", "source", "shape", "variant"};
+  static const char *const keys[] = {"origin", "why", "config", "source", "shape", "variant", "built_from"};
   const char *const values[COUNT_OF(keys)] = {plan->origin,         text_string(&plan->why),
                                               plan->variant.config, plan->variant.source,
-                                              plan->problem.shape,  plan->variant_name.hex};
+                                              plan->problem.shape,  plan->variant_name.hex, plan->built_from};
   for (size_t i = 0; i < COUNT_OF(keys); i++) {
     if (!strcmp(key, keys[i])) return values[i];
   }

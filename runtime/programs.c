@@ -60,38 +60,73 @@ static kw_status build_failure(const program_cache *cache, cl_program program, c
   return KW_BUILD;
 }
 
-kw_status program_build(const program_cache *cache, const char *source, const char *options,
-                        cl_program *out) {
-  cl_int code;
-  cl_program program = clCreateProgramWithSource(cache->context, 1, &source, NULL, &code);
-  *out = NULL;
-  TRY(opencl_check(code, "creating a program"));
+// Releases the program, and sets it to NULL, if it does not build.
+static kw_status finish(const program_cache *cache, const char *source, const char *options,
+                        cl_program *program) {
   // Without -w, PoCL prints a count of warnings to the application's standard error.
   text quiet = {0};
   text_printf(&quiet, "-w %s", options);
   kw_status status = quiet.failed ? FAIL_MEMORY() : KW_OK;
-  if (!status) code = clBuildProgram(program, 1, &cache->device->handle, quiet.data, NULL, NULL);
-  if (code != CL_SUCCESS) status = build_failure(cache, program, source, code);
+  const cl_int code =
+      status ? CL_SUCCESS : clBuildProgram(*program, 1, &cache->device->handle, quiet.data, NULL, NULL);
+  if (code != CL_SUCCESS) status = build_failure(cache, *program, source, code);
   text_free(&quiet);
-  if (status) clReleaseProgram(program);
-  *out = status ? NULL : program;
+  if (status) clReleaseProgram(*program);
+  if (status) *program = NULL;
   return status;
+}
+
+kw_status program_build(const program_cache *cache, const char *source, const char *options,
+                        cl_program *out) {
+  cl_int code;
+  *out = clCreateProgramWithSource(cache->context, 1, &source, NULL, &code);
+  TRY(opencl_check(code, "creating a program"));
+  return finish(cache, source, options, out);
+}
+
+// The program's position, or PROGRAMS_KEPT.
+static size_t find(const program_cache *cache, uint64_t hash) {
+  size_t at = 0;
+  while (at < PROGRAMS_KEPT && !(cache->kept[at].program && cache->kept[at].hash == hash)) at++;
+  return at;
+}
+
+// Puts an entry first, in place of any with its hash, or else of the one used least lately.
+static void put_first(program_cache *cache, struct cached_program entry) {
+  size_t at = find(cache, entry.hash);
+  if (at == PROGRAMS_KEPT) at--;
+  cl_program old = cache->kept[at].program;
+  if (old && old != entry.program) clReleaseProgram(old);
+  memmove(cache->kept + 1, cache->kept, at * sizeof entry);
+  cache->kept[0] = entry;
 }
 
 kw_status program_cache_source(program_cache *cache, uint64_t hash, const char *source,
                                const char *options, cl_program *out) {
-  size_t at = 0;
-  while (at < PROGRAMS_KEPT - 1 && cache->kept[at].program && cache->kept[at].hash != hash) at++;
-  struct cached_program entry = cache->kept[at];
-  if (!entry.program || entry.hash != hash) {
-    TRY(program_build(cache, source, options, out));
-    if (entry.program) clReleaseProgram(entry.program);
-    entry = (struct cached_program){hash, *out};
-  }
-  memmove(cache->kept + 1, cache->kept, at * sizeof entry);
-  cache->kept[0] = entry;
+  const size_t at = find(cache, hash);
+  struct cached_program entry = {.hash = hash};
+  if (at < PROGRAMS_KEPT) entry = cache->kept[at];
+  if (!entry.program) TRY(program_build(cache, source, options, &entry.program));
+  put_first(cache, entry);
   *out = entry.program;
   return KW_OK;
+}
+
+kw_status program_cache_binary(program_cache *cache, const gen_variant *variant,
+                               const unsigned char *bytes, size_t size) {
+  cl_int code;
+  cl_program program = clCreateProgramWithBinary(cache->context, 1, &cache->device->handle, &size,
+                                                 &bytes, NULL, &code);
+  TRY(opencl_check(code, "loading its binary"));
+  const kw_status status = finish(cache, "", variant->options, &program);
+  if (status) return FAIL(status, "the driver refused its binary: %s", error_text());
+  put_first(cache, (struct cached_program){variant->program_hash, program, true});
+  return KW_OK;
+}
+
+const char *program_cache_origin(const program_cache *cache, uint64_t hash) {
+  const size_t at = find(cache, hash);
+  return at == PROGRAMS_KEPT ? NULL : cache->kept[at].from_binary ? "binary" : "source";
 }
 
 kw_status program_cache_variant(program_cache *cache, const gen_variant *v, cl_program *out) {

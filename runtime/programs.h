@@ -14,6 +14,7 @@ typedef struct {
   struct cached_program {
     uint64_t hash;
     cl_program program;
+    bool from_binary;
   } kept[PROGRAMS_KEPT];  // the most recently used first
 } program_cache;
 
@@ -27,6 +28,12 @@ kw_status program_cache_source(program_cache *cache, uint64_t hash, const char *
                                const char *options, cl_program *out);
 // Likewise for a variant. A compiler's error cites the template's file and line.
 kw_status program_cache_variant(program_cache *cache, const gen_variant *variant, cl_program *out);
+// Keeps the variant's program as made from a binary, which the caller knows to be whole and for this
+// device's target: drivers do not check.
+kw_status program_cache_binary(program_cache *cache, const gen_variant *variant,
+                               const unsigned char *bytes, size_t size);
+// "binary" or "source" for a program that is kept, else NULL.
+const char *program_cache_origin(const program_cache *cache, uint64_t hash);
 void program_cache_clear(program_cache *cache);
 
 #endif

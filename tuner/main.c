@@ -4,23 +4,25 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "tuner/cli/options.h"
 #include "tuner/cli/table.h"
+#include "tuner/commands/all.h"
 #include "tuner/worker/worker.h"
 
-extern const command devices_command, list_command, tune_command, report_command, emit_command,
-    replay_command;
+enum { MOST_COMMANDS = 32 };
 
-static const command *const commands[] = {&devices_command, &list_command, &tune_command,
-                                          &report_command,  &emit_command, &replay_command};
+// Whether the command is in the group, or there is no group.
+static bool is_in(const command *c, const char *group) {
+  return !group || (!strncmp(c->name, group, strlen(group)) && c->name[strlen(group)] == ' ');
+}
 
-static void print_help(void) {
+static void print_help(const char *group) {
   table t = {.alignment = "ll"};
   puts(
       "Usage: kwhet COMMAND [OPTION]...\n\nFinds the fastest correct variant of an OpenCL "
       "kernel.\n");
-  for (size_t i = 0; i < COUNT_OF(commands); i++)
-    TABLE_ROW(&t, commands[i]->name, commands[i]->summary);
+  for (const command *const *c = commands; *c; c++) {
+    if (is_in(*c, group)) TABLE_ROW(&t, (*c)->name, (*c)->summary);
+  }
   table_print(&t, "  ");
   puts("\n`kwhet COMMAND --help` lists a command's options.");
 }
@@ -37,46 +39,69 @@ static kw_status run_command(const command *c, int argc, char **argv) {
   return status;
 }
 
-// The position of the command's name, after any common options.
-static int command_position(int argc, char **argv) {
-  int at = 1;
-  for (; at < argc && argv[at][0] == '-'; at++) {
+// Moves the first word that is not a common option, or its value, to the front, if there is one.
+static void bring_forward(int count, char **words) {
+  int at = 0;
+  for (; at < count && words[at][0] == '-'; at++) {
     for (const option *o = common_options; o->name; o++) {
-      if (o->value && !strcmp(argv[at], o->name) && at + 1 < argc) at++;
+      if (o->value && !strcmp(words[at], o->name) && at + 1 < count) at++;
     }
   }
-  return at;
+  if (at >= count) return;
+  char *word = words[at];
+  memmove((void *)(words + 1), (void *)words, (size_t)at * sizeof *words);
+  words[0] = word;
 }
 
-static kw_status run_without_command(int argc, char **argv) {
-  if (argc == 2 && !strcmp(argv[1], "--version")) {
-    puts("kwhet " KWHET_VERSION);
+static bool is_group(const char *word) {
+  for (const command *const *c = commands; *c; c++) {
+    if (is_in(*c, word)) return true;
+  }
+  return false;
+}
+
+// `group` is NULL at the top level. The words name no command in it.
+static kw_status explain(const char *group, int count, char **words) {
+  const char *word = count ? words[0] : "-", *names[MOST_COMMANDS];
+  if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+    print_help(group);
     return KW_OK;
   }
-  const char *word = argc == 2 ? argv[1] : "";
-  if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0) {
-    return FAIL(KW_INVALID, "a command is needed; `kwhet --help` lists them");
+  if (*word == '-') {
+    return FAIL(KW_INVALID, "a command is needed; `kwhet %s%s--help` lists them", group ? group : "",
+                group ? " " : "");
   }
-  print_help();
-  return KW_OK;
-}
-
-static kw_status run(int argc, char **argv) {
-  const int at = command_position(argc, argv);
-  if (at == argc || !strcmp(argv[at], "help")) return run_without_command(argc, argv);
-  const char *name = argv[at], *names[COUNT_OF(commands)];
-  memmove((void *)(argv + 2), (void *)(argv + 1), (size_t)(at - 1) * sizeof *argv);
-  for (size_t i = 0; i < COUNT_OF(commands); i++) {
-    names[i] = commands[i]->name;
-    if (!strcmp(name, names[i])) return run_command(commands[i], argc - 2, argv + 2);
+  size_t known = 0;
+  for (const command *const *c = commands; *c; c++) {
+    if (is_in(*c, group)) names[known++] = (*c)->name + (group ? strlen(group) + 1 : 0);
   }
-  error_set_unknown("command", name, names, COUNT_OF(names));
+  error_set_unknown("command", word, names, known);
   return KW_INVALID;
 }
 
+static kw_status run(int count, char **words) {
+  bring_forward(count, words);
+  const int in_group = count && is_group(words[0]);
+  if (in_group) bring_forward(count - 1, words + 1);
+  int length;
+  const command *c = command_named(count, words, &length);
+  if (c) return run_command(c, count - length, words + length);
+  return explain(in_group ? words[0] : NULL, count - in_group, words + in_group);
+}
+
 int main(int argc, char **argv) {
-  if (argc == 2 && !strcmp(argv[1], WORKER_COMMAND)) return worker_main();
-  kw_status status = run(argc, argv);
+  const char *first = argc > 1 ? argv[1] : "";
+  if (argc == 2 && !strcmp(first, WORKER_COMMAND)) return worker_main();
+  kw_status status = KW_OK;
+  if (argc == 2 && !strcmp(first, "--version")) {
+    puts("kwhet " KWHET_VERSION);
+  } else if (!strcmp(first, "__manual")) {
+    manual_print(KWHET_VERSION);
+  } else if (!strcmp(first, "__complete")) {
+    completions_print(argc - 2, argv + 2);
+  } else {
+    status = run(argc - 1, argv + 1);
+  }
   if ((fflush(stdout) || ferror(stdout)) && !status) {
     status = FAIL(KW_SYSTEM, "cannot write the output: %s", strerror(errno));
   }

@@ -28,6 +28,15 @@ local function typical_shapes()
   return shapes
 end
 
+local function key_list()
+  local keys = {}
+  for i, key in ipairs(template.keys) do
+    keys[i] = { name = key.name, standard = key.default ~= nil and tostring(key.default) or nil,
+      choices = #(key.values or {}) }
+  end
+  return keys
+end
+
 function api.load(main, device_json)
   local globals = sandbox.globals()
   for name, value in next, constructors.public do globals[name] = value end
@@ -38,6 +47,7 @@ function api.load(main, device_json)
   return {
     name = template.name,
     summary = template.summary,
+    keys = key_list(),
     typical = typical_shapes(),
     reference = template.reference and template.reference.where,
   }
@@ -58,13 +68,22 @@ api.problem = problem_at
 
 function api.describe(shape_text) return require("describe")(template, shape_text) end
 
-function api.distance(a, b) return shape.distance(template, shape.parse(template, a), shape.parse(template, b)) end
+function api.infer(shape_text, arrays) return require("infer")(template, shape_text, arrays) end
+
+function api.admit(shape_text, config_json)
+  local s = shape.parse(template, shape_text)
+  if shape.text(template, s) ~= shape_text then
+    errors.refuse("shape", "the shape is not in its stored form, which is '%s'", shape.text(template, s))
+  end
+  config.admit(template, s, config_json)
+end
 
 function api.relatives(shape_text) return shape.relatives(template, shape.parse(template, shape_text)) end
 
 local function generate(code, p, at)
   local variant = launches.generate(code, p, at, device)
-  variant.source, variant.config = source.generate(context, code, p, at), config.json(template, p)
+  variant.config = config.json(template, p)
+  variant.source = source.generate(context, code, p, at, variant.config)
   return variant
 end
 

@@ -66,6 +66,25 @@ function config.parse(template, problem, device, text)
   return p, algorithm
 end
 
+local unknown_device = setmetatable({}, { __index = function() error("there is no device") end })
+
+--- Refuses a configuration that is outside the space at the shape `s` on every device. A constraint
+--- that asks about the device is taken to hold.
+---@param template table
+---@param s table
+---@param text string
+function config.admit(template, s, text)
+  local given, p = json.decode(text), {}
+  local algorithm = template.algorithms[1]
+  if template.has_algorithms then algorithm = algorithm_named(template, given.algorithm, refuse) end
+  assign(p, given, algorithm, refuse)
+  p.algorithm = algorithm.name
+  for _, constraint in ipairs(algorithm.constraints) do
+    local answered, holds = pcall(constraint, values.strict(p, "parameter"), values.strict(s, "key"), unknown_device)
+    if answered and not holds then refuse("it breaks the constraint at " .. (errors.place_of(constraint) or "?")) end
+  end
+end
+
 --- Where the first constraint that `p` breaks was written, or nil.
 ---@param algorithm table
 ---@param p table

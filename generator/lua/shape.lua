@@ -52,7 +52,7 @@ end
 --- The value of every key that `text` gives or that has a default.
 ---@param template table
 ---@param text string
----@return table s, table defaulted the dimensions that `text` left to their default
+---@return table s, table open the keys that `text` left out
 function shape.parse_partial(template, text)
   if #text > 4096 then refuse("a shape can have at most 4096 characters") end
   local s, names = {}, values.names(template.keys)
@@ -63,11 +63,11 @@ function shape.parse_partial(template, text)
     if s[name] ~= nil then refuse("the shape '%s' gives %s twice", text, name) end
     s[name] = parse_value(template.keys[at], value)
   end
-  local defaulted = {}
+  local open = {}
   for _, key in ipairs(template.keys) do
-    if s[key.name] == nil then s[key.name], defaulted[key.name] = key.default, not key.values end
+    if s[key.name] == nil then s[key.name], open[key.name] = key.default, true end
   end
-  return s, defaulted
+  return s, open
 end
 
 --- The value of every key.
@@ -106,22 +106,6 @@ function shape.json(template, s)
   local entries = {}
   for i, key in ipairs(template.keys) do entries[2 * i - 1], entries[2 * i] = key.name, s[key.name] end
   return json.encode(json.object(entries))
-end
-
---- How unlike two shapes are: log2 of each dimension's ratio, added in squares. Infinite if a
---- choice differs.
----@param template table
----@param a table
----@param b table
----@return number
-function shape.distance(template, a, b)
-  local sum = 0
-  for _, key in ipairs(template.keys) do
-    local x, y = a[key.name], b[key.name]
-    if key.values and x ~= y then return math.huge end
-    if not key.values then sum = sum + math.log(math.max(x, 0.5) / math.max(y, 0.5), 2) ^ 2 end
-  end
-  return math.sqrt(sum)
 end
 
 -- `s` with each dimension set by `size_of(size, position)`, within what its key allows.

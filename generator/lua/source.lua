@@ -6,10 +6,10 @@ local values = require "values"
 
 local source = {}
 
--- The shape as source sees it, and a table that gains the keys that it reads. With `specialize`,
--- that is the choices and what is stated there; without, every key.
-local function visible_shape(template, code, p, problem, device)
-  local visible, used = {}, {}
+-- What source may know of the shape. With `specialize`, that is the choices and what is stated
+-- there; without, every key.
+local function visible_facts(template, code, p, problem, device)
+  local visible = {}
   for _, key in ipairs(template.keys) do
     local listed = type(code.specialize) == "table" and values.index_of(code.specialize, key.name)
     if key.values or listed or not code.specialize then visible[key.name] = problem.s[key.name] end
@@ -19,6 +19,12 @@ local function visible_shape(template, code, p, problem, device)
     if type(facts) ~= "table" then errors.fail_at(errors.place_of(code.specialize), "expected a table of facts") end
     for name, value in next, facts do visible[name] = value end
   end
+  return visible
+end
+
+-- A view of those facts, and a table that gains the ones that are read.
+local function watched(visible, problem)
+  local used = {}
   local view = values.strict(visible, "shape key", function(key)
     if visible[key] == nil and problem.s[key] ~= nil then
       errors.fail("the source reads s.%s, which `specialize` does not state; pass it as an argument or state it", key)
@@ -104,14 +110,7 @@ local function join(head, body)
   return table.concat(plain, "\n") .. "\n", table.concat(located, "\n") .. "\n"
 end
 
----@param context { template: table, globals: table, device: table }
----@param code Code
----@param p table
----@param problem table
----@return { text: string, located: string, options: string }
-function source.generate(context, code, p, problem)
-  local view = values.strict(p, "parameter")
-  local s, used = visible_shape(context.template, code, view, problem, context.device)
+local function write(context, code, p, view, s, used)
   local scope = setmetatable({ p = view, s = s, device = context.device }, { __index = context.globals })
   text.reset()
   local body = expand_body(code, scope)
@@ -126,6 +125,45 @@ function source.generate(context, code, p, problem)
   head[#head + 1] = ""
   local plain, located = join(head, body)
   return { text = plain, located = located, options = options }
+end
+
+-- The latest sources. One serves every shape that offers the same facts and agrees on those it read,
+-- which is what makes a plan for a new size quick.
+local KEPT = 16
+local kept, newest = {}, 0
+
+local function serves(entry, visible)
+  for name in next, visible do
+    if entry.visible[name] == nil then return false end
+  end
+  for name, value in next, entry.visible do
+    local now, was_read = visible[name], entry.used[name] ~= nil
+    if now == nil or was_read and (now ~= value or math.type(now) ~= math.type(value)) then return false end
+  end
+  return true
+end
+
+---@param context { template: table, globals: table, device: table }
+---@param code Code
+---@param p table
+---@param problem table
+---@param config string `p` as JSON
+---@return { text: string, located: string, options: string }
+function source.generate(context, code, p, problem, config)
+  local view = values.strict(p, "parameter")
+  local visible = visible_facts(context.template, code, view, problem, context.device)
+  for _, entry in ipairs(kept) do
+    if entry.config == config and entry.code == code and serves(entry, visible) then return entry.source end
+  end
+  local s, used = watched(visible, problem)
+  local result, plain = write(context, code, p, view, s, used), true
+  for _, value in next, used do plain = plain and type(value) ~= "table" and type(value) ~= "function" end
+  if plain then
+    local at = newest % KEPT + 1
+    kept[at] = { code = code, config = config, visible = visible, used = used, source = result }
+    newest = at
+  end
+  return result
 end
 
 return source

@@ -51,7 +51,8 @@ typedef struct {
   { sizeof(x), &(x) }
 
 /* Opens a handle, which retains `context`. A NULL `db_path` means $KWHET_DB, else kwhet/kwhet.db
- * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. */
+ * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. If
+ * $KWHET_RECORD names a file, the handle notes there each kernel and shape that it plans. */
 kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out);
 
 /* Gives up the handle. Its plans stay usable. Accepts NULL. */
@@ -65,9 +66,9 @@ kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, 
 /* Work that the plan has enqueued may still be in flight. Accepts NULL. */
 void kwhet_plan_destroy(kwhet_plan *plan);
 
-/* Enqueues one call on `queue`, which may be out of order, and waits for nothing. The call starts
- * after the events in `wait_list`. If `done` is not NULL it receives an event, which the caller
- * releases, that completes when the whole call has.
+/* Enqueues one call on `queue`, which is for the handle's device and may be out of order, and waits
+ * for nothing. The call starts after the events in `wait_list`. If `done` is not NULL it receives an
+ * event, which the caller releases, that completes when the whole call has.
  *
  * A buffer may be larger than its array, and that of an empty array may be NULL. An array that is
  * written must not overlap another. Calls of a plan with scratch memory may wait for one another.
@@ -77,17 +78,32 @@ kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_
                            cl_event *done);
 
 /* A fact about the plan, valid for its lifetime, or NULL for an unknown key:
- *   "origin"   "tuned", "nearest" or "default"
- *   "why"      a sentence on how the variant was chosen
- *   "config"   its parameters, as a JSON object
- *   "source"   its OpenCL source
- *   "shape"    the shape in its stored form
- *   "variant"  its hash, as in the database's views */
+ *   "origin"      "tuned", "nearest", "stale", "preset" or "default"
+ *   "why"         a sentence on how the variant was chosen
+ *   "config"      its parameters, as a JSON object
+ *   "source"      its OpenCL source
+ *   "shape"       the shape in its stored form
+ *   "variant"     its hash, as in the database's views
+ *   "built_from"  "binary", "source", or "nothing" if the shape needs no launch */
 const char *kwhet_plan_info(const kwhet_plan *plan, const char *key);
 
 /* Describes a kernel's shape keys, arguments and parameters as JSON, without building anything.
  * `shape` may be partial or NULL. The caller frees `*json` with free(). */
 kwhet_status kwhet_describe(kwhet *k, const char *kernel, const char *shape, char **json);
+
+/* An array that the caller has for the argument `name`. `type` is "f32", say, or NULL if any will
+ * do. Axes of size 1 may be left out. */
+typedef struct {
+  const char *name, *type;
+  size_t rank;
+  const size_t *extents;
+} kwhet_array;
+
+/* Completes `shape`, which may be partial or NULL, from some of a kernel's arrays: their extents
+ * give the sizes, and their types the choices that decide those. It fails if an extent contradicts
+ * the rest, but not if a type does. The caller frees `*whole` with free(). */
+kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, size_t array_count,
+                               const kwhet_array *arrays, char **whole);
 
 /* This thread's last failure, or "". Valid until the thread's next call into the library. */
 const char *kwhet_error(void);

@@ -8,7 +8,7 @@ return {
   name = "argmin",
   summary = "the least (or greatest) value of each row, and where it first occurs",
   notes = { "As in NumPy, the first of equal values wins, and the first NaN beats everything." },
-  scratch = "an index and a value for each `tile`, if rows are cut; under 1% of `a`.",
+  scratch = "an index and a value for each tile, if rows are cut; under 1% of `a`.",
 
   shape = {
     dim("rows"),

@@ -1,4 +1,4 @@
-$ local common, vectors = require("shared").pieces(p, s), require "kwhet.vectors"
+$ local common, vectors = require("shared").pieces(s), require "kwhet.vectors"
 $ local v, T = vectors.new(s.type, p.vector, device), ctype(s.type)
 $ -- Positions are as wide as the values, so that one comparison selects both.
 $ local position_type = s.type == "f64" and "i64" or "i32"
@@ -96,7 +96,7 @@ $   end
 $ end
 $
 $ local function scan(kernel, vectorised)
-${common.head(kernel, "get_global_id(0)")}
+${common.head("kernel void", kernel, "get_global_id(0)")}
   if (length == 0) return;
 $   if vectorised then
 $     vector_scan()

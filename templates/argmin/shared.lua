@@ -2,41 +2,21 @@
 -- makes several, a second kernel scans the pieces' results: they are in order, so the first best
 -- of those is the row's.
 local groups = require "kwhet.groups"
-local numbers = require "kwhet.numbers"
 
 local shared = {}
 
---- Positions within a piece have 32 bits, so the largest tile stands for "the whole row".
-shared.tiles = { 1 << 11, 1 << 12, 1 << 13, 1 << 14, 1 << 15, 1 << 16, 1 << 18, 1 << 20, 1 << 30 }
-shared.tile = param("tile", shared.tiles, "a longer row is cut into tiles, and a second launch compares those")
-
---- A constraint: of the tiles that hold a whole row, only the largest is offered.
----@param p table
----@param s table
----@return boolean
-function shared.tile_splits(p, s) return p.tile < s.cols or p.tile == 1 << 30 end
-
---- A default: the tile that cuts the matrix into about `wanted` pieces.
----@param s table
----@param wanted integer
----@return integer
-function shared.tile_for(s, wanted)
-  local tile = numbers.at_most(shared.tiles, math.max(1.0 * s.rows * s.cols / wanted, 1 << 13))
-  return (s.rows >= wanted or tile >= s.cols) and 1 << 30 or tile
-end
-
 --- The launches, given functions that tell the items and group that scan so many pieces.
----@param p table
+---@param tile integer below 2^31, since positions within a piece have 32 bits
 ---@param s table
 ---@param first fun(pieces: integer): integer, integer
 ---@param second fun(rows: integer): integer, integer
 ---@return table[]
-function shared.launches(p, s, first, second)
-  local parts, launch = ceil_div(s.cols, p.tile), groups.launch
+function shared.launches(tile, s, first, second)
+  local parts, launch = ceil_div(s.cols, tile), groups.launch
   if parts == 1 then return { launch("argmin", { "a", "index", "value", u64(s.rows), u32(s.cols) }, first(s.rows)) } end
   local index, value = scratch("index", "i64", s.rows * parts), scratch("value", s.type, s.rows * parts)
   return {
-    launch("scan_pieces", { "a", index, value, u64(s.rows), u64(s.cols), u32(parts) }, first(s.rows * parts)),
+    launch("scan_pieces", { "a", index, value, u64(s.rows), u64(s.cols), u32(tile), u32(parts) }, first(s.rows * parts)),
     launch("scan_results", { value, index, "index", "value", u64(s.rows), u32(parts) }, second(s.rows)),
   }
 end
@@ -54,21 +34,22 @@ void consider(${T} *best, uint *at, ${T} value, uint position) {
 -- The heads of the three kernels. Each leaves `a` at the `length` elements of piece `piece`.
 local HEADS = {
   argmin = [[
-kernel void argmin(global const ${T} *restrict a, global long *restrict index,
+${start} argmin(global const ${T} *restrict a, global long *restrict index,
                    global ${T} *restrict value, ulong rows, uint cols) {
   const ulong piece = ${id};
   const uint length = piece < rows ? cols : 0;
   a += piece * cols;
 ]],
   scan_pieces = [[
-kernel void scan_pieces(global const ${T} *restrict a, global long *restrict index,
-                        global ${T} *restrict value, ulong rows, ulong cols, uint parts) {
-  const ulong piece = ${id}, row = piece / parts, first = (piece - row * parts) * ${tile};
-  const uint length = row < rows ? min(cols - first, (ulong)${tile}) : 0;
+${start} scan_pieces(global const ${T} *restrict a, global long *restrict index,
+                        global ${T} *restrict value, ulong rows, ulong cols, uint tile,
+                        uint parts) {
+  const ulong piece = ${id}, row = piece / parts, first = (piece - row * parts) * tile;
+  const uint length = row < rows ? min(cols - first, (ulong)tile) : 0;
   a += row * cols + first;
 ]],
   scan_results = [[
-kernel void scan_results(global const ${T} *restrict a, global const long *restrict found,
+${start} scan_results(global const ${T} *restrict a, global const long *restrict found,
                          global long *restrict index, global ${T} *restrict value, ulong rows,
                          uint parts) {
   const ulong piece = ${id};
@@ -80,16 +61,15 @@ kernel void scan_results(global const ${T} *restrict a, global const long *restr
 local POSITIONS = { argmin = "at", scan_pieces = "first + at", scan_results = "found[piece * parts + at]" }
 
 --- The pieces of text that both algorithms use.
----@param p table
 ---@param s table
 ---@return table
-function shared.pieces(p, s)
+function shared.pieces(s)
   local T, beats = ctype(s.type), s.op == "min" and "<" or ">"
   return {
     beats = beats,
     worst = s.op == "min" and "INFINITY" or "-INFINITY",
     consider_function = render(CONSIDER, { T = T, beats = beats }),
-    head = function(kernel, id) return render(HEADS[kernel], { T = T, id = id, tile = p.tile }) end,
+    head = function(start, kernel, id) return render(HEADS[kernel], { T = T, id = id, start = start }) end,
     store = function(kernel) return ("index[piece] = %s;\nvalue[piece] = best;"):format(POSITIONS[kernel]) end,
   }
 end

@@ -1,4 +1,4 @@
-$ local common, groups = require("shared").pieces(p, s), require "kwhet.groups"
+$ local common, groups = require("shared").pieces(s), require "kwhet.groups"
 $ local vectors = require "kwhet.vectors"
 $ local wide, T = vectors.new(s.type, p.vector, device, s.aligned), ctype(s.type)
 $
@@ -16,7 +16,7 @@ $   end
 $ end
 $
 $ local function scan(kernel, group, lanes, v, unroll)
-${common.head(kernel, lanes == 1 and "get_global_id(0)" or "get_global_id(0) / " .. lanes)}
+${common.head(groups.kernel(group, device), kernel, "get_global_id(0)" .. (lanes > 1 and " / " .. lanes or ""))}
   ${T} best = ${common.worst};
   uint at = 0, j = ${lanes == 1 and 0 or ("get_local_id(0) %% %d * %d"):format(lanes, v.width)};
 #pragma unroll 1
@@ -40,7 +40,7 @@ ${wide:declaration()}
 
 ${common.consider_function}
 
-$ if p.lanes > 1 or s.split then
+$ if s.lanes > 1 or s.split then
 // Like consider, for a value that may come before the best as well as after it.
 void merge(${T} *best, uint *at, ${T} value, uint position) {
   const bool ties = value == *best || (value != value && *best != *best);
@@ -53,7 +53,7 @@ void merge(${T} *best, uint *at, ${T} value, uint position) {
 }
 
 $ end
-$ scan(s.split and "scan_pieces" or "argmin", p.group, p.lanes, wide, p.unroll)
+$ scan(s.split and "scan_pieces" or "argmin", s.group, s.lanes, wide, p.unroll)
 $ if s.split then
 
 $   scan("scan_results", s.second_group, s.second_group, vectors.new(s.type, 1, device), 1)

@@ -2,12 +2,13 @@
 
 import argparse
 import importlib
+import os
 import tempfile
 from pathlib import Path
 
 from rig import Rig
 
-SUITES = ["kernels", "throughput", "repeatability", "spaces", "search"]
+SUITES = ["kernels", "nearest", "runtime", "throughput", "repeatability", "spaces", "search"]
 
 
 def main():
@@ -19,15 +20,18 @@ def main():
     parser.add_argument("--time", default="60s", help="tuning time for each shape")
     parser.add_argument("--limit-time", default="20s", help="tuning time for each kernel that measures a limit")
     parser.add_argument("--rounds", type=int, default=31, help="of timing")
+    parser.add_argument("--seed", type=int, default=1, help="of the shapes in the suite `nearest`")
     parser.add_argument("--only", default="", help="only the problems whose name matches this regular expression")
     parser.add_argument("--spaces", type=Path, help="a folder of recorded CSV spaces, for the suite `search`")
     options = parser.parse_args()
+    os.environ["KWHET_PRESETS"] = "off"
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()}; there are {', '.join(SUITES)}")
     with tempfile.TemporaryDirectory() as folder:
         options.folder = Path(folder)
-        rig = Rig(options.build, options.db or options.folder / "bench.db", options.device)
         for suite in options.suites or SUITES:
+            kept = options.db if suite not in ("nearest", "runtime") else None
+            rig = Rig(options.build, kept or options.folder / f"{suite}.db", options.device)
             print(f"\n== {suite}, on {rig.title()}", flush=True)
             importlib.import_module(suite).run(rig, options)
 

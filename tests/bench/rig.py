@@ -23,7 +23,8 @@ class Rig:
         self.index = str(self.device["index"])
         self.cl = ctypes.CDLL("libOpenCL.so.1")
         self.lib = ctypes.CDLL(str(self.build / "libkwhet.so"))
-        self.time_calls = ctypes.CDLL(str(self.build / "tests/libtiming.so")).time_calls
+        self.timing = ctypes.CDLL(str(self.build / "tests/libtiming.so"))
+        self.time_calls = self.timing.time_calls
         self.time_calls.restype = ctypes.c_double
         self.lib.kwhet_error.restype = self.lib.kwhet_plan_info.restype = ctypes.c_char_p
         for name in ("clCreateContext", "clCreateCommandQueue", "clCreateBuffer"):
@@ -51,6 +52,18 @@ class Rig:
         if done.returncode:
             raise SystemExit(f"{' '.join(map(str, line))}\n{done.stderr}")
         return json.loads(done.stdout)
+
+    def check(self, failed):
+        if failed:
+            raise RuntimeError(self.lib.kwhet_error().decode())
+
+    def open(self, database=None):
+        handle = c_void_p()
+        self.check(self.lib.kwhet_open(self.context, self.handle, str(database or self.database).encode(), byref(handle)))
+        return handle
+
+    def describe(self, kernel, shape):
+        return self.command("list", kernel, "--shape", shape)
 
     def tune(self, kernel, shape, *options, database=None):
         return self.command("tune", kernel, "--shape", shape, *options, database=database)["results"][0]
@@ -93,22 +106,17 @@ class Plan:
     """A plan with its arguments. Calling it with a count gives the seconds that so many calls take."""
 
     def __init__(self, rig, kernel, shape, buffers, database=None):
-        self.rig, self.buffers, self.plan, handle = rig, buffers, c_void_p(), c_void_p()
-        self._check(rig.lib.kwhet_open(rig.context, rig.handle, str(database or rig.database).encode(), byref(handle)))
-        self._check(rig.lib.kwhet_plan_create(handle, str(kernel).encode(), shape.encode(), byref(self.plan)))
+        self.rig, self.buffers, self.plan, handle = rig, buffers, c_void_p(), rig.open(database)
+        rig.check(rig.lib.kwhet_plan_create(handle, str(kernel).encode(), shape.encode(), byref(self.plan)))
         rig.lib.kwhet_close(handle)
         self.args = (Arg * len(buffers))(*(Arg(ctypes.sizeof(b.value), ctypes.addressof(b.value)) for b in buffers))
-
-    def _check(self, failed):
-        if failed:
-            raise RuntimeError(self.rig.lib.kwhet_error().decode())
 
     def info(self, key):
         return self.rig.lib.kwhet_plan_info(self.plan, key.encode()).decode()
 
     def __call__(self, calls):
         seconds = self.rig.time_calls(self.plan, self.rig.queue, c_size_t(len(self.args)), self.args, c_size_t(calls))
-        self._check(seconds < 0)
+        self.rig.check(seconds < 0)
         return seconds
 
     def __del__(self):

@@ -92,9 +92,10 @@ static void check_sampled(size_t rows, size_t cols, size_t count) {
     s.config = sample_config(&argmin, shape_of(&s), algorithms[i % 2]);
     if (!s.config) continue;
     assert_true(check(&s));
-    const size_t step = config_number(s.config, "lanes") * config_number(s.config, "unroll") *
-                        config_number(s.config, "vector");
-    const size_t tile = config_number(s.config, "tile"), unit = tile < cols ? tile : step;
+    const size_t step = (config_number(s.config, "unroll") * config_number(s.config, "vector"))
+                        << (i % 2 ? random_below(7) : 0);
+    const size_t tile = i % 2 ? 2048 : config_number(s.config, "tile");
+    const size_t unit = tile < cols ? tile : step;
     const size_t widths[] = {unit + 1, 2 * unit, unit - 1, unit, 2 * unit - 1, 3 * unit + 5};
     for (size_t j = 0; j < (rig.simulated ? 2 : COUNT_OF(widths)); j++) {
       s.cols = widths[j];

@@ -74,32 +74,32 @@ TEST(damaged_rows_are_not_served) {
   db *d;
   arena memory = {0};
   db_winner *winners;
-  named_text *files;
+  db_template stored;
   size_t count;
   assert_ok(db_open(path, DB_READ, 0, &d));
-  assert_ok(db_winners(d, &(db_winner_filter){0}, &memory, &winners, &count));
+  assert_ok(db_winners(d, &(db_filter){0}, &memory, &winners, &count));
   assert_int_equal(count, 1);
   assert_string_equal(winners[0].problem.kernel, "mine");
-  assert_refused(db_template(d, "mine", &memory, &files, &count), KW_TEMPLATE, "is damaged");
+  assert_refused(db_find_template(d, "mine", &memory, &stored), KW_TEMPLATE, "is damaged");
   arena_free(&memory);
   db_close(d);
 }
 
 TEST(writers_migrate_the_file_and_readers_a_copy) {
   const char *path = filled("old.db");
-  const char *const steps[] = {db_current_schema.steps[0],
+  const char *const steps[] = {db_current_schema.steps[0], db_current_schema.steps[1],
                                "ALTER TABLE winner RENAME COLUMN ms TO time", "nonsense"};
   const uint64_t before = file_hash(path);
   db *d;
-  assert_ok(db_open_as(path, DB_READ, 0, &(db_schema){steps, 2}, &d));
+  assert_ok(db_open_as(path, DB_READ, 0, &(db_schema){steps, 3}, &d));
   assert_ok(sqlite3_exec(d->sqlite, "SELECT time FROM winner", NULL, NULL, NULL));
   db_close(d);
-  assert_refused(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 3}, &d), KW_DATABASE,
+  assert_refused(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 4}, &d), KW_DATABASE,
                  "syntax error");
   assert_true(file_hash(path) == before);
-  assert_ok(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 2}, &d));
+  assert_ok(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 3}, &d));
   db_close(d);
-  assert_string_equal(query(path, "PRAGMA user_version; SELECT sum(time) FROM winner"), "2;4.0;");
+  assert_string_equal(query(path, "PRAGMA user_version; SELECT sum(time) FROM winner"), "3;4.0;");
 }
 
 TEST(foreign_and_newer_files_are_left_alone) {

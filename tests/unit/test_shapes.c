@@ -1,6 +1,7 @@
 // Shapes: what they may look like, their stored form, and what is refused.
 #include <math.h>
 
+#include "generator/place.h"
 #include "generator/problem.h"
 #include "runtime/catalog.h"
 #include "tests/support/testing.h"
@@ -78,13 +79,55 @@ TEST(a_template_may_refuse_a_shape) {
   assert_refused(gen_problem_create(&t, "n=2", &p), KW_BAD_SHAPE, "n must be odd");
 }
 
+static double distance(const char *a, const char *b) {
+  arena memory = {0};
+  const gen_place x = gen_place_of(&t, a, &memory), y = gen_place_of(&t, b, &memory);
+  const double result = gen_distance(&x, &y);
+  arena_free(&memory);
+  return result;
+}
+
 TEST(distance_is_logarithmic_and_choices_must_match) {
-  double d;
   load_fir(paper_device());
-  assert_ok(gen_shape_distance(&t, "n=8,taps=16", "n=64,taps=1", &d));
-  assert_true(fabs(d - 5) < 1e-12);
-  assert_ok(gen_shape_distance(&t, "n=8,taps=16", "n=8,taps=16,type=f64", &d));
-  assert_true(isinf(d));
+  assert_true(fabs(distance("n=8,taps=16", "n=64,taps=1") - 5) < 1e-12);
+  assert_true(distance("n=8,taps=16", "n=8,taps=16,channels=4") == 2);
+  assert_true(isinf(distance("n=8,taps=16", "n=8,taps=16,type=f64")));
+  assert_true(isinf(distance("n=8,taps=16", "n=8,taps=16,gone=1")));
+  assert_true(isinf(distance("n=8,taps=16", "n=8")));
+}
+
+#define ARRAY(name, type, ...) \
+  { name, type, COUNT_OF(((size_t[]){__VA_ARGS__})), (size_t[]){__VA_ARGS__} }
+
+TEST(arrays_complete_a_shape) {
+  const struct {
+    const char *kernel, *given;
+    gen_array arrays[2];
+    const char *outcome;
+  } cases[] = {
+      {"fir", "", {ARRAY("x", "f32", 9), ARRAY("h", NULL, 3)}, "n=9,taps=3"},
+      {"fir", "", {ARRAY("x", "f64", 2, 9), ARRAY("h", "f64", 3, 1)}, "n=9,taps=3,channels=2,type=f64"},
+      {"fir", "type=f32,taps=2", {ARRAY("x", "f64", 0)}, "n=0,taps=2"},
+      {"fir", "stream=yes", {ARRAY("x", NULL, 9), ARRAY("history", NULL, 4)}, "n=9,taps=5,stream=yes"},
+      {"gemm", "transa=yes", {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)}, "m=3,n=5,k=2,transa=yes"},
+      {"gather", "", {ARRAY("table", NULL, 7), ARRAY("index", "i32", 4)}, "n=4,entries=7"},
+      {"reduce", "", {ARRAY("a", "i64", 7)}, "cols=7,type=i64"},
+      {"fir", "", {ARRAY("x", NULL, 9)}, "the arrays do not tell taps, so the shape must give it"},
+      {"fir", "n=8,taps=1", {ARRAY("x", NULL, 9)}, "'x' has the extents [9], but fir needs [channels, 8] where n=8,taps=1"},
+      {"gemm", "", {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)}, "'b' has the extents [2, 5], but gemm needs [1, 3, n] where m=2,k=3,batch=1"},
+      {"fir", "", {ARRAY("x", NULL, 9), ARRAY("h", NULL, 0)}, "taps must be at least 1, but is 0"},
+  };
+  const device_info device = paper_device();
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    gen_template kernel = {0};
+    text shape = {0};
+    assert_ok(catalog_load(cases[i].kernel, NULL, &device, &kernel));
+    const kw_status status = gen_shape_infer(&kernel, cases[i].given, cases[i].arrays,
+                                             cases[i].arrays[1].name ? 2 : 1, &shape);
+    assert_string_equal(status ? error_text() : shape.data, cases[i].outcome);
+    text_free(&shape);
+    gen_template_close(&kernel);
+  }
 }
 
 TEST(relatives_are_ragged_tiny_and_allowed) {
@@ -106,6 +149,7 @@ int main(void) {
       cmocka_unit_test(what_the_device_cannot_do_is_refused),
       cmocka_unit_test(a_template_may_refuse_a_shape),
       cmocka_unit_test(distance_is_logarithmic_and_choices_must_match),
+      cmocka_unit_test(arrays_complete_a_shape),
       cmocka_unit_test(relatives_are_ragged_tiny_and_allowed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

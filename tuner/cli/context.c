@@ -1,16 +1,21 @@
 #include "tuner/cli/context.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "tuner/support/devices.h"
-
-enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
 
 kw_status context_open_database(context *c, const invocation *given, db_mode mode) {
   c->json = option_text(given, "--json") != NULL;
   TRY(db_resolve_path(option_text(given, "--db"), &c->db_path));
   return db_open(c->db_path.data, mode, mode == DB_WRITE ? WRITER_PATIENCE_MS : READER_PATIENCE_MS,
                  &c->database);
+}
+
+kw_status context_need_database(context *c, const invocation *given) {
+  TRY(context_open_database(c, given, DB_READ));
+  if (access(c->db_path.data, F_OK) == 0) return KW_OK;
+  return FAIL(KW_DATABASE, "there is no database at %s", c->db_path.data);
 }
 
 kw_status context_open_for_templates(context *c, const invocation *given) {

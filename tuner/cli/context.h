@@ -6,6 +6,8 @@
 #include "runtime/device.h"
 #include "tuner/cli/options.h"
 
+enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
+
 // Call context_close on a zeroed one, whatever the outcome of the rest.
 typedef struct {
   text db_path;
@@ -16,6 +18,8 @@ typedef struct {
 } context;
 
 kw_status context_open_database(context *c, const invocation *given, db_mode mode);
+// For a command that makes no sense without the file.
+kw_status context_need_database(context *c, const invocation *given);
 // The device, and the database if it can be read: templates can do without it.
 kw_status context_open_for_templates(context *c, const invocation *given);
 void context_close(context *c);

@@ -14,6 +14,15 @@ static figure three_digits(double value, const char *unit) {
   return f;
 }
 
+figure format_exact(double number) {
+  figure f;
+  for (int digits = 15; digits <= 17; digits++) {
+    snprintf(f.text, sizeof f.text, "%.*g", digits, number);
+    if (strtod(f.text, NULL) == number) break;
+  }
+  return f;
+}
+
 figure format_ms(double ms) {
   return ms < 0.1 ? three_digits(1e3 * ms, " us") : three_digits(ms, " ms");
 }

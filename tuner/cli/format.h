@@ -11,6 +11,8 @@ typedef struct {
   char text[40];
 } figure;
 
+// The shortest text that reads back as the same finite number.
+figure format_exact(double number);
 figure format_ms(double ms);
 figure format_seconds(double seconds);
 figure format_bytes(double bytes);

@@ -130,19 +130,24 @@ kw_status option_integer(const invocation *given, const char *name, uint64_t lea
               name, least, most, value);
 }
 
-kw_status option_seconds(const invocation *given, const char *name, double *out) {
+kw_status option_duration(const invocation *given, const char *name, bool may_be_zero, double *out) {
   static const struct {
     const char *name;
     double seconds;
-  } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
   const char *value = option_text(given, name);
   if (!value) return KW_OK;
   char *end;
   const double number = strtod(value, &end);
   for (size_t i = 0; i < COUNT_OF(units); i++) {
     *out = number * units[i].seconds;
-    if (!strcmp(end, units[i].name) && *out > 0 && isfinite(*out)) return KW_OK;
+    const bool in_range = isfinite(*out) && (*out > 0 || (may_be_zero && *out == 0));
+    if (end != value && !strcmp(end, units[i].name) && in_range) return KW_OK;
   }
-  return FAIL(KW_INVALID, "%s must be a positive time such as 90s, 500ms, 5m or 1h, but is '%s'",
+  return FAIL(KW_INVALID, "%s must be a positive time such as 90s, 500ms, 5m, 1h or 7d, but is '%s'",
               name, value);
+}
+
+kw_status option_seconds(const invocation *given, const char *name, double *out) {
+  return option_duration(given, name, false, out);
 }

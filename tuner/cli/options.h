@@ -36,9 +36,11 @@ void command_print_help(const command *c);
 // The value of the option's `n`th use, or NULL.
 const char *option_nth(const invocation *given, const char *name, size_t n);
 const char *option_text(const invocation *given, const char *name);
-// These two leave `out` alone if the option was not given.
+// These leave `out` alone if the option was not given.
 kw_status option_integer(const invocation *given, const char *name, uint64_t least, uint64_t most,
                          uint64_t *out);
+kw_status option_duration(const invocation *given, const char *name, bool may_be_zero, double *out);
+// A duration above zero.
 kw_status option_seconds(const invocation *given, const char *name, double *out);
 
 #endif

@@ -1,11 +1,13 @@
 // kwhet emit
-#include <kwhet.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "runtime/catalog.h"
-#include "runtime/handle.h"
-#include "tuner/cli/context.h"
+#include "tuner/cli/application.h"
 #include "tuner/cli/format.h"
+#include "tuner/header/header.h"
+#include "tuner/support/system.h"
 
 static json_t *sizes_json(const size_t *sizes, size_t rank) {
   json_t *list = json_array();
@@ -51,67 +53,105 @@ static json_t *launches_json(const gen_problem *problem, const gen_variant *v) {
   return launches;
 }
 
-static void print(const context *c, const gen_problem *problem, const gen_variant *v,
-                  const char *origin) {
+static void print(const context *c, const emitted *e) {
+  const gen_variant *v = &e->variant;
   if (!c->json) {
     fputs(v->source, stdout);
     return;
   }
-  json_print(json_pack("{ss ss so ss so so so}", "shape", problem->shape, "origin", origin,
+  json_print(json_pack("{ss ss so ss so so so}", "shape", e->problem.shape, "origin", e->origin,
                        "config", json_parsed(v->config), "variant", hash_to_name(v->hash).hex,
-                       "options", json_text(v->options), "launches", launches_json(problem, v),
+                       "options", json_text(v->options), "launches", launches_json(&e->problem, v),
                        "source", json_text(v->source)));
 }
 
-// What an application would get. If that does not build, its source is what the user wants to see.
-static bool emit_plan(const context *c, const char *kernel, const gen_problem *problem) {
-  cl_context cl = clCreateContext(NULL, 1, &c->device.handle, NULL, NULL, NULL);
-  kwhet *k = NULL;
-  kwhet_plan *plan = NULL;
-  const bool planned = cl && !kwhet_open(cl, c->device.handle, c->db_path.data, &k) &&
-                       !kwhet_plan_create(k, kernel, problem->shape, &plan);
-  if (planned) print(c, problem, &plan->variant, plan->origin);
-  if (!planned)
-    fprintf(stderr, "kwhet: warning: this is the default, but no plan can be made: %s\n",
-            error_text());
-  kwhet_plan_destroy(plan);
-  kwhet_close(k);
-  if (cl) clReleaseContext(cl);
-  return planned;
-}
-
-static kw_status emit(const context *c, const invocation *given, gen_template *t) {
-  const char *shape = option_text(given, "--shape"), *config = option_text(given, "--config");
-  gen_problem problem;
-  gen_variant v;
-  TRY(gen_problem_create(t, shape ? shape : t->typical_count ? t->typical[0] : "", &problem));
-  const kw_status status = config ? gen_variant_create(t, problem.shape, config, &v)
-                                  : gen_variant_default(t, problem.shape, &v);
-  if (!status && (config || !emit_plan(c, given->operands[0], &problem))) {
-    print(c, &problem, &v, config ? "given" : "default");
+// What an application would get. If that does not build, the default's source is what the user wants
+// to see, but not in a header.
+static kw_status choose(kwhet *k, const invocation *given, gen_template *t, emitted *e) {
+  const char *config = option_text(given, "--config");
+  e->origin = config ? "given" : "default";
+  if (config) return gen_variant_create(t, e->problem.shape, config, &e->variant);
+  kwhet_plan *plan;
+  kw_status status = (kw_status)kwhet_plan_create(k, given->operands[0], e->problem.shape, &plan);
+  if (status && !option_text(given, "--header")) {
+    fprintf(stderr, "kwhet: warning: this is the default, but no plan can be made: %s\n", error_text());
+    return gen_variant_default(t, e->problem.shape, &e->variant);
   }
-  gen_variant_free(&v);
-  gen_problem_free(&problem);
+  if (!status) e->origin = plan->origin;
+  if (!status) status = gen_variant_create(t, e->problem.shape, plan->variant.config, &e->variant);
+  kwhet_plan_destroy(plan);
   return status;
 }
 
+typedef struct {
+  context context;
+  gen_template template;
+  kwhet *handle;
+  emitted *list;
+  size_t count;
+} emission;
+
+static kw_status add_shape(emission *e, const invocation *given, const char *shape) {
+  emitted next = {0};
+  TRY(gen_problem_create(&e->template, shape, &next.problem));
+  for (size_t i = 0; i < e->count; i++) {
+    if (strcmp(e->list[i].problem.shape, next.problem.shape) != 0) continue;
+    gen_problem_free(&next.problem);
+    return KW_OK;
+  }
+  APPEND(e->list, e->count, next);
+  return choose(e->handle, given, &e->template, &e->list[e->count - 1]);
+}
+
+static kw_status check_options(const invocation *given) {
+  const bool header = option_text(given, "--header") != NULL;
+  if (header && option_text(given, "--json")) return FAIL(KW_INVALID, "--json contradicts --header");
+  if (!header && option_nth(given, "--shape", 1))
+    return FAIL(KW_INVALID, "--shape is given twice, which only --header allows");
+  if (!header && option_text(given, "--name")) return FAIL(KW_INVALID, "--name needs --header");
+  return KW_OK;
+}
+
+static kw_status emit(emission *e, const invocation *given) {
+  context *c = &e->context;
+  gen_template *t = &e->template;
+  const bool header = option_text(given, "--header") != NULL;
+  TRY(check_options(given));
+  TRY(context_open_for_templates(c, given));
+  TRY(catalog_load(given->operands[0], c->database, &c->device, t));
+  if (!option_text(given, "--config")) TRY(application_open(c, &e->handle));
+  const char *shape;
+  for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++) TRY(add_shape(e, given, shape));
+  const size_t typical_count = e->count ? 0 : header && t->typical_count ? t->typical_count : 1;
+  for (size_t i = 0; i < typical_count; i++)
+    TRY(add_shape(e, given, t->typical_count ? t->typical[i] : ""));
+  if (header) return header_print(t, &c->device, option_text(given, "--name"), e->list, e->count);
+  print(c, e->list);
+  return KW_OK;
+}
+
 static kw_status run(const invocation *given) {
-  context c = {0};
-  gen_template t = {0};
-  kw_status status = context_open_for_templates(&c, given);
-  if (!status) status = catalog_load(given->operands[0], c.database, &c.device, &t);
-  if (!status) status = emit(&c, given, &t);
-  gen_template_close(&t);
-  context_close(&c);
+  emission e = {0};
+  const kw_status status = emit(&e, given);
+  for (size_t i = 0; i < e.count; i++) {
+    gen_variant_free(&e.list[i].variant);
+    gen_problem_free(&e.list[i].problem);
+  }
+  free(e.list);
+  kwhet_close(e.handle);
+  gen_template_close(&e.template);
+  context_close(&e.context);
   return status;
 }
 
 static const option options[] = {
-    {"--shape", "SHAPE", "such as n=1.2M,taps=58 (default: the first typical shape)", false},
+    {"--shape", "SHAPE", "such as n=1.2M,taps=58; with --header, may repeat (default: typical)", true},
     {"--config", "JSON",
      "parameters, such as '{\"group\": 64}' (default: what an application gets)", false},
+    {"--header", NULL, "print a C header that needs nothing but OpenCL", false},
+    {"--name", "NAME", "what the header's names start with (default: the kernel's name)", false},
     {0},
 };
 
 const command emit_command = {
-    "emit", "KERNEL|FILE", "Print a variant's OpenCL source", 1, 1, options, run};
+    "emit", "KERNEL|FILE", "Print a variant's OpenCL source, or a C header that runs it", 1, 1, options, run};

@@ -1,13 +1,11 @@
 #include "tuner/files/csv_table.h"
 
 #include <csv.h>
-#include <iconv.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "tuner/files/text_file.h"
 #include "tuner/support/system.h"
 
 enum { MOST_BYTES = 256 << 20 };
@@ -86,30 +84,11 @@ static kw_status parse(const char *path, const char *content, csv_table *t) {
   return r.status;
 }
 
-static void from_utf16(text *content) {
-  size_t left = content->length, room = 2 * left;
-  text converted = {must_alloc(room + 1, 1), 0, room + 1, false};
-  char *in = content->data, *out = converted.data;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  const bool whole =
-      (intptr_t)converter != -1 && iconv(converter, &in, &left, &out, &room) != (size_t)-1;
-  if ((intptr_t)converter != -1) iconv_close(converter);
-  converted.length = (size_t)(out - converted.data);
-  text_free(whole ? content : &converted);
-  if (whole) *content = converted;
-}
-
 kw_status csv_table_read(const char *path, csv_table *out) {
   *out = (csv_table){0};
   text content = {0};
-  kw_status status = file_read(path, MOST_BYTES, &content);
-  if (!strncmp(text_string(&content), "\xff\xfe", 2) ||
-      !strncmp(text_string(&content), "\xfe\xff", 2))
-    from_utf16(&content);
-  const char *start = text_string(&content);
-  if (!status && strlen(start) != content.length)
-    status = FAIL(KW_SYSTEM, "%s is not a text file", path);
-  if (!status) status = parse(path, strncmp(start, "\xef\xbb\xbf", 3) ? start : start + 3, out);
+  kw_status status = text_file_read(path, MOST_BYTES, &content);
+  if (!status) status = parse(path, content.data, out);
   text_free(&content);
   return status;
 }

@@ -20,7 +20,7 @@ static kw_status next(search *s, point *out, bool *found) {
     }
     state->walking = outcome == WALK_FOUND;
     *out = state->walk.at;
-    *found = state->walking && !search_tried(s, out);
+    *found = state->walking && search_may_pick(s, out);
   }
   return KW_OK;
 }

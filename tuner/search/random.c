@@ -13,7 +13,7 @@ static bool draw_listed(search *s, point *out) {
   while (s->listed_count > 0) {
     uint16_t *entry = s->listed + search_below(s, s->listed_count) * length;
     memcpy(out->at, entry, bytes);
-    if (!search_tried(s, out)) return true;
+    if (search_may_pick(s, out)) return true;
     memmove(entry, s->listed + --s->listed_count * length, bytes);
   }
   return false;
@@ -37,7 +37,7 @@ static kw_status walk_to_open(search *s, point *out, bool *found) {
   walk_start(&w, s->space, branch, out);
   do {
     TRY(walk_next(&w, SPACE_EFFORT / WALKS, &outcome));
-  } while (outcome == WALK_FOUND && search_tried(s, &w.at));
+  } while (outcome == WALK_FOUND && !search_may_pick(s, &w.at));
   *out = w.at;
   *found = outcome == WALK_FOUND;
   return KW_OK;

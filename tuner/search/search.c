@@ -81,9 +81,22 @@ bool search_tried(const search *s, const point *p) {
   return index_get(&s->tried, point_hash(s->space, p), NULL);
 }
 
+static bool is_own(const search *s, const point *p) {
+  return s->shards < 2 || point_hash(s->space, p) % s->shards == s->shard;
+}
+
+void search_keep_shard(search *s, size_t shard, size_t shards) {
+  s->shard = shard;
+  s->shards = shards;
+}
+
+bool search_may_pick(const search *s, const point *p) {
+  return is_own(s, p) && !search_tried(s, p);
+}
+
 kw_status search_is_open(search *s, const point *p, bool *open) {
   *open = false;
-  return search_tried(s, p) ? KW_OK : space_contains(s->space, p, open);
+  return search_may_pick(s, p) ? space_contains(s->space, p, open) : KW_OK;
 }
 
 const search_trial *search_best(const search *s) {
@@ -113,7 +126,7 @@ void search_tell(search *s, const point *p, double ms) {
 }
 
 void search_hint(search *s, const point *p, bool always) {
-  if (always || s->strategy->uses_hints) APPEND(s->hints, s->hint_count, *p);
+  if (always || (s->strategy->uses_hints && is_own(s, p))) APPEND(s->hints, s->hint_count, *p);
 }
 
 // The search has gone on for as long without a worthwhile gain as it took to make the last one.
@@ -159,7 +172,7 @@ kw_status search_next(search *s, bool may_settle, point *out, bool *found) {
     *out = s->hints[s->hints_used++];
     *found = !search_tried(s, out);
   }
-  if (!*found) {
+  if (!*found && !s->hints_only) {
     const bool settled = may_settle && !s->strategy->runs_to_end && has_settled(s);
     TRY(settled ? try_unseen_value(s, out, found) : s->strategy->next(s, out, found));
   }

@@ -39,6 +39,8 @@ struct search {
   uint16_t *listed;  // every valid point, packed, if there are few enough
   size_t listed_count;
   hash_index tried;
+  size_t shard, shards;
+  bool hints_only;  // the strategy is never asked
 };
 
 // The first is the default. The last is NULL.
@@ -53,6 +55,9 @@ void search_start_listed(search *s, space *space, const strategy *how, uint64_t 
                          const point *points, size_t count);
 void search_free(search *s);
 
+// Leaves to others the points that are not in part `shard` of `shards`, unless they are hinted
+// `always`. A point's part depends on nothing but the space.
+void search_keep_shard(search *s, size_t shard, size_t shards);
 // Puts a valid point ahead of the strategy's own choices, if the strategy takes hints or `always`.
 void search_hint(search *s, const point *p, bool always);
 // The next point to measure, which becomes pending. With `may_settle`, the search ends once more of
@@ -65,7 +70,9 @@ void search_tell(search *s, const point *p, double ms);
 
 uint64_t point_hash(const space *space, const point *p);
 bool search_tried(const search *s, const point *p);
-// Whether `p` is valid and untried.
+// Whether `p` is untried, and not another shard's.
+bool search_may_pick(const search *s, const point *p);
+// Whether it is valid as well.
 kw_status search_is_open(search *s, const point *p, bool *open);
 // The fastest trial, or NULL.
 const search_trial *search_best(const search *s);

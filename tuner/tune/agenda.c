@@ -7,6 +7,7 @@
 
 #include "generator/variant.h"
 #include "runtime/catalog.h"
+#include "tuner/files/shape_list.h"
 #include "tuner/support/system.h"
 #include "tuner/worker/guarded.h"
 
@@ -77,11 +78,17 @@ static kw_status add_typical(agenda *a, gen_template *t, const device_info *devi
   return KW_OK;
 }
 
+static kw_status load(agenda *a, const context *c, const char *kernel, db *stored,
+                      gen_template **t) {
+  *t = must_alloc(1, sizeof **t);
+  APPEND(a->templates, a->template_count, *t);
+  return catalog_load(kernel, stored, &c->device, *t);
+}
+
 static kw_status add_kernel(agenda *a, const context *c, const invocation *given,
                             const char *kernel, db *stored) {
-  gen_template *t = must_alloc(1, sizeof *t);
-  APPEND(a->templates, a->template_count, t);
-  TRY(catalog_load(kernel, stored, &c->device, t));
+  gen_template *t;
+  TRY(load(a, c, kernel, stored, &t));
   if (!option_text(given, "--shape"))
     return add_typical(a, t, &c->device, given->operand_count > 0);
   const char *shape;
@@ -90,7 +97,61 @@ static kw_status add_kernel(agenda *a, const context *c, const invocation *given
   return KW_OK;
 }
 
+// Whether the kernel of a line is one that the command names, however either spells it.
+static bool is_wanted(const listed_shape *line, const invocation *given) {
+  bool wanted = given->operand_count == 0;
+  for (size_t i = 0; i < given->operand_count && !wanted; i++) {
+    const char *names[] = {given->operands[i], line->kernel};
+    char *paths[2];
+    for (size_t j = 0; j < 2; j++) {
+      paths[j] = catalog_is_path(names[j]) ? realpath(names[j], NULL) : NULL;
+      if (paths[j]) names[j] = paths[j];
+      if (catalog_forced_builtin(names[j])) names[j] = catalog_forced_builtin(names[j]);
+    }
+    wanted = !strcmp(names[0], names[1]);
+    free(paths[0]);
+    free(paths[1]);
+  }
+  return wanted;
+}
+
+// Adds the lines of the first one's kernel, and takes their kernel away. An application can plan a
+// shape that leaves no room for verifying it.
+static kw_status add_lines(agenda *a, const context *c, listed_shape *first,
+                           const listed_shape *end) {
+  const char *kernel = first->kernel;
+  gen_template *t = NULL;
+  for (listed_shape *line = first; line < end; line++) {
+    if (!line->kernel || strcmp(line->kernel, kernel) != 0) continue;
+    line->kernel = NULL;
+    kw_status status = t ? KW_OK : load(a, c, kernel, c->database, &t);
+    if (!status) status = add_shape(a, t, line->shape, &c->device);
+    if (status) error_set("%s:%zu: %s", line->file, line->line, error_text());
+    if (status && status != KW_UNSUPPORTED) return status;
+    if (status) fprintf(stderr, "kwhet: skipping %s\n", error_text());
+  }
+  return KW_OK;
+}
+
+static kw_status add_listed(agenda *a, const context *c, const invocation *given) {
+  if (option_text(given, "--shape"))
+    return FAIL(KW_INVALID, "--shape and --shapes-from cannot go together");
+  shape_list list = {0};
+  kw_status status = KW_OK;
+  const char *path;
+  for (size_t i = 0; !status && (path = option_nth(given, "--shapes-from", i)); i++)
+    status = shape_list_read(&list, path);
+  for (listed_shape *line = list.all; !status && line < list.all + list.count; line++) {
+    if (line->kernel && is_wanted(line, given)) status = add_lines(a, c, line, list.all + list.count);
+  }
+  shape_list_free(&list);
+  if (status || a->count) return status;
+  return FAIL(KW_INVALID, "%s has no shape to tune%s", option_text(given, "--shapes-from"),
+              given->operand_count ? " for the kernels given" : "");
+}
+
 kw_status agenda_make(agenda *a, const context *c, const invocation *given) {
+  if (option_text(given, "--shapes-from")) return add_listed(a, c, given);
   if (!given->operand_count && option_text(given, "--shape"))
     return FAIL(KW_INVALID, "--shape needs a kernel");
   arena memory = {0};

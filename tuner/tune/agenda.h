@@ -16,8 +16,8 @@ typedef struct {
   size_t template_count, count;
 } agenda;
 
-// The kernels given, or all built-ins; at the shapes given, or their typical ones. Fills a zeroed
-// agenda, which is to be freed whatever the outcome.
+// The kernels given, or all built-ins; at the shapes given or listed in a file, or their typical
+// ones. Fills a zeroed agenda, which is to be freed whatever the outcome.
 kw_status agenda_make(agenda *a, const context *c, const invocation *given);
 void agenda_free(agenda *a);
 

@@ -66,7 +66,7 @@ static kw_status ask(explorer *e, job *j) {
   tuning *t = e->tuning;
   asked_point asked;
   bool found = false, is_new;
-  const bool allowed = (!t->options->trials || t->ledger.count < t->options->trials) &&
+  const bool allowed = (!t->options->trials || t->ledger.count < t->options->trials || t->guest_count) &&
                        (e->repeats < MOST_REPEATS || t->options->strategy->runs_to_end);
   if (allowed) TRY(search_next(&t->search, t->options->may_settle, &asked.at, &found));
   e->exhausted = !found;
@@ -108,6 +108,7 @@ static size_t job_size(const explorer *e) {
   const tuning *t = e->tuning;
   if (!t->pool->device->is_cpu) return 1;
   const double workers = (double)t->pool->workers;
+  if (t->guest_count) return (size_t)ceil((double)t->guest_count / workers);
   double size = t->options->strategy->uses_hints ? fmax(2, 10 / workers) : JOB_MOST_ITEMS;
   size = fmin(size, ceil((double)most_out(t) / workers));
   const double left = t->options->trials   ? (double)t->options->trials - (double)t->ledger.count
@@ -124,7 +125,7 @@ static bool out_of_time(const explorer *e) {
       t->ledger.count > 0 &&
       (e->job_count || ledger_best(&t->ledger) != NO_ENTRY || now() > t->deadline);
   return interrupt_count() > 0 ||
-         (has_something && now() + e->seconds_per_item > t->search_deadline);
+         (has_something && !t->guest_count && now() + e->seconds_per_item > t->search_deadline);
 }
 
 static kw_status send_jobs(explorer *e) {
@@ -173,7 +174,7 @@ static kw_status retire_oldest(explorer *e) {
 // if nothing has passed yet.
 static bool must_stop(const tuning *t) {
   if (interrupt_count() > 0) return true;
-  if (ledger_best(&t->ledger) == NO_ENTRY) return now() > t->deadline + 10 * t->build_seconds + 5;
+  if (ledger_best(&t->ledger) == NO_ENTRY || t->guest_count) return now() > t->deadline + 10 * t->build_seconds + 5;
   return isfinite(t->deadline) &&
          now() > t->search_deadline + (t->deadline - t->search_deadline) / 4;
 }

@@ -36,9 +36,9 @@ static double seconds_per_finalist(const tuning *t) {
   return building + 3 * t->verify_seconds + 10 * t->pool->best_ms / 1e3;
 }
 
-// Some checks need another build of the variant, or of the reference.
+// Some checks need another build of the variant, or of the reference, and so does the binary.
 static double check_seconds(const tuning *t) {
-  const double building = 6 * t->build_seconds / fmin(2, (double)t->pool->workers);
+  const double building = t->build_seconds * (1 + 6 / fmin(2, (double)t->pool->workers));
   const double running = (2.5 * t->reference_ms + 7 * t->pool->best_ms) / 1e3;
   return building + running + 20 * t->verify_seconds + 0.2;
 }

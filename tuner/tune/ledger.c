@@ -36,6 +36,7 @@ kw_status ledger_open(ledger *l, const gen_problem *problem, bool fresh) {
   uint64_t whole = problem->identity;
   for (size_t i = 0; i < files->count; i++) whole = hash_string(whole, files->files[i].content);
   l->whole_basis = hash_to_name(whole);
+  l->edition = gen_template_edition(l->template);
   size_t count = 0;
   if (!fresh) TRY(db_trials(l->database, &l->key, l->conditions, &l->memory, &l->earlier, &count));
   for (size_t i = 0; i < count; i++) {
@@ -108,6 +109,7 @@ kw_status ledger_record(ledger *l, size_t entry, const job_item *result) {
       .spread = e->time.spread,
       .run_limit = result->run_limit,
       .build_limit = result->build_limit,
+      .edition = l->edition.hex,
   };
   return db_put_trial(l->database, &l->key, &trial);
 }

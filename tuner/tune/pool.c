@@ -95,6 +95,10 @@ static kw_status resume(const pool *p, pool_slot *slot) {
   return KW_OK;
 }
 
+const char *pool_conditions(const pool *p) {
+  return p->cold ? "cold,generated" : "warm,generated";
+}
+
 kw_status pool_start(pool *p) {
   for (size_t i = 0; i < p->workers; i++) TRY(start_worker(&p->slots[i]));
   return KW_OK;

@@ -37,6 +37,8 @@ typedef struct {
   pool_slot slots[MOST_WORKERS];
 } pool;
 
+// How its times are taken, as the database has it.
+const char *pool_conditions(const pool *p);
 // Starts the workers now, so that they are ready sooner.
 kw_status pool_start(pool *p);
 // The job must stay where it is until it is done or abandoned.

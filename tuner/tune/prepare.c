@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generator/place.h"
 #include "generator/template_space.h"
 #include "tuner/support/system.h"
 #include "tuner/tune/tuning.h"
@@ -79,34 +80,48 @@ static kw_status hint_algorithms(tuning *t) {
 }
 
 // Another choice, such as another type, counts for more than any size; another device for less.
-static double remoteness(tuning *t, const db_problem *other) {
+static double remoteness(tuning *t, const gen_place *place, const db_problem *other) {
   const db_problem *here = &t->ledger.key;
-  double distance = INFINITY;
-  if (other->builtin != here->builtin ||
-      gen_shape_distance(t->template, here->shape, other->shape, &distance)) {
-    return INFINITY;
-  }
-  return fmin(distance, 100) + (strcmp(other->device_id, here->device_id) ? 4 : 0) +
+  const gen_place there = gen_place_of(t->template, other->shape, &t->memory);
+  if (other->builtin != here->builtin || !there.sizes) return INFINITY;
+  return fmin(gen_distance(place, &there), 100) +
+         (strcmp(other->device_id, here->device_id) ? 4 : 0) +
          (strcmp(other->driver, here->driver) ? 0.01 : 0);
 }
 
-static kw_status hint_winners(tuning *t) {
-  const db_winner_filter filter = {.kernel = t->ledger.key.kernel};
-  db_winner *winners;
-  size_t count;
-  TRY(db_winners(t->database, &filter, &t->memory, &winners, &count));
+static kw_status hint_nearest(tuning *t, const db_winner *winners, size_t count, bool are_stored) {
+  const gen_place place = gen_place_of(t->template, t->ledger.key.shape, &t->memory);
   double *distances = must_have(arena_alloc(&t->memory, count, sizeof *distances));
-  for (size_t i = 0; i < count; i++) distances[i] = remoteness(t, &winners[i].problem);
+  for (size_t i = 0; i < count; i++) distances[i] = remoteness(t, &place, &winners[i].problem);
   for (size_t taken = 0; taken < MOST_BORROWED && taken < count; taken++) {
     size_t nearest = 0;
     for (size_t i = 1; i < count; i++) nearest = distances[i] < distances[nearest] ? i : nearest;
-    if (!isfinite(distances[nearest])) break;
     const db_winner *w = &winners[nearest];
-    const bool previous = distances[nearest] == 0 && !strcmp(w->problem.shape, t->ledger.key.shape);
+    const bool previous =
+        are_stored && distances[nearest] == 0 && !strcmp(w->problem.shape, t->ledger.key.shape);
+    if (!isfinite(distances[nearest]) || (t->guest_count && !previous)) break;
     if (previous) t->previous_variant = hash_to_name(strtoull(w->variant, NULL, 16));
+    if (previous) t->previous_ms = w->ms;
     TRY(hint(t, w->config, previous, previous ? &t->previous_config : NULL));
     distances[nearest] = INFINITY;
   }
+  return KW_OK;
+}
+
+// Presets that cannot be read are only hints the fewer.
+static kw_status hint_winners(tuning *t) {
+  const db_problem *here = &t->ledger.key;
+  db_winner *winners;
+  size_t count;
+  TRY(db_winners(t->database, &(db_filter){.kernel = here->kernel}, &t->memory, &winners, &count));
+  TRY(hint_nearest(t, winners, count, true));
+  if (db_presets(here->kernel, here->device_id, &t->memory, &winners, &count)) return KW_OK;
+  return hint_nearest(t, winners, count, false);
+}
+
+static kw_status hint_guests(tuning *t) {
+  for (size_t i = 0; i < t->guest_count; i++) TRY(hint(t, t->guests[i], true, NULL));
+  t->search.hints_only = true;
   return KW_OK;
 }
 
@@ -117,6 +132,7 @@ kw_status tuning_prepare(tuning *t) {
   search_hint(&t->search, &standard, true);
   TRY(recall_trials(t));
   TRY(hint_winners(t));
+  if (t->guest_count) return hint_guests(t);
   TRY(hint_edited(t));
   return hint_algorithms(t);
 }

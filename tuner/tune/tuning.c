@@ -14,6 +14,9 @@
 
 enum { MOST_USEFUL_WORKERS = 12 };
 
+// A guest that takes this share of the winner's time, or less, has earned a match.
+static const double challenge = 0.97;
+
 // Every worker has its own copy of the arrays, of the answer, and of a scratch buffer or two.
 static size_t count_workers(const tuning *t) {
   const device_info *device = t->pool->device;
@@ -28,7 +31,8 @@ static size_t count_workers(const tuning *t) {
   const double wanted = t->options->workers
                             ? (double)t->options->workers
                             : fmin(fmin(core_count, MOST_USEFUL_WORKERS), floor(memory / bytes));
-  return (size_t)fmax(1, fmin(wanted, t->search.size > 0 ? t->search.size : wanted));
+  const double variants = t->guest_count ? (double)t->guest_count : t->search.size;
+  return (size_t)fmax(1, fmin(wanted, variants > 0 ? variants : wanted));
 }
 
 kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const char *doing,
@@ -51,7 +55,7 @@ static kw_status try_reference(tuning *t, bool *finished) {
   const char *relatives[GEN_RELATIVES];
   TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, relatives));
   const size_t workers = t->pool->workers;
-  t->opening_count = workers + 2;
+  t->opening_count = t->guest_count ? workers : workers + 2;
   t->openings = must_alloc(t->opening_count, sizeof(job));
   for (size_t i = 0; i < t->opening_count; i++) {
     t->openings[i] = (job){.op = i ? JOB_TRIAL : JOB_REFERENCE, .shape = t->problem->shape};
@@ -69,6 +73,13 @@ static kw_status try_reference(tuning *t, bool *finished) {
   return KW_OK;
 }
 
+static bool has_challenger(const tuning *t) {
+  for (const ledger_entry *e = t->ledger.entries; e < t->ledger.entries + t->ledger.count; e++) {
+    if (!e->stored && ledger_passed(e) && e->time.ms < challenge * t->previous_ms) return true;
+  }
+  return false;
+}
+
 kw_status tuning_run(tuning *t) {
   pool *p = t->pool;
   t->started = now();
@@ -76,22 +87,25 @@ kw_status tuning_run(tuning *t) {
   t->ledger = (ledger){.database = t->database,
                        .key = catalog_key(t->template, t->problem, p->device),
                        .template = t->template,
-                       .conditions = p->cold ? "cold,generated" : "warm,generated",
+                       .conditions = pool_conditions(p),
                        .run_limit = p->run_limit,
                        .build_limit = p->build_limit};
   TRY(template_space_create(t->template, t->problem->shape, &t->space));
   TRY(search_start(&t->search, &t->space, t->options->strategy, p->seed));
+  search_keep_shard(&t->search, t->options->shard, t->options->shards);
   p->workers = count_workers(t);
   p->best_ms = p->verified_ms = 0;
   pool_shrink(p, p->workers);
   TRY(pool_start(p));
-  TRY(ledger_open(&t->ledger, t->problem, t->options->fresh));
+  TRY(ledger_open(&t->ledger, t->problem, t->options->fresh && !t->guest_count));
   TRY(tuning_prepare(t));
   bool ready;
   TRY(try_reference(t, &ready));
   if (!ready) return KW_OK;
   TRY(tuning_explore(t));
-  return tuning_finals(t);
+  if (t->guest_count && !has_challenger(t)) return KW_OK;
+  TRY(tuning_finals(t));
+  return t->winner == NO_ENTRY ? KW_OK : tuning_store_binary(t);
 }
 
 void tuning_close(tuning *t) {
@@ -124,5 +138,6 @@ db_winner tuning_figures(const tuning *t, size_t entry) {
       .reference_ms = t->reference_ms,
       .flops = t->problem->flops,
       .bytes = t->problem->bytes,
+      .edition = t->ledger.edition.hex,
   };
 }

@@ -12,6 +12,7 @@ typedef struct {
   size_t workers;   // 0 to suit the machine
   bool may_settle;  // stop once more search is unlikely to pay
   bool fresh;
+  size_t shard, shards;  // search only part `shard`, counted from 0, of so many; 0 for all
 } tuning_options;
 
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
   gen_template *template;
   const gen_problem *problem;
   double deadline;  // for all of it, by now(); may be infinite
+  // If there are any, these configurations are tried and nothing is searched. The finals are held
+  // only if one of them beats the stored winner.
+  const char *const *guests;
+  size_t guest_count;
 
   double started, search_deadline;
   double build_seconds, verify_seconds;  // what the reference took, as a guide to the rest
@@ -32,6 +37,7 @@ typedef struct {
   ledger ledger;
   const char *default_config, *previous_config;  // the second is NULL if there was no winner
   hash_name previous_variant;
+  double previous_ms;
   size_t disagreements;  // variants of this run whose answer was not the reference's
 
   // The outcome. The winner is NO_ENTRY if there is none.
@@ -59,6 +65,7 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
 kw_status tuning_prepare(tuning *t);
 kw_status tuning_explore(tuning *t);
 kw_status tuning_finals(tuning *t);
+kw_status tuning_store_binary(tuning *t);
 // Whether some variant has passed, other than one that is the reference itself.
 bool tuning_confirms_reference(const tuning *t);
 // The seconds to keep for the finals.

@@ -205,6 +205,24 @@ static void run_probe(worker *w, const message *job, batch *b) {
   arena_free(&memory);
 }
 
+// PoCL's binary holds the machine code of the launches made so far, so it is fetched after one.
+static void run_binary(worker *w, const message *job, batch *b, message *done) {
+  batch_item *item = b->items;
+  prepare_main(w, job);
+  batch_open(b, w, job, w->main->problem.shape, TRIAL_BUILD_ERROR);
+  batch_build(b, false);
+  if (!verify_item(item, w->main)) return;
+  runner_close(&item->runner);
+  size_t size;
+  unsigned char *bytes = rebuild_from_binary(w, &item->variant, &item->code, &size);
+  if (batch_survives(item, bytes ? TRIAL_OK : TRIAL_BUILD_ERROR) && verify_item(item, w->main)) {
+    message_add(done, "program", hash_to_name(item->variant.program_hash).hex);
+    message_add_bytes(done, "binary", bytes, size);
+    batch_finish(item, TRIAL_OK, (timing){0}, NULL, 0);
+  }
+  free(bytes);
+}
+
 void job_run(worker *w, const message *job, message *done) {
   static void (*const handlers[])(worker *, const message *, batch *) = {
       [JOB_TRIAL] = run_trial,
@@ -218,7 +236,11 @@ void job_run(worker *w, const message *job, message *done) {
     return;
   }
   batch *b = must_alloc(1, sizeof *b);
-  handlers[op](w, job, b);
+  if (op == JOB_BINARY) {
+ run_binary(w, job, b, done);
+ } else {
+ handlers[op](w, job, b);
+}
   batch_close(b);
   free(b);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "tuner/support/hex.h"
 #include "tuner/support/system.h"
 
 enum { MOST_BYTES = 1 << 30 };
@@ -20,6 +21,12 @@ void message_add_number(message *m, const char *key, double value) {
   char digits[32];
   snprintf(digits, sizeof digits, "%.17g", value);
   message_add(m, key, digits);
+}
+
+void message_add_bytes(message *m, const char *key, const unsigned char *bytes, size_t count) {
+  char *digits = hex_encode(bytes, count);
+  message_add(m, key, digits);
+  free(digits);
 }
 
 const char *message_nth(const message *m, const char *key, size_t n) {
@@ -40,6 +47,10 @@ const char *message_text(const message *m, const char *key) {
 
 double message_number(const message *m, const char *key) {
   return strtod(message_text(m, key), NULL);
+}
+
+unsigned char *message_bytes(const message *m, const char *key, size_t *count) {
+  return hex_decode(message_text(m, key), count);
 }
 
 static bool transfer(int socket, void *bytes, size_t count, bool sending) {

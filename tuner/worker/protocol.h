@@ -10,7 +10,8 @@
 // From the worker, after an empty message that says it has started:
 // - reply=result: item, status, detail, ms, spread, disagrees, elsewhere, and each sample;
 // - reply=verified: the ms of the run that verified an item of a trial;
-// - reply=done, at the end of the job; for JOB_REFERENCE, with its costs.
+// - reply=done, at the end of the job; for JOB_REFERENCE, with its costs, and for JOB_BINARY,
+//   with the binary in hex and the program's hash.
 //
 // A worker that cannot go on writes the reason to standard error and exits.
 #ifndef KWHET_TUNER_WORKER_PROTOCOL_H
@@ -30,6 +31,7 @@ typedef enum {
   JOB_PROBE,      // see whether the item ever ends, at a small shape
   JOB_MATCH,      // build the items one by one, verify them, and time them in turn
   JOB_CHECK,      // verify the item with hard data; with none, just run the reference
+  JOB_BINARY,     // fetch the item's binary, and verify what that builds
 } job_op;
 
 typedef enum {
@@ -56,11 +58,14 @@ typedef struct {
 
 void message_add(message *m, const char *key, const char *value);
 void message_add_number(message *m, const char *key, double value);
+void message_add_bytes(message *m, const char *key, const unsigned char *bytes, size_t count);
 // The value of the key's `n`th occurrence, or NULL.
 const char *message_nth(const message *m, const char *key, size_t n);
 // These two give "" and 0 for a missing key.
 const char *message_text(const message *m, const char *key);
 double message_number(const message *m, const char *key);
+// The caller frees the result, which is NULL if the value is not what message_add_bytes makes.
+unsigned char *message_bytes(const message *m, const char *key, size_t *count);
 
 // Sends the message and frees it. False if the other side has gone.
 bool message_send(int socket, message *m);

@@ -14,6 +14,24 @@ trial_status build_alone(worker *w, const gen_variant *variant, built_code *out)
   return TRIAL_OK;
 }
 
+unsigned char *rebuild_from_binary(worker *w, const gen_variant *variant, built_code *code,
+                                   size_t *size) {
+  worker_take_turn(w, TURN_COMPILING);
+  worker_enter(w, PHASE_BUILDING);
+  *size = 0;
+  clGetProgramInfo(code->program, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+  unsigned char *bytes = must_alloc(*size, 1);
+  if (*size == 0 ||
+      clGetProgramInfo(code->program, CL_PROGRAM_BINARIES, sizeof bytes, (void *)&bytes, NULL)) {
+    error_set("the driver gives no binary");
+  } else if (!program_cache_binary(&w->programs, variant, bytes, *size)) {
+    clReleaseProgram(code->program);
+    if (build_alone(w, variant, code) == TRIAL_OK) return bytes;
+  }
+  free(bytes);
+  return NULL;
+}
+
 trial_status runner_open(runner *r, fixture *f, const gen_variant *variant,
                          const built_code *code) {
   worker *w = f->worker;

@@ -25,6 +25,11 @@ typedef struct {
 // Builds the variant by itself, as an application would. The caller releases `out->program`.
 trial_status build_alone(worker *w, const gen_variant *variant, built_code *out);
 
+// Replaces `code`, which was built alone, with a program made from its binary. Returns the binary,
+// which the caller frees, or NULL.
+unsigned char *rebuild_from_binary(worker *w, const gen_variant *variant, built_code *code,
+                                   size_t *size);
+
 // `variant` must outlive the runner. Call runner_close whatever the outcome.
 trial_status runner_open(runner *r, fixture *f, const gen_variant *variant, const built_code *code);
 void runner_close(runner *r);

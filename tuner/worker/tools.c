@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/embedded.h"
+#include "tuner/support/resources.h"
 #include "tuner/support/system.h"
 
 // Operation 0 is the checksum; each argument has three after that.
@@ -49,7 +49,7 @@ static void write_source(const device_info *device, const gen_problem *problem, 
   text cases = {0};
   if (device->has_f64) text_add(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   text_printf(source, "#define ON_CPU %d\n#define POISON 0x%x%xUL\n%s", device->is_cpu, POISON,
-              POISON, embedded_find("tuner/worker/", "tools.cl"));
+              POISON, resource("worker/tools.cl"));
   for (size_t i = 0; i < problem->arg_count; i++) {
     const gen_arg *arg = &problem->args[i];
     if (arg->role != GEN_OUTPUT && first_alike(problem, i) == i) {

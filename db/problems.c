@@ -1,0 +1,26 @@
+// Problems: what was tuned, and where. Trials, winners and binaries each belong to one.
+#include "db/connection.h"
+
+// Where two machines describe one problem differently, the outcome does not depend on their order.
+// The longer `shape_json` is the one that knows of a key added since.
+kw_status db_add_problem(db *d, const db_problem *problem) {
+  static const char sql[] =
+      "INSERT INTO problem (device_id, driver, kernel, builtin, shape, device, shape_json)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+      " ON CONFLICT (kernel, device_id, driver, builtin, shape) DO UPDATE SET"
+      " device = min(device, ?6),"
+      " shape_json = CASE WHEN (length(?7), ?7) > (length(shape_json), shape_json)"
+      " THEN ?7 ELSE shape_json END"
+      " WHERE device != ?6 OR shape_json != ?7";
+  const db_value values[] = {DB_PROBLEM_VALUES(problem)};
+  return db_run(d, (db_query){sql, values, COUNT_OF(values)});
+}
+
+int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *p) {
+  const char **const texts[] = {&p->device_id, &p->device, &p->driver,
+                                &p->kernel,    &p->shape,  &p->shape_json};
+  int column = 0;
+  for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = db_column(row, column++, memory);
+  p->builtin = sqlite3_column_int(row, column++) != 0;
+  return column;
+}

@@ -1,0 +1,145 @@
+-- Completes a partial shape from the arrays that a caller has.
+local errors = require "errors"
+local extents = require "extents"
+local shape = require "shape"
+local values = require "values"
+
+local function refuse(...) errors.refuse("shape", ...) end
+
+local function read_arrays(text)
+  local arrays = {}
+  for name, type_name, sizes in string.gmatch(text, "([^\0]*)\0([^\0]*)\0([^\n]*)\n") do
+    local array = { name = name, type = type_name ~= "" and type_name or nil, sizes = {} }
+    for size in string.gmatch(sizes, "%d+") do
+      table.insert(array.sizes, math.tointeger(tonumber(size)) or refuse("'%s' is too large", name))
+    end
+    arrays[#arrays + 1] = array
+  end
+  return arrays
+end
+
+local function argument_for(array, arguments)
+  local names = values.names(arguments)
+  return arguments[values.index_of(names, array.name) or errors.refuse("invalid",
+    errors.unknown("argument", array.name, names))]
+end
+
+local function matching_types(template, s, arrays)
+  local arguments, count = extents.arguments(template, s), 0
+  for _, array in ipairs(arrays) do
+    if argument_for(array, arguments).type == array.type then count = count + 1 end
+  end
+  return count
+end
+
+-- A choice that the caller left open takes the first value that suits the most arrays' types.
+local function choose_types(template, s, open, arrays)
+  for _, key in ipairs(template.keys) do
+    if key.values and open[key.name] then
+      local best, most = key.default, matching_types(template, s, arrays)
+      for _, value in ipairs(key.values) do
+        s[key.name] = value
+        local fits, count = pcall(matching_types, template, s, arrays)
+        if fits and count > most then best, most = value, count end
+      end
+      s[key.name] = best
+    end
+  end
+end
+
+local function without_ones(sizes)
+  local kept = {}
+  for _, size in ipairs(sizes) do kept[#kept + 1] = size ~= 1 and size or nil end
+  return kept
+end
+
+-- Which axes an array with too few has left out, in the order of likelihood.
+local function omissions(template)
+  local defaults = {}
+  for _, key in ipairs(template.keys) do defaults[key.name] = key.default end
+  return {
+    function(extent) return extent.size == 1 end,
+    function(extent) return extent.key and defaults[extent.key] == 1 end,
+    function(extent) return not extent.size end,
+  }
+end
+
+-- The array's size along each of the argument's axes. It may leave out axes of size 1, or have more.
+local function sizes_along(template, array, wanted)
+  local sizes, result = #array.sizes > #wanted and without_ones(array.sizes) or array.sizes, {}
+  local lacking = #wanted - #sizes
+  if lacking < 0 then return end
+  for _, may_omit in ipairs(omissions(template)) do
+    for axis, extent in ipairs(wanted) do
+      if lacking > 0 and not result[axis] and may_omit(extent) then result[axis], lacking = 1, lacking - 1 end
+    end
+  end
+  if lacking > 0 then return end
+  local taken = 0
+  for axis in ipairs(wanted) do
+    if not result[axis] then result[axis], taken = sizes[taken + 1], taken + 1 end
+  end
+  return result
+end
+
+local function refuse_array(array, argument, s, template)
+  local wanted, known = {}, {}
+  for axis, extent in ipairs(argument.extents) do wanted[axis] = extents.show(extent) end
+  for _, key in ipairs(template.keys) do
+    if not key.values and s[key.name] then known[#known + 1] = key.name .. "=" .. s[key.name] end
+  end
+  refuse("'%s' has the extents [%s], but %s needs [%s]%s", array.name, table.concat(array.sizes, ", "), template.name,
+    table.concat(wanted, ", "), #known > 0 and " where " .. table.concat(known, ",") or "")
+end
+
+-- Binds the open sizes of one array, and tells whether it had any. Fails if it contradicts the rest.
+local function bind(template, s, array)
+  local argument = argument_for(array, extents.arguments(template, s))
+  local sizes = sizes_along(template, array, argument.extents) or refuse_array(array, argument, s, template)
+  for axis, extent in ipairs(argument.extents) do
+    if extent.size and extent.size ~= sizes[axis] then refuse_array(array, argument, s, template) end
+  end
+  local bound = false
+  for axis, extent in ipairs(argument.extents) do
+    if extent.key and s[extent.key] == nil then
+      if sizes[axis] < extent.offset then refuse_array(array, argument, s, template) end
+      s[extent.key], bound = sizes[axis] - extent.offset, true
+    end
+  end
+  return bound
+end
+
+-- An array that has every axis leaves no doubt which is which, so those go first.
+local function bind_all(template, s, arrays)
+  for _, whole_only in ipairs { true, false } do
+    repeat
+      local progress, arguments = false, extents.arguments(template, s)
+      for _, array in ipairs(arrays) do
+        local is_whole = #array.sizes == #argument_for(array, arguments).extents
+        if is_whole or not whole_only then progress = bind(template, s, array) or progress end
+      end
+    until not progress
+  end
+end
+
+---@param template table
+---@param text string a partial shape
+---@param array_list string see gen_shape_infer
+---@return string
+return function(template, text, array_list)
+  local arrays = read_arrays(array_list)
+  local s, open = shape.parse_partial(template, text)
+  for _, key in ipairs(template.keys) do
+    if open[key.name] and not key.values then s[key.name] = nil end
+  end
+  choose_types(template, s, open, arrays)
+  bind_all(template, s, arrays)
+  for _, key in ipairs(template.keys) do
+    if s[key.name] == nil then s[key.name] = key.default end
+    if s[key.name] == nil then refuse("the arrays do not tell %s, so the shape must give it", key.name) end
+  end
+  local stored = shape.text(template, s)
+  shape.parse(template, stored)
+  bind_all(template, s, arrays)
+  return stored
+end

@@ -1,0 +1,98 @@
+#include "runtime/candidates.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "generator/variant.h"
+
+static kw_status note_trouble(candidate_list *list, kw_status status) {
+  if (status && status != KW_MEMORY) list->trouble = arena_string(&list->memory, error_text());
+  return status == KW_MEMORY ? status : KW_OK;
+}
+
+static kw_status load(candidate_list *list, db *d, const gen_template *t, const db_problem *here) {
+  const db_filter filter = {.kernel = here->kernel, .device_id = here->device_id};
+  db_winner *stored = NULL, *presets = NULL;
+  size_t stored_count = 0, preset_count = 0;
+  arena *memory = &list->memory;
+  if (here->builtin) {
+    TRY(note_trouble(list,
+                     db_presets(here->kernel, here->device_id, memory, &presets, &preset_count)));
+  }
+  if (d) TRY(note_trouble(list, db_winners(d, &filter, memory, &stored, &stored_count)));
+  list->all = arena_alloc(memory, stored_count + preset_count, sizeof *list->all);
+  for (size_t i = 0; list->all && i < stored_count + preset_count; i++) {
+    const db_winner *w = i < stored_count ? &stored[i] : &presets[i - stored_count];
+    if (w->problem.builtin != here->builtin) continue;
+    candidate *c = &list->all[list->count++];
+    *c = (candidate){.winner = w, .place = gen_place_of(t, w->problem.shape, memory)};
+    if (strcmp(w->problem.driver, here->driver) != 0) c->kind = CANDIDATE_OTHER_DRIVER;
+    if (i >= stored_count) c->kind = CANDIDATE_PRESET;
+  }
+  return memory->failed ? FAIL_MEMORY() : KW_OK;
+}
+
+kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,
+                          const db_problem *here) {
+  if (list->loaded && !list->memory.failed) return KW_OK;
+  candidates_free(list);
+  const kw_status status = load(list, d, t, here);
+  list->loaded = !status;
+  return status;
+}
+
+void candidates_free(candidate_list *list) {
+  arena_free(&list->memory);
+  *list = (candidate_list){0};
+}
+
+kw_status candidate_check(candidate *c, gen_template *t) {
+  const db_winner *w = c->winner;
+  bool current;
+  if (c->kind != CANDIDATE_UNCHECKED) return KW_OK;
+  TRY(gen_variant_is_current(t, w->problem.shape, w->config, w->variant, &current));
+  c->kind = current ? CANDIDATE_CURRENT : CANDIDATE_EDITED;
+  return KW_OK;
+}
+
+static bool is_superseded(const db_trial *trial, const db_trial *latest) {
+  for (const db_trial *later = latest; later < trial; later++) {
+    if (!strcmp(later->variant, trial->variant) &&
+        !strcmp(later->problem.shape, trial->problem.shape))
+      return true;
+  }
+  return false;
+}
+
+// A failure counts only while the template still generates what failed.
+kw_status candidate_study(candidate_list *list, candidate *c, db *d, gen_template *t,
+                          const db_problem *here) {
+  db_trial *trials = NULL;
+  size_t count = 0;
+  if (c->studied || !d) return KW_OK;
+  if (db_config_trials(d, here, c->winner->config, &list->memory, &trials, &count) == KW_MEMORY)
+    return KW_MEMORY;
+  for (const db_trial *trial = trials; trial < trials + count && !c->condemning; trial++) {
+    if (!trial_condemns(trial->status) || is_superseded(trial, trials)) continue;
+    const gen_place there = gen_place_of(t, trial->problem.shape, &list->memory);
+    bool current = false;
+    if (isfinite(gen_distance(&there, &c->place)))
+      TRY(gen_variant_is_current(t, trial->problem.shape, trial->config, trial->variant, &current));
+    if (current) c->condemning = trial;
+  }
+  c->trials = trials;
+  c->trial_count = count;
+  c->studied = true;
+  return list->memory.failed ? FAIL_MEMORY() : KW_OK;
+}
+
+double candidate_slowdown(const candidate *c, const candidate *host) {
+  const db_winner *best = host->winner;
+  if (!strcmp(c->winner->config, best->config)) return 1;
+  for (const db_trial *trial = c->trials; trial < c->trials + c->trial_count; trial++) {
+    if (!strcmp(trial->problem.shape, best->problem.shape) &&
+        !strcmp(trial->conditions, best->conditions))
+      return trial->ms > 0 ? fmax(1, trial->ms / best->ms) : INFINITY;
+  }
+  return 0;
+}

@@ -1,0 +1,57 @@
+// The winners that could serve one template on one device model, and what is known of each. A handle
+// keeps them until the database changes, so that planning a new size asks it almost nothing.
+#ifndef KWHET_RUNTIME_CANDIDATES_H
+#define KWHET_RUNTIME_CANDIDATES_H
+
+#include "db/db.h"
+#include "generator/place.h"
+
+typedef enum {
+  CANDIDATE_UNCHECKED,  // from this driver, and not yet compared with the template
+  CANDIDATE_CURRENT,
+  CANDIDATE_EDITED,  // from this driver, but the template now generates something else
+  CANDIDATE_OTHER_DRIVER,
+  CANDIDATE_PRESET,
+} candidate_kind;
+
+typedef struct {
+  const db_winner *winner;
+  gen_place place;
+  candidate_kind kind;
+
+  // Set by candidate_study, from this driver's trials of its configuration:
+  bool studied;
+  const db_trial *trials;  // latest first
+  size_t trial_count;
+  const db_trial *condemning;  // one that found it wrong, or saw it crash, at the same choices
+
+  // For the plan being chosen:
+  double distance;
+  bool passed_over;
+} candidate;
+
+typedef struct {
+  bool loaded;
+  candidate *all;
+  size_t count;
+  const char *trouble;  // what could not be read, or NULL
+  arena memory;
+} candidate_list;
+
+// In all of these, `d` may be NULL, `here` names the kernel, device and driver, and the only failure
+// is running out of memory.
+
+// Fills the list, unless it is filled already.
+kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,
+                          const db_problem *here);
+void candidates_free(candidate_list *list);
+
+// Settles the kind of an unchecked candidate.
+kw_status candidate_check(candidate *c, gen_template *t);
+kw_status candidate_study(candidate_list *list, candidate *c, db *d, gen_template *t,
+                          const db_problem *here);
+// How many times slower a studied candidate was at the shape of `host` than `host` itself: infinite
+// if it failed there, and 0 if it was not tried.
+double candidate_slowdown(const candidate *c, const candidate *host);
+
+#endif

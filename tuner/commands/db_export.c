@@ -1,0 +1,47 @@
+// kwhet db export
+#include <sys/stat.h>
+
+#include "tuner/cli/context.h"
+#include "tuner/files/output_file.h"
+#include "tuner/fleet/export.h"
+#include "tuner/support/devices.h"
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat x, y;
+  return a && !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+// It reads a snapshot, so that a slow reader of the output keeps no tuner waiting.
+static kw_status export(context *c, const invocation *given, db **snapshot) {
+  const char *device = option_text(given, "--device"), *path = option_text(given, "--out");
+  size_t damaged = 0;
+  db_filter filter = {.kernel = option_text(given, "--kernel"), .damaged = &damaged};
+  TRY(context_need_database(c, given));
+  if (is_same_file(path, c->db_path.data)) return FAIL(KW_INVALID, "--out is the database itself");
+  if (device) TRY(devices_choose(device, &c->device, &c->device_index));
+  if (device) filter.device_id = c->device.id.hex;
+  TRY(db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, snapshot));
+  output_file out;
+  kw_status status = output_open(&out, path);
+  if (!status) status = export_write(*snapshot, &filter, !option_text(given, "--winners"), out.stream);
+  if (damaged) fprintf(stderr, "kwhet: warning: %zu damaged winners were left out\n", damaged);
+  return output_close(&out, status);
+}
+
+static kw_status run(const invocation *given) {
+  context c = {0};
+  db *snapshot = NULL;
+  const kw_status status = export(&c, given, &snapshot);
+  db_close(snapshot);
+  context_close(&c);
+  return status;
+}
+
+static const option options[] = {
+    {"--out", "FILE", "where to write (default: standard output)", false},
+    {"--kernel", "NAME", "only this kernel's results", false},
+    {"--winners", NULL, "leave out the trials", false},
+    {0},
+};
+
+const command db_export_command = {"db export", "", "Write the results as JSON", 0, 0, options, run};

@@ -1,0 +1,44 @@
+#include "tuner/fleet/staleness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "generator/variant.h"
+#include "tuner/support/system.h"
+
+staleness_judge *staleness_open(db *d) {
+  staleness_judge *judge = must_alloc(1, sizeof *judge);
+  (void)devices_find(&judge->devices);
+  for (size_t i = 0; i < COUNT_OF(judge->shelves); i++) {
+    judge->shelves[i].database = d;
+    if (i < judge->devices.count) judge->shelves[i].device = &judge->devices.all[i];
+  }
+  return judge;
+}
+
+void staleness_close(staleness_judge *judge) {
+  for (size_t i = 0; judge && i < COUNT_OF(judge->shelves); i++) shelf_clear(&judge->shelves[i]);
+  free(judge);
+}
+
+staleness staleness_of(staleness_judge *judge, const db_problem *problem, const char *config,
+                       const char *variant, const char *edition) {
+  shelf *s = &judge->shelves[MOST_DEVICES];
+  bool model_is_here = false;
+  for (size_t i = 0; i < judge->devices.count && !s->device; i++) {
+    const device_info *device = &judge->devices.all[i];
+    if (strcmp(device->id.hex, problem->device_id) != 0) continue;
+    model_is_here = true;
+    if (!strcmp(device->driver, problem->driver)) s = &judge->shelves[i];
+  }
+  if (model_is_here && !s->device) return STALE_DRIVER;
+  shelved *t;
+  if (shelf_find(s, problem, &t) || !t || !strcmp(t->edition.hex, edition)) return NOT_STALE;
+  bool current = true;
+  if (s->device) {
+    (void)gen_variant_is_current(&t->template, problem->shape, config, variant, &current);
+  } else {
+    current = gen_template_admits(&t->template, problem->shape, config) == KW_OK;
+  }
+  return current ? NOT_STALE : STALE_TEMPLATE;
+}
