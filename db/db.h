@@ -136,6 +136,16 @@ kw_status db_put_binary(db *d, const db_problem *problem, const db_binary *binar
 // is 0 if there is none. Fails if there are only damaged ones.
 kw_status db_find_binary(db *d, const db_problem *preferred, arena *memory, db_binary *binary);
 
+// A winner's source, which is quicker to read than to generate. `recipe` tells what it came from.
+typedef struct {
+  const char *recipe, *source, *options, *reads;
+} db_source;
+
+kw_status db_put_source(db *d, const db_problem *problem, const db_source *source);
+// The problem's source if it is whole and of that recipe, else NULL.
+kw_status db_find_source(db *d, const db_problem *problem, const char *recipe, arena *memory,
+                         db_source **source);
+
 // A user's template. The first file is the main one.
 typedef struct {
   const char *name, *stored_at;

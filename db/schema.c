@@ -50,6 +50,10 @@ static const char version_2[] =
     "ALTER TABLE template_file ADD COLUMN stored_at TEXT NOT NULL DEFAULT '';"
     "CREATE INDEX trial_by_config ON trial (config);"
 
+    "CREATE TABLE winner_source ("
+    " problem INTEGER PRIMARY KEY REFERENCES problem, recipe TEXT NOT NULL,"
+    " source TEXT NOT NULL, options TEXT NOT NULL, reads TEXT NOT NULL, checksum TEXT NOT NULL);"
+
     "CREATE TABLE program_binary ("
     " problem INTEGER PRIMARY KEY REFERENCES problem,"
     " target TEXT NOT NULL, program TEXT NOT NULL, checksum TEXT NOT NULL, content BLOB NOT NULL);"

@@ -36,18 +36,27 @@ static void read_problem(lua_State *lua, void *context) {
   gen_problem *p = context;
   p->shape = field_string(lua, "text", &p->memory);
   p->shape_json = field_string(lua, "json", &p->memory);
-  p->identity = hash_string(0, field_string(lua, "identity", &p->memory));
+  const char *identity = field_string(lua, "identity", &p->memory);
+  p->identity = identity ? hash_string(0, identity) : 0;
   p->flops = field_number(lua, "flops");
   p->bytes = field_number(lua, "bytes");
   p->args = field_list(lua, "args", &p->memory, sizeof *p->args, read_arg, &p->arg_count);
 }
 
-kw_status gen_problem_create(gen_template *t, const char *shape, gen_problem *out) {
+static kw_status create(gen_template *t, const char *function, const char *shape, gen_problem *out) {
   *out = (gen_problem){0};
-  const sandbox_request request = {"problem", {sandbox_string(shape)}, read_problem, out};
+  const sandbox_request request = {function, {sandbox_string(shape)}, read_problem, out};
   const kw_status status = sandbox_call(t->sandbox, &request);
   if (status) gen_problem_free(out);
   return status;
+}
+
+kw_status gen_problem_create(gen_template *t, const char *shape, gen_problem *out) {
+  return create(t, "problem", shape, out);
+}
+
+kw_status gen_problem_outline(gen_template *t, const char *shape, gen_problem *out) {
+  return create(t, "outline", shape, out);
 }
 
 void gen_problem_free(gen_problem *problem) {

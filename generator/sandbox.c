@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "generator/heap.h"
 #include "generator/host.h"
 
 enum {
@@ -19,6 +20,7 @@ struct sandbox {
   lua_State *lua;
   bundle *files;
   locale_t locale;  // "C", so that numbers and sorting are the same whatever the host has set
+  heap heap;
   size_t bytes;
   bool over_memory;
   double deadline;  // 0 until the call has run long enough to be worth reading the clock
@@ -31,17 +33,12 @@ static const char api_key[] = "kwhet.api";
 static void *allocate(void *context, void *block, size_t old_size, size_t new_size) {
   sandbox *box = context;
   if (!block) old_size = 0;
-  if (new_size == 0) {
-    box->bytes -= old_size;
-    free(block);
-    return NULL;
-  }
   if (new_size > old_size && new_size - old_size > ((size_t)MOST_MEBIBYTES << 20) - box->bytes) {
     box->over_memory = true;
     return NULL;
   }
-  block = realloc(block, new_size);
-  if (block) box->bytes += new_size - old_size;
+  block = heap_resize(&box->heap, block, old_size, new_size);
+  if (block || new_size == 0) box->bytes += new_size - old_size;
   return block;
 }
 
@@ -71,6 +68,8 @@ static int start(lua_State *lua) {
       {LUA_GNAME, luaopen_base}, {"string", luaopen_string}, {"table", luaopen_table},
       {"math", luaopen_math},    {"utf8", luaopen_utf8},     {"debug", luaopen_debug},
   };
+  // Nearly all that a call makes is garbage by its end.
+  lua_gc(lua, LUA_GCGEN, 100, 0);
   for (size_t i = 0; i < COUNT_OF(libraries); i++) {
     luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
   }
@@ -124,12 +123,15 @@ static kw_status failure(const sandbox *box, int outcome) {
               has_message ? lua_tostring(box->lua, -1) : "failed");
 }
 
-static kw_status protect(sandbox *box, lua_CFunction function) {
+static kw_status protect(sandbox *box, lua_CFunction function, bool counted) {
   const locale_t host_locale = uselocale(box->locale);
   box->deadline = 0;
   box->over_memory = false;
-  // The count runs on from call to call, so that short calls add up too.
-  if (lua_gethookcount(box->lua) != INSTRUCTIONS_PER_CHECK) {
+  // The count runs on from call to call, so that short calls add up too. Counting slows Lua by a
+  // third, and a built-in has no endless loop to catch.
+  if (box->files->kind == BUNDLE_BUILTIN && !counted) {
+    lua_sethook(box->lua, NULL, 0, 0);
+  } else if (lua_gethookcount(box->lua) != INSTRUCTIONS_PER_CHECK) {
     lua_sethook(box->lua, check_time, LUA_MASKCOUNT, INSTRUCTIONS_PER_CHECK);
   }
   lua_pushcfunction(box->lua, explain);
@@ -151,7 +153,7 @@ kw_status sandbox_open(bundle *files, sandbox **out) {
   box->files = files;
   box->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   box->lua = box->locale ? lua_newstate(allocate, box) : NULL;
-  const kw_status status = box->lua ? protect(box, start) : FAIL_MEMORY();
+  const kw_status status = box->lua ? protect(box, start, false) : FAIL_MEMORY();
   if (status) sandbox_close(box);
   *out = status ? NULL : box;
   return status;
@@ -160,15 +162,20 @@ kw_status sandbox_open(bundle *files, sandbox **out) {
 void sandbox_close(sandbox *box) {
   if (!box) return;
   if (box->lua) lua_close(box->lua);
+  heap_close(&box->heap);
   if (box->locale) freelocale(box->locale);
   free(box);
 }
 
 kw_status sandbox_call(sandbox *box, const sandbox_request *request) {
   box->request = request;
-  return protect(box, serve);
+  return protect(box, serve, false);
 }
 
-uint64_t sandbox_instructions(const sandbox *box) {
-  return box->instructions;
+kw_status sandbox_call_counted(sandbox *box, const sandbox_request *request, uint64_t *instructions) {
+  box->request = request;
+  box->instructions = 0;
+  const kw_status status = protect(box, serve, true);
+  *instructions = box->instructions;
+  return status;
 }

@@ -1,7 +1,5 @@
 #include "generator/template.h"
 
-#include <string.h>
-
 #include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
@@ -24,6 +22,7 @@ static void read_template(lua_State *lua, void *context) {
 }
 
 kw_status gen_template_load(gen_template *t, const char *device_json) {
+  t->device_hash = hash_string(0, device_json);
   TRY(sandbox_open(&t->files, &t->sandbox));
   const sandbox_request request = {
       "load",
@@ -51,13 +50,9 @@ kw_status gen_template_describe(gen_template *t, const char *shape, text *json) 
 }
 
 hash_name gen_template_edition(const gen_template *t) {
-  static const char helpers[] = "templates/lib/";
   uint64_t hash = 0;
   for (size_t i = 0; i < t->files.count; i++) hash = hash_string(hash, t->files.files[i].content);
-  for (const named_text *file = embedded_files; file->name; file++) {
-    if (!strncmp(file->name, helpers, strlen(helpers))) hash = hash_string(hash, file->content);
-  }
-  return hash_to_name(hash);
+  return hash_to_name(embedded_hash(hash, "templates/lib/"));
 }
 
 kw_status gen_template_admits(gen_template *t, const char *shape, const char *config) {

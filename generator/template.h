@@ -18,6 +18,7 @@ typedef struct {
   const char **typical;  // shapes in their stored form
   size_t typical_count;
   const char *reference;  // "file:line" of the reference, or NULL if the default serves as one
+  uint64_t device_hash;
   bundle files;
   struct sandbox *sandbox;
   arena memory;

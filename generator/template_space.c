@@ -68,10 +68,7 @@ static kw_status judge(void *context, size_t branch, size_t constraint, const po
       {sandbox_string(b->shape), {which, sizeof which}, {p->at, b->point_bytes}},
       read_verdict,
       verdict};
-  const uint64_t before = sandbox_instructions(b->template->sandbox);
-  TRY(sandbox_call(b->template->sandbox, &request));
-  verdict->effort = sandbox_instructions(b->template->sandbox) - before;
-  return KW_OK;
+  return sandbox_call_counted(b->template->sandbox, &request, &verdict->effort);
 }
 
 kw_status template_space_create(gen_template *t, const char *shape, space *out) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/hash.h"
+#include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
 #include "generator/template_space.h"
@@ -79,6 +79,7 @@ static void read_source(lua_State *lua, gen_variant *v) {
   v->source = field_string(lua, "text", &v->memory);
   v->located_source = field_string(lua, "located", &v->memory);
   v->options = field_string(lua, "options", &v->memory);
+  v->source_reads = field_string(lua, "reads", &v->memory);
   v->program_hash = field_integer(lua, "hash");
   if (v->program_hash) return;
   if (!hash_program(v)) fields_out_of_memory(lua);
@@ -160,6 +161,20 @@ kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *o
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out) {
   return t->reference ? generate(t, "reference", shape, "", out)
                       : gen_variant_default(t, shape, out);
+}
+
+hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config) {
+  const uint64_t makers = hash_string(embedded_hash(t->device_hash, "generator/"), gen_template_edition(t).hex);
+  return hash_to_name(hash_string(hash_string(makers, shape), config));
+}
+
+kw_status gen_source_recall(gen_template *t, const char *shape, const char *config,
+                            const char *source, const char *options, const char *reads) {
+  const sandbox_request request = {
+      .function = "recall",
+      .args = {sandbox_string(shape), sandbox_string(config), sandbox_string(source),
+               sandbox_string(options), sandbox_string(reads)}};
+  return sandbox_call(t->sandbox, &request);
 }
 
 kw_status gen_variant_is_current(gen_template *t, const char *shape, const char *config,

@@ -43,6 +43,7 @@ typedef struct {
   const char *config;  // JSON, in the template's order
   const char *source, *options;
   const char *located_source;  // with #line directives that point into the template
+  const char *source_reads;    // the facts of the shape that it depends on, or NULL
   gen_launch *launches;
   gen_loop *loops;
   gen_scratch *scratch;
@@ -60,6 +61,11 @@ kw_status gen_variant_create(gen_template *t, const char *shape, const char *con
 kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *out);
 // The template's reference, or the default if it has none.
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out);
+// A hash of everything that a variant's source comes from, the generator and the device included.
+hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config);
+// Tells the template what source that recipe gave in another process, which saves it the writing.
+kw_status gen_source_recall(gen_template *t, const char *shape, const char *config,
+                            const char *source, const char *options, const char *reads);
 // Whether `config` still generates, at `shape`, the variant that has the hash `variant`.
 kw_status gen_variant_is_current(gen_template *t, const char *shape, const char *config,
                                  const char *variant, bool *current);

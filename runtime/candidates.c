@@ -46,10 +46,21 @@ void candidates_free(candidate_list *list) {
   *list = (candidate_list){0};
 }
 
-kw_status candidate_check(candidate *c, gen_template *t) {
+static kw_status recall_source(const db_winner *w, db *d, gen_template *t) {
+  const hash_name recipe = gen_source_recipe(t, w->problem.shape, w->config);
+  arena memory = {0};
+  db_source *s;
+  kw_status status = db_find_source(d, &w->problem, recipe.hex, &memory, &s);
+  if (s) status = gen_source_recall(t, w->problem.shape, w->config, s->source, s->options, s->reads);
+  arena_free(&memory);
+  return status == KW_MEMORY ? status : KW_OK;
+}
+
+kw_status candidate_check(candidate *c, db *d, gen_template *t) {
   const db_winner *w = c->winner;
   bool current;
   if (c->kind != CANDIDATE_UNCHECKED) return KW_OK;
+  if (d) TRY(recall_source(w, d, t));
   TRY(gen_variant_is_current(t, w->problem.shape, w->config, w->variant, &current));
   c->kind = current ? CANDIDATE_CURRENT : CANDIDATE_EDITED;
   return KW_OK;

@@ -47,7 +47,7 @@ kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,
 void candidates_free(candidate_list *list);
 
 // Settles the kind of an unchecked candidate.
-kw_status candidate_check(candidate *c, gen_template *t);
+kw_status candidate_check(candidate *c, db *d, gen_template *t);
 kw_status candidate_study(candidate_list *list, candidate *c, db *d, gen_template *t,
                           const db_problem *here);
 // How many times slower a studied candidate was at the shape of `host` than `host` itself: infinite

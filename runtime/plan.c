@@ -26,7 +26,7 @@ static kw_status fill(kwhet_plan *plan, const char *kernel, const char *shape) {
   const text *record = &plan->handle->record_path;
   loaded_kernel *loaded;
   TRY(handle_kernel(plan->handle, kernel, &loaded));
-  TRY(gen_problem_create(&loaded->template, shape, &plan->problem));
+  TRY(gen_problem_outline(&loaded->template, shape, &plan->problem));
   TRY(plan_choose(plan, loaded));
   if (record->length && plan->variant.launch_count &&
       record_add(record->data, kernel, plan->problem.shape) && logs())

@@ -43,7 +43,7 @@ static kw_status following(const ranking *r, const candidate *previous, candidat
       if (!*out || comes_before(c, *out)) *out = c;
     }
     if (!*out || (*out)->kind != CANDIDATE_UNCHECKED) return KW_OK;
-    TRY(candidate_check(*out, r->template));
+    TRY(candidate_check(*out, r->database, r->template));
   }
 }
 

@@ -1,4 +1,5 @@
 -- The functions that the host calls. Each takes strings. One Lua state holds one template.
+-- What a plan does not need is loaded only when it is used, since loading delays a first result.
 local config = require "config"
 local constructors = require "constructors"
 local errors = require "errors"
@@ -10,7 +11,6 @@ local sandbox = require "sandbox"
 local schema = require "schema"
 local shape = require "shape"
 local source = require "source"
-local space = require "space"
 local text = require "text"
 local values = require "values"
 
@@ -43,7 +43,7 @@ function api.load(main, device_json)
   globals.render, globals.capture = text.renderer(globals), text.capture
   template = schema.check(files.run_main(main, globals))
   device = values.strict(json.decode(device_json), "device field")
-  context, test_constraint = { template = template, globals = globals, device = device }, space.tester(template)
+  context = { template = template, globals = globals, device = device }
   return {
     name = template.name,
     summary = template.summary,
@@ -64,7 +64,9 @@ local function problem_at(shape_text)
   return last_problem
 end
 
-api.problem = problem_at
+api.outline = problem_at
+
+function api.problem(shape_text) return problem.complete(template, problem_at(shape_text)) end
 
 function api.describe(shape_text) return require("describe")(template, shape_text) end
 
@@ -80,35 +82,40 @@ end
 
 function api.relatives(shape_text) return shape.relatives(template, shape.parse(template, shape_text)) end
 
-local function generate(code, p, at)
+local function generate(code, p, at, canonical)
   local variant = launches.generate(code, p, at, device)
-  variant.config = config.json(template, p)
-  variant.source = source.generate(context, code, p, at, variant.config)
+  variant.source, variant.config = source.generate(context, code, p, at, canonical), canonical
   return variant
 end
 
 function api.variant(shape_text, config_json)
   local at = problem_at(shape_text)
-  local p, algorithm = config.parse(template, at, device, config_json)
+  local p, algorithm, canonical = config.parse(template, at, device, config_json)
   local broken = config.broken_constraint(algorithm, p, at, device)
-  if broken then
-    errors.refuse("invalid", "%s breaks the constraint at %s", config.json(template, p), broken)
-  end
-  return generate(algorithm, p, at)
+  if broken then errors.refuse("invalid", "%s breaks the constraint at %s", canonical, broken) end
+  return generate(algorithm, p, at, canonical)
 end
 
-function api.reference(shape_text) return generate(template.reference, {}, problem_at(shape_text)) end
+function api.recall(shape_text, config_json, source_text, options, reads)
+  local at = problem_at(shape_text)
+  local p, algorithm, canonical = config.parse(template, at, device, config_json)
+  local earlier = { text = source_text, located = source_text, options = options, reads = reads }
+  source.generate(context, algorithm, p, at, canonical, earlier)
+end
 
-function api.space() return space.describe(template) end
+function api.reference(shape_text) return generate(template.reference, {}, problem_at(shape_text), "{}") end
+
+function api.space() return require("space").describe(template) end
 
 function api.point(shape_text, config_json)
-  return space.point(template, (config.parse(template, problem_at(shape_text), device, config_json)))
+  return require("space").point(template, (config.parse(template, problem_at(shape_text), device, config_json)))
 end
 
 -- `which` holds the algorithm's position and the constraint's, in two bytes each.
 function api.constraint(shape_text, which, point)
   local algorithm, constraint = string.unpack("=I2I2", which)
   local test = template.algorithms[algorithm + 1].constraints[constraint + 1]
+  test_constraint = test_constraint or require("space").tester(template)
   return test_constraint(test, point, problem_at(shape_text).view, device)
 end
 

@@ -52,18 +52,30 @@ end
 
 local function refuse(message) errors.refuse("invalid", message) end
 
+-- The latest configurations that left nothing to the default, and so mean the same at every shape.
+local MOST_KEPT = 64
+local kept, kept_count = {}, 0
+
 --- Reads a configuration from JSON. What it leaves out comes from the default.
 ---@param template table
 ---@param problem table
 ---@param device table
 ---@param text string
----@return table p, table algorithm
+---@return table p not to be changed
+---@return table algorithm
+---@return string json of all of `p`
 function config.parse(template, problem, device, text)
+  if kept[text] then return table.unpack(kept[text]) end
   local given = json.decode(text)
   local wanted = template.has_algorithms and given.algorithm and algorithm_named(template, given.algorithm, refuse)
   local p, algorithm = config.default(template, problem, device, wanted or nil)
   assign(p, given, algorithm, refuse)
-  return p, algorithm
+  local canonical = config.json(template, p)
+  if canonical == text then
+    if kept_count == MOST_KEPT then kept, kept_count = {}, 0 end
+    kept[text], kept_count = { p, algorithm, canonical }, kept_count + 1
+  end
+  return p, algorithm, canonical
 end
 
 local unknown_device = setmetatable({}, { __index = function() error("there is no device") end })

@@ -25,10 +25,15 @@ local make = constructors.make
 ---@return string?
 function constructors.kind_of(value) return kinds[value] end
 
+-- The same few names are checked for every plan, and a lookup is quicker than a pattern.
+local good_names = {}
+
 local function check_name(name, of)
+  if good_names[name] then return end
   if type(name) ~= "string" or not string.find(name, "^[%a_][%w_]*$") then
     fail("%s needs a name of letters, digits and underscores, but got %s", of, show(name))
   end
+  good_names[name] = true
 end
 
 local function check_size(value, what)
@@ -157,14 +162,13 @@ end
 
 function public.formula(code, sizes)
   if type(code) ~= "string" then fail("formula needs an OpenCL expression, but got %s", show(code)) end
-  local fill = { code = code, names = {}, sizes = {}, where = errors.running_place() }
-  for name, value in values.sorted_pairs(sizes or {}) do
+  local given, count = {}, 0
+  for name, value in next, sizes or {} do
     check_name(name, "a value of formula")
-    table.insert(fill.names, name)
-    table.insert(fill.sizes, whole(value) or fail("'%s' must be a whole number, but is %s", name, show(value)))
+    given[name], count = whole(value) or fail("'%s' must be a whole number, but is %s", name, show(value)), count + 1
   end
-  if #fill.names > 4 then fail("a formula takes at most 4 named values") end
-  return make("fill", fill)
+  if count > 4 then fail("a formula takes at most 4 named values") end
+  return make("fill", { code = code, sizes = given, where = errors.running_place() })
 end
 
 -- u64(n), f32(x) and so on: a value that a launch passes to its kernel.

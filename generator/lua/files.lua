@@ -11,8 +11,12 @@ local paths = {}
 local names = {} -- the name within the template's folder, by path
 local loading = true
 
+-- A plain search is a hundred times as fast as a pattern, and mostly shows that there is no need of one.
+local function has(content, word) return string.find(content, word, 1, true) end
+
 local function remember(path, content)
-  content = string.gsub(string.gsub(content, "^\239\187\191", ""), "\r\n?", "\n")
+  content = string.gsub(content, "^\239\187\191", "")
+  if has(content, "\r") then content = string.gsub(content, "\r\n?", "\n") end
   if not contents[path] then paths[#paths + 1] = path end
   contents[path] = content
   return content
@@ -66,7 +70,8 @@ local function as_text(content, path, parents)
   local text = constructors.make("text", { content = content, path = path, line = 1, includes = {} })
   local was_open = parents[path]
   parents[path] = true
-  for name in string.gmatch("\n" .. content, '\n[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"') do
+  local searched = has(content, "include") and "\n" .. content or ""
+  for name in string.gmatch(searched, '\n[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"') do
     local included, at = read(name, path)
     if included then text.includes[name] = as_text(parents[at] and "" or included, at, parents) end
   end

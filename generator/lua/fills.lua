@@ -2,6 +2,7 @@
 -- Ranges and sizes arrive in its argument `given`, so that a new shape compiles nothing.
 local constructors = require "constructors"
 local types = require "types"
+local values = require "values"
 
 local fills = {}
 
@@ -22,12 +23,14 @@ local function from_bits(element, position)
 end
 
 local function formula(fill)
-  local lines = {}
-  for i, name in ipairs(fill.names) do lines[i] = string.format("const long %s = given.s%d;", name, i - 1) end
+  local lines, given = {}, {}
+  for i, name in ipairs(values.keys(fill.sizes)) do
+    lines[i], given[i] = string.format("const long %s = given.s%d;", name, i - 1), fill.sizes[name]
+  end
   local path, line = string.match(fill.where or "", "^(.*):(%d+)$")
   if path then lines[#lines + 1] = string.format("#line %d %q", line, path) end
   lines[#lines + 1] = "return " .. fill.code .. ";"
-  return { code = table.concat(lines, "\n"), given = fill.sizes }
+  return { code = table.concat(lines, "\n"), given = given }
 end
 
 ---@param fill table? what a generator's constructor returned

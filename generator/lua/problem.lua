@@ -1,7 +1,6 @@
 -- A template at one shape: its arguments, their sizes, and whether the device can hold them.
 local constructors = require "constructors"
 local errors = require "errors"
-local fills = require "fills"
 local json = require "json"
 local shape = require "shape"
 local values = require "values"
@@ -65,16 +64,19 @@ local function check_fit(result, device)
   end
 end
 
-local function measured(argument, text)
-  local count, usual = element_count(argument, text), DEFAULT_TOLERANCE[argument.type.name]
-  local tolerance = argument.tolerance or { relative = usual, typical = usual }
+local function sized(argument, text)
+  local count = element_count(argument, text)
   return {
     name = argument.name, role = argument.role, type = argument.type.name, extents = argument.extents,
-    count = count, bytes = count * argument.type.size,
-    fill = fills.compile(argument.fill, argument),
-    edge = argument.edge and fills.compile(argument.edge, argument),
-    absolute = tolerance.absolute or 0, relative = tolerance.relative or 0, typical = tolerance.typical or 0,
+    count = count, bytes = count * argument.type.size, stated = argument,
   }
+end
+
+local function add_data(a)
+  local fills, argument, usual = require "fills", a.stated, DEFAULT_TOLERANCE[a.type]
+  local tolerance = argument.tolerance or { relative = usual, typical = usual }
+  a.fill, a.edge = fills.compile(argument.fill, argument), argument.edge and fills.compile(argument.edge, argument)
+  a.absolute, a.relative, a.typical = tolerance.absolute or 0, tolerance.relative or 0, tolerance.typical or 0
 end
 
 local function work(template, s)
@@ -87,6 +89,7 @@ local function work(template, s)
   return result.flops or 0, result.bytes or 0
 end
 
+--- What a plan needs.
 ---@param template table
 ---@param device table a strict view
 ---@param text string a shape
@@ -94,7 +97,7 @@ end
 function problem.new(template, device, text)
   local s = shape.parse(template, text)
   local result = { s = s, view = values.strict(s, "shape key"), args = {}, positions = {} }
-  result.text, result.json = shape.text(template, s), shape.json(template, s)
+  result.text = shape.text(template, s)
   if template.accepts then
     local accepted, reason = template.accepts(result.view, device)
     if not accepted then
@@ -102,15 +105,25 @@ function problem.new(template, device, text)
         reason and ": " .. tostring(reason) or "")
     end
   end
-  local identity = {}
   for i, argument in ipairs(problem.arguments(template, s)) do
-    local a = measured(argument, result.text)
-    result.args[i], result.positions[a.name] = a, i
+    result.args[i], result.positions[argument.name] = sized(argument, result.text), i
+  end
+  check_fit(result, device)
+  return result
+end
+
+--- Adds what only the tuner needs: data, tolerances, and the work of a call.
+---@param template table
+---@param result table
+---@return table result
+function problem.complete(template, result)
+  local identity = {}
+  for i, a in ipairs(result.args) do
+    add_data(a)
     identity[i] = { a.role, a.type, a.count, a.fill.given, (string.gsub(a.fill.code, "#line[^\n]*", "")),
       a.absolute, a.relative, a.typical }
   end
-  result.identity = json.encode(identity)
-  check_fit(result, device)
+  result.json, result.identity = shape.json(template, result.s), json.encode(identity)
   result.flops, result.bytes = work(template, result.view)
   return result
 end

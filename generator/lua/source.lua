@@ -143,26 +143,39 @@ local function serves(entry, visible)
   return true
 end
 
+local function keep(code, config, visible, used, result)
+  for _, value in next, used do
+    if type(value) == "table" or type(value) == "function" then return end
+  end
+  result.reads = table.concat(values.keys(used), " ")
+  local at = newest % KEPT + 1
+  kept[at] = { code = code, config = config, visible = visible, used = used, source = result }
+  newest = at
+end
+
+---@class Source
+---@field text string
+---@field located string
+---@field options string
+---@field reads string? the facts that it was made from, if it can serve other shapes
+
 ---@param context { template: table, globals: table, device: table }
 ---@param code Code
 ---@param p table
 ---@param problem table
 ---@param config string `p` as JSON
----@return { text: string, located: string, options: string }
-function source.generate(context, code, p, problem, config)
+---@param earlier Source? what this very call gave in another process, which saves the writing
+---@return Source
+function source.generate(context, code, p, problem, config, earlier)
   local view = values.strict(p, "parameter")
   local visible = visible_facts(context.template, code, view, problem, context.device)
   for _, entry in ipairs(kept) do
     if entry.config == config and entry.code == code and serves(entry, visible) then return entry.source end
   end
   local s, used = watched(visible, problem)
-  local result, plain = write(context, code, p, view, s, used), true
-  for _, value in next, used do plain = plain and type(value) ~= "table" and type(value) ~= "function" end
-  if plain then
-    local at = newest % KEPT + 1
-    kept[at] = { code = code, config = config, visible = visible, used = used, source = result }
-    newest = at
-  end
+  for name in string.gmatch(earlier and earlier.reads or "", "%S+") do used[name] = visible[name] end
+  local result = earlier or write(context, code, p, view, s, used)
+  keep(code, config, visible, used, result)
   return result
 end
 

@@ -93,12 +93,12 @@ local function add_line(out, line, place)
 end
 
 -- The origins of the lines of each string that `render` has returned for the current source.
-local rendered = {}
+local rendered, NO_PLACES = {}, {}
 
 -- Later lines of an inserted value get the indentation of the line that they are inserted into.
 -- A line that holds nothing but empty values is dropped.
 local function emit(out, place, parts)
-  local line, places = table.concat(parts), #parts == 3 and rendered[parts[2]] or {}
+  local line, places = table.concat(parts), #parts == 3 and rendered[parts[2]] or NO_PLACES
   if not string.find(line, "\n", 1, true) then
     if #parts == 1 or string.find(line, "%S") then add_line(out, line, places[1] or place) end
     return

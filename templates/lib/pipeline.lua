@@ -63,6 +63,19 @@ local function launches(plan, p, s, tile)
   return { launch(plan.begin, 1, 1), pass }
 end
 
+-- A plan takes longer to make than all else that a new size needs, so each is made once.
+local function planner(spec, fusible, update_group)
+  local made = {}
+  return function(p, s, device)
+    local fused, parts = {}, {}
+    for i, name in ipairs(fusible) do fused[name], parts[i] = p[name], p[name] and "1" or "0" end
+    for _, key in ipairs(spec.shape) do parts[#parts + 1] = key.values and tostring(s[key.name]) or nil end
+    local key = table.concat(parts, ",")
+    made[key] = made[key] or plans.new(spec, s, device, fused, update_group)
+    return made[key]
+  end
+end
+
 local PLAIN = { group = 1, access = "blocked", vector = 1, unroll = 1, streams = 1, prefetch = 0 }
 
 local OWN_FIELDS = { length = true, passes = true, stages = true }
@@ -79,8 +92,7 @@ function pipeline.template(spec)
   if problem then error(problem, 2) end
 
   local fusible = plans.fusible(spec)
-  local function variant_plan(p, s, device) return plans.new(spec, s, device, function(name) return p[name] end) end
-  local function reference_plan(s, device) return plans.new(spec, s, device, function() return false end, 1) end
+  local variant_plan, reference_plan = planner(spec, fusible), planner(spec, {}, 1)
   local params = sweeps.params(param("tile", TILES, "elements that a group takes"))
   for _, name in ipairs(fusible) do
     params[#params + 1] = param(name, { true, false }, "whether that stage shares a kernel with the one before")
@@ -91,7 +103,7 @@ function pipeline.template(spec)
     constraints = sweeps.constraints("group",
       function(p) return p.unroll * p.vector * p.streams <= math.min(32, p.tile // p.group) end,
       function(p, s, device)
-        local plan = reference_plan(s, device)
+        local plan = reference_plan({}, s, device)
         return p.group == 1 or p.group * plan.summary_bytes < groups.local_bytes(device)
       end
     ),
@@ -106,9 +118,9 @@ function pipeline.template(spec)
     launch = function(p, s, device) return launches(variant_plan(p, s, device), p, s, p.tile) end,
     reference = {
       specialize = {},
-      source = function(_, s, device) return write(reference_plan(s, device), PLAIN, device) end,
+      source = function(_, s, device) return write(reference_plan({}, s, device), PLAIN, device) end,
       launch = function(_, s, device)
-        return launches(reference_plan(s, device), PLAIN, s, math.max(256, ceil_div(s[spec.length], 8192)))
+        return launches(reference_plan({}, s, device), PLAIN, s, math.max(256, ceil_div(s[spec.length], 8192)))
       end,
     },
   }

@@ -177,14 +177,14 @@ local function type_of(stage, spec, s, device)
   return name
 end
 
---- The kernels of one variant. `fuses` gives the value of a parameter from `plans.fusible`.
+--- The kernels of one variant. `fused` has the values of the parameters from `plans.fusible`.
 ---@param spec table
 ---@param s table of which only the choices are read
 ---@param device table
----@param fuses fun(name: string): boolean
+---@param fused table<string, boolean>
 ---@param update_group integer?
 ---@return table
-function plans.new(spec, s, device, fuses, update_group)
+function plans.new(spec, s, device, fused, update_group)
   local plan = {
     length = spec.length, passes = spec.passes or 1, summary_bytes = 0,
     aliases = {}, expressions = {}, states = {}, folds = {},
@@ -201,7 +201,7 @@ function plans.new(spec, s, device, fuses, update_group)
       declare(plan, stage, stage.name, { role = "state", type = type_name })
       plan.states[#plan.states + 1] = { name = stage.name, value = value }
     elseif PHASES[stage.kind] == 2 then
-      if #plan.sweeps == 0 or not fuses("fuse_" .. stage.name) then
+      if #plan.sweeps == 0 or not fused["fuse_" .. stage.name] then
         plan.sweeps[#plan.sweeps + 1] = new_kernel("sweep_" .. stage.name)
         plan.sweeps[#plan.sweeps].sweeps = true
       end

@@ -41,8 +41,8 @@ static kw_status invite(survey *s, candidate *guest, candidate *host, visit *v) 
   for (size_t i = 0; i < v->guest_count; i++) {
     if (!strcmp(v->guests[i], config)) return KW_OK;
   }
-  TRY(candidate_check(guest, s->template));
-  TRY(candidate_check(host, s->template));
+  TRY(candidate_check(guest, s->database, s->template));
+  TRY(candidate_check(host, s->database, s->template));
   gen_variant variant;
   if (guest->kind != CANDIDATE_CURRENT || host->kind != CANDIDATE_CURRENT ||
       v->guest_count == MOST_GUESTS || gen_variant_create(s->template, v->shape, config, &variant))

@@ -105,7 +105,7 @@ kw_status tuning_run(tuning *t) {
   TRY(tuning_explore(t));
   if (t->guest_count && !has_challenger(t)) return KW_OK;
   TRY(tuning_finals(t));
-  return t->winner == NO_ENTRY ? KW_OK : tuning_store_binary(t);
+  return t->winner == NO_ENTRY ? KW_OK : tuning_store_shortcuts(t);
 }
 
 void tuning_close(tuning *t) {

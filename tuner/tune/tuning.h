@@ -65,7 +65,7 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
 kw_status tuning_prepare(tuning *t);
 kw_status tuning_explore(tuning *t);
 kw_status tuning_finals(tuning *t);
-kw_status tuning_store_binary(tuning *t);
+kw_status tuning_store_shortcuts(tuning *t);
 // Whether some variant has passed, other than one that is the reference itself.
 bool tuning_confirms_reference(const tuning *t);
 // The seconds to keep for the finals.
