@@ -14,7 +14,8 @@ const char *embedded_find(const char *prefix, const char *name) {
 
 uint64_t embedded_hash(uint64_t previous, const char *prefix) {
   for (const named_text *file = embedded_files; file->name; file++) {
-    if (!strncmp(file->name, prefix, strlen(prefix))) previous = hash_string(previous, file->content);
+    if (!strncmp(file->name, prefix, strlen(prefix)))
+      previous = hash_string(previous, file->content);
   }
   return previous;
 }

@@ -47,7 +47,8 @@ static kw_status take_if_whole(sqlite3_stmt *row, void *context) {
 }
 
 kw_status db_find_binary(db *d, const db_problem *preferred, arena *memory, db_binary *binary) {
-#define SELECT_BINARY "SELECT checksum, content FROM program_binary WHERE target = ?8 AND program = ?9"
+#define SELECT_BINARY \
+  "SELECT checksum, content FROM program_binary WHERE target = ?8 AND program = ?9"
   static const char own[] = SELECT_BINARY " AND problem = " DB_PROBLEM_ID;
   static const char any[] = SELECT_BINARY " LIMIT 4";
   const db_value values[] = {DB_PROBLEM_VALUES(preferred), DB_TEXT(binary->target),

@@ -83,7 +83,7 @@ const char *db_column(sqlite3_stmt *row, int column, arena *memory);
 
 // The values ?1 to ?3 of a filter, and the condition that they make.
 #define DB_FILTER_VALUES(f) DB_TEXT((f)->kernel), DB_TEXT((f)->device_id), DB_TEXT((f)->driver)
-#define DB_FILTER                                                  \
+#define DB_FILTER                                                   \
   " (?1 IS NULL OR kernel = ?1) AND (?2 IS NULL OR device_id = ?2)" \
   " AND (?3 IS NULL OR driver = ?3)"
 
@@ -92,8 +92,8 @@ const char *db_column(sqlite3_stmt *row, int column, arena *memory);
 int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *problem);
 kw_status db_add_problem(db *d, const db_problem *problem);
 
-#define DB_WINNER_COLUMNS                                                   \
-  DB_PROBLEM_COLUMNS                                                        \
+#define DB_WINNER_COLUMNS                                                     \
+  DB_PROBLEM_COLUMNS                                                          \
   ", variant, config, conditions, tuned_at, edition, ms, spread, default_ms," \
   " reference_ms, flops, bytes"
 int db_read_winner(sqlite3_stmt *row, arena *memory, db_winner *winner);

@@ -78,7 +78,8 @@ static kw_status migrate(db *d, const db_schema *schema) {
   TRY(db_begin(d));
   int version;
   kw_status status = read_version(d, schema, &version);
-  for (; !status && version < schema->version; version++) status = db_script(d, schema->steps[version]);
+  for (; !status && version < schema->version; version++)
+    status = db_script(d, schema->steps[version]);
   char stamp[96];
   snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
            APPLICATION_ID, schema->version);

@@ -17,7 +17,7 @@ static kw_status drop(db *d, const int64_t *trial_ids, size_t trial_count, const
   return db_script(d,
                    "DELETE FROM program_binary WHERE problem NOT IN (SELECT problem FROM winner);"
                    "DELETE FROM winner_source WHERE problem NOT IN (SELECT problem FROM winner);"
-"DELETE FROM problem WHERE id NOT IN (SELECT problem FROM winner)"
+                   "DELETE FROM problem WHERE id NOT IN (SELECT problem FROM winner)"
                    " AND NOT EXISTS (SELECT 1 FROM trial WHERE trial.problem = problem.id)");
 }
 

@@ -15,7 +15,7 @@ kw_status db_put_source(db *d, const db_problem *problem, const db_source *s) {
       " SELECT problem, ?8, ?9, ?10, ?11, ?12 FROM winner WHERE problem = " DB_PROBLEM_ID;
   const hash_name sum = checksum(s);
   const db_value values[] = {DB_PROBLEM_VALUES(problem), DB_TEXT(s->recipe), DB_TEXT(s->source),
-                             DB_TEXT(s->options), DB_TEXT(s->reads), DB_TEXT(sum.hex)};
+                             DB_TEXT(s->options),        DB_TEXT(s->reads),  DB_TEXT(sum.hex)};
   return db_run(d, (db_query){sql, values, COUNT_OF(values)});
 }
 

@@ -63,9 +63,9 @@ static kw_status replace(db *d, const db_template *t) {
         "INSERT INTO template_file (template, position, name, content, checksum, stored_at)"
         " VALUES (?1, ?2, ?3, ?4, ?5, coalesce(?6, " DB_NOW "))";
     const hash_name sum = checksum(&t->files[i]);
-    const db_value values[] = {DB_TEXT(t->name),           DB_NUMBER(i),
-                               DB_TEXT(t->files[i].name),  DB_TEXT(t->files[i].content),
-                               DB_TEXT(sum.hex),           DB_TEXT(t->stored_at)};
+    const db_value values[] = {DB_TEXT(t->name),          DB_NUMBER(i),
+                               DB_TEXT(t->files[i].name), DB_TEXT(t->files[i].content),
+                               DB_TEXT(sum.hex),          DB_TEXT(t->stored_at)};
     TRY(db_run(d, (db_query){sql, values, COUNT_OF(values)}));
   }
   return KW_OK;

@@ -6,11 +6,13 @@
 const char *const trial_status_names[TRIAL_STATUS_COUNT] = {
     "ok", "slow", "wrong", "build_error", "launch_error", "crash", "timeout"};
 
-#define FIELDS "config, basis, status, ms, spread, run_limit, build_limit, detail, edition, tuned_at"
+#define FIELDS \
+  "config, basis, status, ms, spread, run_limit, build_limit, detail, edition, tuned_at"
 #define GIVEN_FIELDS \
   "?10, ?11, ?12, ?13, ?14, ?15, ?16, nullif(?17, ''), coalesce(?18, ''), coalesce(?19, " DB_NOW ")"
-#define INTO_TRIAL \
-  " INTO trial (problem, variant, conditions, " FIELDS ") VALUES (" DB_PROBLEM_ID ", ?8, ?9, " GIVEN_FIELDS ")"
+#define INTO_TRIAL                                                                \
+  " INTO trial (problem, variant, conditions, " FIELDS ") VALUES (" DB_PROBLEM_ID \
+  ", ?8, ?9, " GIVEN_FIELDS ")"
 
 static kw_status store(db *d, const char *sql, const db_problem *problem, const db_trial *trial) {
   const db_value values[] = {
@@ -32,23 +34,25 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial) 
 }
 
 // Every field takes part, so that no two different trials rank alike.
-#define RANK(t)                                                                                  \
-  "(" #t ".status IN ('wrong', 'crash'), " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t          \
+#define RANK(t)                                                                                    \
+  "(" #t ".status IN ('wrong', 'crash'), " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t            \
   ".status, " #t ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t \
   ".run_limit, 0), coalesce(" #t ".build_limit, 0), coalesce(" #t ".detail, ''))"
 
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes) {
-  static const char sql[] = "INSERT" INTO_TRIAL " ON CONFLICT (problem, variant, conditions)"
-                            " DO UPDATE SET (" FIELDS ") = (" GIVEN_FIELDS ")"
+  static const char sql[] = "INSERT" INTO_TRIAL
+                            " ON CONFLICT (problem, variant, conditions)"
+                            " DO UPDATE SET (" FIELDS ") = (" GIVEN_FIELDS
+                            ")"
                             " WHERE " RANK(excluded) " > " RANK(trial);
   TRY(store(d, sql, &trial->problem, trial));
   *changes += (size_t)sqlite3_changes(d->sqlite);
   return KW_OK;
 }
 
-#define SELECT_TRIALS                                                                          \
-  "SELECT " DB_PROBLEM_COLUMNS                                                                 \
-  ", variant, conditions, config, basis, detail, edition, tuned_at, ms, spread, run_limit,"    \
+#define SELECT_TRIALS                                                                       \
+  "SELECT " DB_PROBLEM_COLUMNS                                                              \
+  ", variant, conditions, config, basis, detail, edition, tuned_at, ms, spread, run_limit," \
   " build_limit, t.id, status FROM "
 #define OF_ONE_PROBLEM "problem p JOIN trial t ON t.problem = p.id WHERE p.id = " DB_PROBLEM_ID
 #define LATEST_FIRST " ORDER BY tuned_at DESC, status IN ('wrong', 'crash') DESC, t.id DESC"
@@ -95,8 +99,8 @@ kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, a
 // CROSS JOIN keeps SQLite from walking through all the trials of each problem.
 kw_status db_config_trials(db *d, const db_problem *problem, const char *config, arena *memory,
                            db_trial **trials, size_t *count) {
-  static const char sql[] =
-      SELECT_TRIALS "trial t CROSS JOIN problem p ON t.problem = p.id WHERE config = ?8"
+  static const char sql[] = SELECT_TRIALS
+      "trial t CROSS JOIN problem p ON t.problem = p.id WHERE config = ?8"
       " AND device_id = ?1 AND driver = ?2 AND kernel = ?3 AND builtin = ?4" LATEST_FIRST;
   return select_trials(d, sql, problem, config, memory, trials, count);
 }
@@ -119,7 +123,7 @@ static kw_status visit_trial(sqlite3_stmt *row, void *context) {
 kw_status db_each_trial(db *d, const db_filter *filter, db_trial_visitor *visit, void *context) {
   static const char sql[] =
       SELECT_TRIALS "problem p CROSS JOIN trial t ON t.problem = p.id WHERE" DB_FILTER
-      " ORDER BY kernel, device_id, driver, builtin, shape, variant, conditions";
+                    " ORDER BY kernel, device_id, driver, builtin, shape, variant, conditions";
   const db_value values[] = {DB_FILTER_VALUES(filter)};
   return db_visit(d, (db_query){sql, values, COUNT_OF(values)}, visit_trial,
                   &(trial_visit){visit, context});

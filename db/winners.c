@@ -19,7 +19,8 @@ static kw_status replace(db *d, const db_winner *w) {
   static const char sql[] =
       "REPLACE INTO winner (problem, variant, conditions, config, checksum, ms, spread, default_ms,"
       " reference_ms, flops, bytes, edition, tuned_at)"
-      " VALUES (" DB_PROBLEM_ID ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
+      " VALUES (" DB_PROBLEM_ID
+      ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
       " coalesce(?18, ''), coalesce(?19, " DB_NOW "))";
   const hash_name sum = checksum(w);
   const db_value values[] = {
@@ -82,9 +83,9 @@ static void read_stored(sqlite3_stmt *row, arena *memory, void *element) {
 #define COUNT_TRIALS                                                                         \
   " CASE WHEN ?4 THEN (SELECT count(*) FROM trial t WHERE t.problem = p.id AND t.conditions" \
   " = w.conditions"
-#define SELECT_WINNERS                                       \
+#define SELECT_WINNERS                                               \
   "SELECT " DB_WINNER_COLUMNS "," COUNT_TRIALS ") END," COUNT_TRIALS \
-  " AND status NOT IN ('ok', 'slow')) END, checksum"         \
+  " AND status NOT IN ('ok', 'slow')) END, checksum"                 \
   " FROM problem p JOIN winner w ON p.id = w.problem WHERE"
 #define IN_ORDER " ORDER BY device, device_id, driver, kernel, p.id"
 
@@ -92,7 +93,8 @@ kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **
                      size_t *count) {
   // A plan names both kernel and device, which an index can then find in a fleet's database.
   static const char any[] = SELECT_WINNERS DB_FILTER IN_ORDER;
-  static const char named[] = SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER IN_ORDER;
+  static const char named[] =
+      SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER IN_ORDER;
   const db_value values[] = {DB_FILTER_VALUES(filter), DB_NUMBER(filter->count_trials)};
   const db_query query = {filter->kernel && filter->device_id ? named : any, values,
                           COUNT_OF(values)};

@@ -1,5 +1,5 @@
-// Lua's memory. A plan makes and drops about a thousand small blocks, which malloc would spend a fifth
-// of its time on, so those come from lists of free ones. A zeroed heap is empty and ready.
+// Lua's memory. A plan makes and drops about a thousand small blocks, which malloc would spend a
+// fifth of its time on, so those come from lists of free ones. A zeroed heap is empty and ready.
 #ifndef KWHET_GENERATOR_HEAP_H
 #define KWHET_GENERATOR_HEAP_H
 

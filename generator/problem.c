@@ -43,7 +43,8 @@ static void read_problem(lua_State *lua, void *context) {
   p->args = field_list(lua, "args", &p->memory, sizeof *p->args, read_arg, &p->arg_count);
 }
 
-static kw_status create(gen_template *t, const char *function, const char *shape, gen_problem *out) {
+static kw_status create(gen_template *t, const char *function, const char *shape,
+                        gen_problem *out) {
   *out = (gen_problem){0};
   const sandbox_request request = {function, {sandbox_string(shape)}, read_problem, out};
   const kw_status status = sandbox_call(t->sandbox, &request);

@@ -172,7 +172,8 @@ kw_status sandbox_call(sandbox *box, const sandbox_request *request) {
   return protect(box, serve, false);
 }
 
-kw_status sandbox_call_counted(sandbox *box, const sandbox_request *request, uint64_t *instructions) {
+kw_status sandbox_call_counted(sandbox *box, const sandbox_request *request,
+                               uint64_t *instructions) {
   box->request = request;
   box->instructions = 0;
   const kw_status status = protect(box, serve, true);

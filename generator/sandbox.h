@@ -22,7 +22,7 @@ typedef void sandbox_reader(lua_State *lua, void *context);
 
 typedef struct {
   const char *function;
-  sandbox_arg args[5];  // strings; the first with NULL data ends the list
+  sandbox_arg args[5];   // strings; the first with NULL data ends the list
   sandbox_reader *read;  // may be NULL
   void *context;
 } sandbox_request;
@@ -35,6 +35,7 @@ void sandbox_close(sandbox *box);
 // Not for two threads at once.
 kw_status sandbox_call(sandbox *box, const sandbox_request *request);
 // Likewise, and tells how many instructions Lua ran: roughly, but right on average.
-kw_status sandbox_call_counted(sandbox *box, const sandbox_request *request, uint64_t *instructions);
+kw_status sandbox_call_counted(sandbox *box, const sandbox_request *request,
+                               uint64_t *instructions);
 
 #endif

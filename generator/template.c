@@ -56,12 +56,13 @@ hash_name gen_template_edition(const gen_template *t) {
 }
 
 kw_status gen_template_admits(gen_template *t, const char *shape, const char *config) {
-  const sandbox_request request = {
-      .function = "admit", .args = {sandbox_string(shape), sandbox_string(config)}};
+  const sandbox_request request = {.function = "admit",
+                                   .args = {sandbox_string(shape), sandbox_string(config)}};
   return sandbox_call(t->sandbox, &request);
 }
 
-// Lua gets a line for each array: its name and type, each with a zero byte after it, and its extents.
+// Lua gets a line for each array: its name and type, each with a zero byte after it, and its
+// extents.
 kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
                           size_t count, text *shape) {
   text list = {0};

@@ -164,7 +164,8 @@ kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant 
 }
 
 hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config) {
-  const uint64_t makers = hash_string(embedded_hash(t->device_hash, "generator/"), gen_template_edition(t).hex);
+  const uint64_t makers =
+      hash_string(embedded_hash(t->device_hash, "generator/"), gen_template_edition(t).hex);
   return hash_to_name(hash_string(hash_string(makers, shape), config));
 }
 

@@ -15,7 +15,7 @@ file(RELATIVE_PATH include_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAK
 configure_file(${here}/kwhet.pc.in kwhet.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/kwhet.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md LICENSE packaging/NOTICE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY runtime/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/runtime)
 

@@ -51,7 +51,8 @@ static kw_status recall_source(const db_winner *w, db *d, gen_template *t) {
   arena memory = {0};
   db_source *s;
   kw_status status = db_find_source(d, &w->problem, recipe.hex, &memory, &s);
-  if (s) status = gen_source_recall(t, w->problem.shape, w->config, s->source, s->options, s->reads);
+  if (s)
+    status = gen_source_recall(t, w->problem.shape, w->config, s->source, s->options, s->reads);
   arena_free(&memory);
   return status == KW_MEMORY ? status : KW_OK;
 }

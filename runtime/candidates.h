@@ -1,5 +1,5 @@
-// The winners that could serve one template on one device model, and what is known of each. A handle
-// keeps them until the database changes, so that planning a new size asks it almost nothing.
+// The winners that could serve one template on one device model, and what is known of each. A
+// handle keeps them until the database changes, so that planning a new size asks it almost nothing.
 #ifndef KWHET_RUNTIME_CANDIDATES_H
 #define KWHET_RUNTIME_CANDIDATES_H
 
@@ -38,8 +38,8 @@ typedef struct {
   arena memory;
 } candidate_list;
 
-// In all of these, `d` may be NULL, `here` names the kernel, device and driver, and the only failure
-// is running out of memory.
+// In all of these, `d` may be NULL, `here` names the kernel, device and driver, and the only
+// failure is running out of memory.
 
 // Fills the list, unless it is filled already.
 kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,

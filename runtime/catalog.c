@@ -59,7 +59,8 @@ static kw_status open_by_name(const char *name, db *d, bundle *files) {
   db_template stored = {0};
   kw_status status = d ? db_find_template(d, name, &memory, &stored) : KW_OK;
   if (!status) {
-    status = stored.count ? bundle_open_files(files, "", stored.files, stored.count) : bundle_open_builtin(files, name);
+    status = stored.count ? bundle_open_files(files, "", stored.files, stored.count)
+                          : bundle_open_builtin(files, name);
   }
   arena_free(&memory);
   return status == KW_UNKNOWN_KERNEL ? refuse_unknown(name, d) : status;

@@ -81,7 +81,9 @@ static void explain(kwhet_plan *plan, const candidate *chosen, const candidate *
     text_add(why, "tuned on this device and driver");
   }
   text_printf(why, " at %s%s, on %s",
-              exact ? "this shape" : outdone ? "" : "the nearest usable shape, ",
+              exact     ? "this shape"
+              : outdone ? ""
+                        : "the nearest usable shape, ",
               exact ? "" : w->problem.shape, w->tuned_at);
   if (chosen->kind == CANDIDATE_EDITED) text_add(why, ", but the template has changed since");
   if (outdone) {

@@ -13,7 +13,9 @@ kwhet_status kwhet_describe(kwhet *k, const char *kernel, const char *shape, cha
   if (json) *json = NULL;
   if (!k || !kernel || !json) {
     return (kwhet_status)FAIL(KW_INVALID, "kwhet_describe: %s is NULL",
-                              !k ? "the handle" : !kernel ? "kernel" : "json");
+                              !k        ? "the handle"
+                              : !kernel ? "kernel"
+                                        : "json");
   }
   loaded_kernel *loaded;
   text description = {0};
@@ -40,7 +42,9 @@ kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, 
   if (whole) *whole = NULL;
   if (!k || !kernel || !whole) {
     return (kwhet_status)FAIL(KW_INVALID, "kwhet_infer_shape: %s is NULL",
-                              !k ? "the handle" : !kernel ? "kernel" : "whole");
+                              !k        ? "the handle"
+                              : !kernel ? "kernel"
+                                        : "whole");
   }
   gen_array copies[GEN_MOST_ARGS];
   loaded_kernel *loaded;

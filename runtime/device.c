@@ -85,7 +85,8 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->vector_bytes = 4 * float_lanes;
   d->compute_capability = compute_capability(d);
   char identity[320];
-  snprintf(identity, sizeof identity, "%s/%u/%u", device_model_name(d->name), d->units, d->vector_bytes);
+  snprintf(identity, sizeof identity, "%s/%u/%u", device_model_name(d->name), d->units,
+           d->vector_bytes);
   d->id = hash_to_name(hash_string(0, identity));
   d->target = binary_target(d, platform);
   return KW_OK;

@@ -56,7 +56,8 @@ static kw_status load(kwhet *k, loaded_kernel *kernel) {
   kernel->provisional = true;
   status = catalog_load(name, NULL, &k->device, t);
   if (status == KW_UNKNOWN_KERNEL)
-    status = FAIL(KW_DATABASE, "'%s' is not a built-in kernel, and %s", name, text_string(&trouble));
+    status =
+        FAIL(KW_DATABASE, "'%s' is not a built-in kernel, and %s", name, text_string(&trouble));
   text_free(&trouble);
   return status;
 }

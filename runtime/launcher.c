@@ -59,7 +59,7 @@ kw_status launcher_create(const launcher_parts *parts, launcher **out) {
   *l = (launcher){.problem = parts->problem,
                   .variant = v,
                   .context = parts->context,
-.device = parts->device->handle,
+                  .device = parts->device->handle,
                   .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
                   .scratch_is_lent = parts->scratch != NULL,
                   .single = v->launch_count == 1 && v->loops[0].times == 1};
@@ -197,13 +197,13 @@ static kw_status start_chain(const launcher *l, const launcher_call *call, chain
   if (call->wait_count && !call->wait_list) {
     return FAIL(KW_INVALID, "wait_count is %u, but wait_list is NULL", call->wait_count);
   }
-  // PoCL 3.1 crashes on a kernel that was built for another device of the context.
   cl_device_id device;
-  TRY(opencl_check(
-      clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, NULL),
-      "querying the queue"));
+  TRY(opencl_check(clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                                         (void *)&device, NULL),
+                   "querying the queue"));
   if (device != l->device)
-    return FAIL(KW_INVALID, "the queue is for another device than the plan; open a handle for each");
+    return FAIL(KW_INVALID,
+                "the queue is for another device than the plan; open a handle for each");
   if (l->single && !l->variant->scratch_count) return KW_OK;
   cl_command_queue_properties properties;
   TRY(opencl_check(

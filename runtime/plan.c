@@ -84,10 +84,11 @@ const char *kwhet_plan_info(const kwhet_plan *plan, const char *key) {
     error_set("kwhet_plan_info: %s is NULL", plan ? "key" : "the plan");
     return NULL;
   }
-  static const char *const keys[] = {"origin", "why", "config", "source", "shape", "variant", "built_from"};
-  const char *const values[COUNT_OF(keys)] = {plan->origin,         text_string(&plan->why),
-                                              plan->variant.config, plan->variant.source,
-                                              plan->problem.shape,  plan->variant_name.hex, plan->built_from};
+  static const char *const keys[] = {"origin", "why",     "config",    "source",
+                                     "shape",  "variant", "built_from"};
+  const char *const values[COUNT_OF(keys)] = {
+      plan->origin,        text_string(&plan->why), plan->variant.config, plan->variant.source,
+      plan->problem.shape, plan->variant_name.hex,  plan->built_from};
   for (size_t i = 0; i < COUNT_OF(keys); i++) {
     if (!strcmp(key, keys[i])) return values[i];
   }

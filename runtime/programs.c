@@ -68,7 +68,8 @@ static kw_status finish(const program_cache *cache, const char *source, const ch
   text_printf(&quiet, "-w %s", options);
   kw_status status = quiet.failed ? FAIL_MEMORY() : KW_OK;
   const cl_int code =
-      status ? CL_SUCCESS : clBuildProgram(*program, 1, &cache->device->handle, quiet.data, NULL, NULL);
+      status ? CL_SUCCESS
+             : clBuildProgram(*program, 1, &cache->device->handle, quiet.data, NULL, NULL);
   if (code != CL_SUCCESS) status = build_failure(cache, *program, source, code);
   text_free(&quiet);
   if (status) clReleaseProgram(*program);

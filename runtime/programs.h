@@ -28,8 +28,8 @@ kw_status program_cache_source(program_cache *cache, uint64_t hash, const char *
                                const char *options, cl_program *out);
 // Likewise for a variant. A compiler's error cites the template's file and line.
 kw_status program_cache_variant(program_cache *cache, const gen_variant *variant, cl_program *out);
-// Keeps the variant's program as made from a binary, which the caller knows to be whole and for this
-// device's target: drivers do not check.
+// Keeps the variant's program as made from a binary, which the caller knows to be whole and for
+// this device's target: drivers do not check.
 kw_status program_cache_binary(program_cache *cache, const gen_variant *variant,
                                const unsigned char *bytes, size_t size);
 // "binary" or "source" for a program that is kept, else NULL.

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-// What each kind adds to a distance, in which 1 is a factor of two in one size. So a preset for this
-// very shape beats a winner for one that is over four times as large.
+// What each kind adds to a distance, in which 1 is a factor of two in one size. So a preset for
+// this very shape beats a winner for one that is over four times as large.
 static const double handicaps[] = {
     [CANDIDATE_EDITED] = 1.5, [CANDIDATE_OTHER_DRIVER] = 1.5, [CANDIDATE_PRESET] = 2};
 

@@ -10,8 +10,8 @@
 #include "base/file.h"
 #include "runtime/catalog.h"
 
-// `line` starts with a line feed, which is written only if the file's last line lacks one. It is one
-// write, so that the lines of several processes never mingle.
+// `line` starts with a line feed, which is written only if the file's last line lacks one. It is
+// one write, so that the lines of several processes never mingle.
 static kw_status append_if_new(int fd, const char *path, const text *line) {
   struct stat facts;
   text old = {0};

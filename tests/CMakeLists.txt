@@ -31,6 +31,8 @@ add_custom_target(test_locale ALL DEPENDS locales/de_DE/LC_NUMERIC)
 set(environment
   KWHET_BUILD=${PROJECT_BINARY_DIR}
   KWHET_DB=${CMAKE_CURRENT_BINARY_DIR}/absent.db
+  KWHET_PRESETS=off
+  TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1
   POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_leaks.txt:print_suppressions=0
   ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigill=0:use_sigaltstack=0
@@ -48,6 +50,16 @@ foreach(source IN LISTS programs)
   target_link_libraries(${name} PRIVATE test_support)
   kwhet_test(${name} ${name})
 endforeach()
+
+set(wrapped malloc calloc realloc strdup free clCreateBuffer clCreateKernel clCreateProgramWithSource
+  clCreateProgramWithBinary clEnqueueNDRangeKernel)
+foreach(kind Context CommandQueue MemObject Program Kernel Event)
+  list(APPEND wrapped clRetain${kind} clRelease${kind})
+endforeach()
+list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
+target_sources(test_resources PRIVATE device/accounting.c)
+target_link_options(test_resources PRIVATE ${wrapped})
+set_tests_properties(test_threads PROPERTIES LABELS threads)
 
 # Oclgrind exits with 0 whatever it finds, so a test fails on the words of its reports. The last
 # test shows that those words do appear for a kernel with a race.
@@ -72,6 +84,6 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # These spend their time in the driver or outside the product, where a sanitizer adds nothing.
-set_tests_properties(test_builtins test_install test_survival test_resume PROPERTIES LABELS unsanitized)
+set_tests_properties(test_builtins test_install test_python test_survival test_resume PROPERTIES LABELS unsanitized)
 # Tuners on one device take turns, so running two at once only makes both wait.
-set_tests_properties(test_builtins test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)
+set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

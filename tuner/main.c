@@ -68,8 +68,8 @@ static kw_status explain(const char *group, int count, char **words) {
     return KW_OK;
   }
   if (*word == '-') {
-    return FAIL(KW_INVALID, "a command is needed; `kwhet %s%s--help` lists them", group ? group : "",
-                group ? " " : "");
+    return FAIL(KW_INVALID, "a command is needed; `kwhet %s%s--help` lists them",
+                group ? group : "", group ? " " : "");
   }
   size_t known = 0;
   for (const command *const *c = commands; *c; c++) {

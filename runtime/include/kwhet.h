@@ -67,8 +67,8 @@ kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, 
 void kwhet_plan_destroy(kwhet_plan *plan);
 
 /* Enqueues one call on `queue`, which is for the handle's device and may be out of order, and waits
- * for nothing. The call starts after the events in `wait_list`. If `done` is not NULL it receives an
- * event, which the caller releases, that completes when the whole call has.
+ * for nothing. The call starts after the events in `wait_list`. If `done` is not NULL it receives
+ * an event, which the caller releases, that completes when the whole call has.
  *
  * A buffer may be larger than its array, and that of an empty array may be NULL. An array that is
  * written must not overlap another. Calls of a plan with scratch memory may wait for one another.

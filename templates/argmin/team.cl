@@ -30,7 +30,7 @@ $   if v.width > 1 and not s.aligned then
 $   end
 
 $   local fields, merge = { { T, "best" }, { "uint", "at" } }, "merge(&best, &at, other_best, other_at);"
-  ${groups.reduce { size = group, lanes = lanes, fields = fields, merge = merge }}
+  ${groups.reduce { size = group, lanes = lanes, fields = fields, merge = merge, exchange = p.exchange }}
   if (length > 0${lanes > 1 and (" && get_local_id(0) %% %d == 0"):format(lanes) or ""}) {
     ${common.store(kernel)}
   }

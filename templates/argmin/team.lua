@@ -30,18 +30,20 @@ return {
   summary = "several items scan a row, or a tile of it, side by side; a group may hold several rows; suits GPUs",
   params = {
     groups.param { 32, 64, 128, 256, 512, 1024 },
-    param("steps", { 1, 2, 4, 8, 32 }, "the steps that an item takes along a row, if there are many rows"),
-    param("items", { 1024, 2048, 4096, 8192 }, "if there are few, the items that they make for each compute unit"),
+    param("steps", { 2, 4, 8, 32 }, "the steps that an item takes along a row, if there are many rows"),
+    param("items", { 1024, 2048, 4096 }, "if there are few, the items that they make for each compute unit"),
     param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
     param("vector", { 1, 2, 4 }, "elements in a load"),
+    groups.exchange,
   },
   constraints = {
     groups.fits,
     function(p, s) return p.unroll * p.vector <= 2 * s.cols end,
+    function(p, _, device) return p.exchange == "local" or groups.has_shuffles(device) end,
   },
   default = function(s)
-    local vector, unroll = s.cols >= 4 and 16 // sizeof(s.type) or 1, s.cols >= 16 and 4 or 1
-    return { group = 256, steps = 1, items = 4096, unroll = unroll, vector = vector }
+    local vector, unroll = s.cols >= 4 and 16 // sizeof(s.type) or 1, s.cols >= 16 and 2 or 1
+    return { group = 256, steps = 2, items = 2048, unroll = unroll, vector = vector }
   end,
 
   specialize = function(p, s, device)

@@ -118,14 +118,18 @@ function groups.reduce(reduction)
   return render(reduction.exchange == "shuffle" and BY_SHUFFLES or THROUGH_LOCAL, reduction)
 end
 
-groups.exchange = param("exchange", { "local", "shuffle" }, "how items combine their sums; shuffles are NVIDIA's")
+groups.exchange = param("exchange", { "local", "shuffle" }, "how items combine their results; shuffles are NVIDIA's")
+
+---@param device table
+---@return boolean
+function groups.has_shuffles(device) return device.compute_capability >= 70 end
 
 --- A constraint: the device has `p.exchange`, and `p.lanes` items have a use for it.
 ---@param p table
 ---@param device table
 ---@return boolean
 function groups.can_exchange(p, _, device)
-  return p.exchange == "local" or device.compute_capability >= 70 and p.lanes > 1 and p.group % 32 == 0
+  return p.exchange == "local" or groups.has_shuffles(device) and p.lanes > 1 and p.group % 32 == 0
 end
 
 --- Like `reduce`, adding up some variables of one type, as `p.group`, `p.lanes` and `p.exchange` say.

@@ -1,5 +1,6 @@
-// A new process that gets one result, and prints the clock at main, with a queue, and at the result.
-// Its input is a list of words, which start.py writes. Built with BARE, it has no kwhet in it.
+// A new process that gets one result, and prints the clock at main, with a queue, and at the
+// result. Its input is a list of words, which start.py writes. Built with BARE, it has no kwhet in
+// it.
 #include <kwhet.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +38,8 @@ static void open_device(size_t index) {
   cl_uint platform_count = 0, count = 0, more;
   clGetPlatformIDs(MOST, platforms, &platform_count);
   for (cl_uint i = 0; i < platform_count; i++) {
-    if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST - count, devices + count, &more)) count += more;
+    if (!clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST - count, devices + count, &more))
+      count += more;
   }
   if (index >= count) exit(2);
   device = devices[index];
@@ -53,7 +55,8 @@ static size_t read_arguments(size_t first) {
     args[i] = (kwhet_arg){number(), &zero};
     if (!number()) continue;
     buffers[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, args[i].size, NULL, NULL);
-    if (first == 0) clEnqueueFillBuffer(queue, buffers[i], &zero, 1, 0, args[i].size, 0, NULL, NULL);
+    if (first == 0)
+      clEnqueueFillBuffer(queue, buffers[i], &zero, 1, 0, args[i].size, 0, NULL, NULL);
     args[i] = (kwhet_arg){sizeof(cl_mem), &buffers[i]};
   }
   return count;
@@ -83,10 +86,12 @@ static int launch(cl_program program) {
   int failed = 0;
   for (cl_uint i = 0, count = (cl_uint)number(); i < count; i++) {
     const size_t position = number(), size = number(), value = number();
-    const kwhet_arg arg = position < MOST ? args[position] : (kwhet_arg){size, position == MOST ? &value : NULL};
+    const kwhet_arg arg =
+        position < MOST ? args[position] : (kwhet_arg){size, position == MOST ? &value : NULL};
     failed |= clSetKernelArg(kernel, i, arg.size, arg.value);
   }
-  return failed || clEnqueueNDRangeKernel(queue, kernel, rank, NULL, items, group[0] ? group : NULL, 0, NULL, NULL);
+  return failed || clEnqueueNDRangeKernel(queue, kernel, rank, NULL, items, group[0] ? group : NULL,
+                                          0, NULL, NULL);
 }
 
 static int enqueue(size_t arg_count) {

@@ -59,7 +59,9 @@ class Rig:
 
     def open(self, database=None):
         handle = c_void_p()
-        self.check(self.lib.kwhet_open(self.context, self.handle, str(database or self.database).encode(), byref(handle)))
+        self.check(
+            self.lib.kwhet_open(self.context, self.handle, str(database or self.database).encode(), byref(handle))
+        )
         return handle
 
     def describe(self, kernel, shape):

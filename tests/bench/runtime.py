@@ -64,7 +64,9 @@ def report_enqueue(rig, rounds):
     pairs = [(once(None), once(kernel)) for _ in range(10 * rounds)]
     ours, raw = (statistics.median(column) for column in zip(*pairs))
     more = statistics.median(a - b for a, b in pairs)
-    print(f"kwhet_enqueue takes {ours:.2f} us and the raw calls {raw:.2f} us: {more:.2f} us more (target: under 0.5).\n")
+    print(
+        f"kwhet_enqueue takes {ours:.2f} us and the raw calls {raw:.2f} us: {more:.2f} us more (target: under 0.5).\n"
+    )
 
 
 def plan_microseconds(rig, kernel):
@@ -90,5 +92,7 @@ def run(rig, options):
         ms = start.measure(rig, kernel, resized(SHAPES[kernel], 0), options.folder, options.rounds)
         wholes = [f"{ms[name][0]:.0f}" for name in ("kwhet", "binary", "source")]
         later, sooner = ms["kwhet"][1] - ms["binary"][1], ms["source"][0] / ms["kwhet"][0]
-        rows.append([kernel, f"{plan_microseconds(rig, kernel):.0f}", *wholes[:2], f"{later:.1f}", wholes[2], f"{sooner:.1f}x"])
+        rows.append(
+            [kernel, f"{plan_microseconds(rig, kernel):.0f}", *wholes[:2], f"{later:.1f}", wholes[2], f"{sooner:.1f}x"]
+        )
     print_table(rows)

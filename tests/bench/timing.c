@@ -1,4 +1,5 @@
-// The loops that the benchmarks time. They are in C so that no interpreter stands between the calls.
+// The loops that the benchmarks time. They are in C so that no interpreter stands between the
+// calls.
 #include <kwhet.h>
 #include <time.h>
 
@@ -22,14 +23,16 @@ double time_calls(kwhet_plan *plan, cl_command_queue queue, size_t arg_count, co
 // that the device takes no time from the host. With `kernel`, the plan's place is taken by the
 // OpenCL calls that it stands for.
 double time_enqueues(kwhet_plan *plan, cl_kernel kernel, const size_t sizes[2], cl_context context,
-                     cl_command_queue queue, cl_uint arg_count, const kwhet_arg *args, size_t calls) {
+                     cl_command_queue queue, cl_uint arg_count, const kwhet_arg *args,
+                     size_t calls) {
   cl_event gate = clCreateUserEvent(context, NULL);
   int failed = clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL);
   const double start = seconds();
   for (size_t i = 0; i < calls && !kernel; i++)
     failed |= (int)kwhet_enqueue(plan, queue, arg_count, args, 0, NULL, NULL);
   for (size_t i = 0; i < calls && kernel; i++) {
-    for (cl_uint j = 0; j < arg_count; j++) failed |= clSetKernelArg(kernel, j, args[j].size, args[j].value);
+    for (cl_uint j = 0; j < arg_count; j++)
+      failed |= clSetKernelArg(kernel, j, args[j].size, args[j].value);
     failed |= clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &sizes[0], &sizes[1], 0, NULL, NULL);
   }
   const double taken = seconds() - start;

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import sqlite3
 import subprocess
 import tempfile
@@ -72,6 +73,14 @@ class CommandTest(unittest.TestCase):
         (self.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return name
 
+    def repository(self):
+        """The URL of a git repository that holds the sources as they are now."""
+        copy = self.folder / "sources"
+        shutil.copytree(FIXTURES.parents[1], copy, ignore=shutil.ignore_patterns(".*", "build", "build-*", "tests"))
+        for words in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "All"]):
+            self.kwhet("-C", copy, "-c", "user.name=test", "-c", "user.email=", *words, program="git")
+        return copy.as_uri()
+
     def start(self, *words, program=BUILD / "kwhet", **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
         process = subprocess.Popen([program, *map(str, words)], cwd=self.folder, env=self.env, **options)
@@ -96,8 +105,8 @@ class CommandTest(unittest.TestCase):
     def refused(self, status, part, *words, **options):
         self.assertIn(part, self.kwhet(*words, status=status, **options).stderr)
 
-    def sql(self, query):
-        with contextlib.closing(sqlite3.connect(self.db, timeout=60)) as connection:
+    def sql(self, query, db=None):
+        with contextlib.closing(sqlite3.connect(self.folder / (db or self.db), timeout=60)) as connection:
             return connection.execute(query).fetchall()
 
     def trial_count(self):

@@ -1,9 +1,9 @@
 // kwhet_plan_create: which variant a plan gets, and why.
-#include <sqlite3.h>
 #include <unistd.h>
 
-#include "runtime/catalog.h"
-#include "tests/support/opencl_rig.h"
+#include "base/file.h"
+#include "tests/support/results.h"
+#include "tuner/fleet/export.h"
 
 static const char fields[] =
     "shape = { dim('n'), dim('m', { default = 1 }), choice('type', { 'f32', 'i32' }) },\n"
@@ -19,49 +19,24 @@ static void begin(const char *name) {
   template_path = write_file("t.lua", template_with(fields));
 }
 
-// Stores a variant as the winner at `shape`, or with `failed` as a failed trial there.
-static void store(const char *kernel, const device_info *device, const char *shape,
-                  const char *config, bool failed) {
-  db *d;
-  gen_template t = {0};
-  gen_problem problem;
-  gen_variant v;
-  assert_ok(db_open(db_path, DB_WRITE, 0, &d));
-  assert_ok(catalog_load(kernel, NULL, device, &t));
-  assert_ok(gen_problem_create(&t, shape, &problem));
-  assert_ok(gen_variant_create(&t, shape, config, &v));
-  const hash_name name = hash_to_name(v.hash);
-  const db_winner w = {catalog_key(&t, &problem, device), name.hex, v.config, "warm", .ms = 1};
-  const db_trial trial = {name.hex, v.config, "warm", "", "", TRIAL_WRONG};
-  assert_ok(failed ? db_put_trial(d, &w.problem, &trial)
-                   : db_put_winner(d, &w, t.files.files, !w.problem.builtin));
-  gen_variant_free(&v);
-  gen_problem_free(&problem);
-  gen_template_close(&t);
-  db_close(d);
+static const char *marked(int mark) {
+  return formatted("{\"mark\":%d}", mark);
+}
+
+static void win_on(const device_info *device, const char *shape, int mark) {
+  store_winner((destination){db_path, template_path, device}, shape, marked(mark));
 }
 
 static void win(const char *shape, int mark) {
-  store(template_path, &rig.device, shape, formatted("{\"mark\":%d}", mark), false);
+  win_on(NULL, shape, mark);
 }
 
-// "ORIGIN CONFIG WHY", or the error.
-static const char *planned(const char *kernel, const char *shape) {
-  kwhet *k;
-  kwhet_plan *plan;
-  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
-  const char *result =
-      kwhet_plan_create(k, kernel, shape, &plan)
-          ? formatted("error %s", kwhet_error())
-          : formatted("%s %s %s", kwhet_plan_info(plan, "origin"), kwhet_plan_info(plan, "config"),
-                      kwhet_plan_info(plan, "why"));
-  kwhet_plan_destroy(plan);
-  kwhet_close(k);
-  return result;
+static void try(const char *shape, int mark, trial_status status, double ms) {
+  store_trial((destination){db_path, template_path}, shape, marked(mark), status, ms);
 }
 
 static void expect(const char *kernel, const char *shape, const char *part) {
-  const char *result = planned(kernel, shape);
+  const char *result = planned(db_path, kernel, shape);
   assert_has(result, part);
 }
 
@@ -73,9 +48,10 @@ TEST(tuned_then_nearest_then_default) {
   win("n=1Mi,m=64", 2);
   expect("t", "m=1048576, n=64", "tuned {\"mark\":1}");
   expect("t", "n=1000,m=100k", "nearest {\"mark\":1}");
-  expect("t", "n=100k,m=1000",
-         "nearest {\"mark\":2} tuned on this device and driver at the nearest usable shape, "
-         "n=1048576,m=64");
+  expect(
+      "t", "n=100k,m=1000",
+      "nearest {\"mark\":2} source: tuned on this device and driver at the nearest usable shape, "
+      "n=1048576,m=64");
   expect("t", "n=64,m=1Mi,type=i32", "default {\"mark\":0}");
 }
 
@@ -88,28 +64,129 @@ TEST(a_winner_must_hold_pass_and_build) {
   expect("t", "n=101", "nearest {\"mark\":1}");
   expect("t", "n=101", "breaks the constraint at t.lua:4");
   expect("t", "n=10000", "nearest {\"mark\":3}");
-  store(template_path, &rig.device, "n=104", "{\"mark\":3}", true);
+  try("n=104", 3, TRIAL_LAUNCH_ERROR, 0);
   expect("t", "n=104", "nearest {\"mark\":1}");
 }
 
 TEST(a_default_known_to_be_wrong_is_not_served) {
   begin("wrong.db");
-  store(template_path, &rig.device, "n=8", "{}", true);
+  try("n=8", 0, TRIAL_WRONG, 0);
   expect(template_path, "n=8", "error there is no usable variant");
 }
 
-TEST(other_devices_and_edited_templates_do_not_count) {
+TEST(what_was_wrong_at_one_size_is_served_only_where_it_was_verified) {
+  begin("elsewhere.db");
+  win("n=100", 1);
+  win("n=100000", 2);
+  try("n=100000,type=i32", 1, TRIAL_WRONG, 0);
+  expect("t", "n=101", "nearest {\"mark\":1}");
+  try("n=100000", 1, TRIAL_WRONG, 0);
+  expect("t", "n=101", "nearest {\"mark\":2}");
+  expect("t", "n=101", "its trial at n=100000 was wrong");
+  expect("t", "n=100", "tuned {\"mark\":1}");
+}
+
+TEST(between_two_shapes_measurements_decide) {
+  begin("measured.db");
+  win("n=1024", 1);
+  win("n=16384", 2);
+  expect("t", "n=3500", "nearest {\"mark\":1}");
+  try("n=16384", 1, TRIAL_SLOW, 3);
+  try("n=1024", 2, TRIAL_OK, 1.1);
+  expect("t", "n=3500", "nearest {\"mark\":2}");
+  expect("t", "n=3500", "it measured faster than the winner at n=1024");
+  expect("t", "n=1200", "nearest {\"mark\":1}");
+}
+
+TEST(another_driver_is_stale_and_another_model_is_never_served) {
   begin("others.db");
   device_info other = rig.device;
   other.id = hash_to_name(1);
-  store(template_path, &other, "n=8", "{\"mark\":2}", false);
+  win_on(&other, "n=8", 2);
   expect("t", "n=8", "default {\"mark\":0}");
+  other = rig.device;
+  strcpy(other.driver, "0.1");
+  win_on(&other, "n=8", 2);
+  expect("t", "n=8",
+         "stale {\"mark\":2} source: tuned on this device model with another driver, 0.1");
+  win("n=1Mi", 1);
+  expect("t", "n=8", "stale {\"mark\":2}");
+  win("n=10", 1);
+  expect("t", "n=8", "nearest {\"mark\":1}");
+}
+
+TEST(an_edit_that_changes_the_variant_makes_it_stale) {
+  begin("edited.db");
   win("n=8", 1);
   write_file("t.lua", template_with(formatted("-- A comment changes nothing.\n%s", fields)));
   expect(template_path, "n=8", "tuned {\"mark\":1}");
   write_file("t.lua", template_with(formatted("%s options = '-DEDITED'", fields)));
-  expect(template_path, "n=8", "the template has changed");
+  expect(template_path, "n=8", "stale {\"mark\":1}");
+  expect(template_path, "n=9", "the template has changed");
   expect("t", "n=8", "tuned {\"mark\":1}");
+  write_file("t.lua", template_with(formatted("%s params = { param('mark', { 0 }) }", fields)));
+  expect(template_path, "n=8", "default {\"mark\":0}");
+}
+
+TEST(a_preset_beats_a_distant_neighbour_but_not_a_near_one) {
+  begin("shipped.db");
+  store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{\"group\":16}");
+  const char *presets = temporary_path("presets.json");
+  FILE *file = fopen(presets, "w");
+  db *d;
+  assert_ok(db_open(db_path, DB_READ, 0, &d));
+  assert_ok(export_write(d, &(db_filter){0}, false, file) || fclose(file));
+  db_close(d);
+  begin("own.db");
+  setenv("KWHET_PRESETS", presets, 1);
+  expect("argmin", "rows=64,cols=1", "preset {\"algorithm\":\"serial\",\"group\":16,");
+  store_winner((destination){db_path, "argmin"}, "rows=1Mi,cols=1", "{}");
+  expect("argmin", "rows=64,cols=1", "shipped with kwhet");
+  store_winner((destination){db_path, "argmin"}, "rows=100,cols=1", "{}");
+  expect("argmin", "rows=64,cols=1", "nearest");
+  setenv("KWHET_PRESETS", template_path, 1);
+  expect("argmin", "rows=64,cols=1", "KWHET_PRESETS: ");
+  setenv("KWHET_PRESETS", "off", 1);
+}
+
+static void expect_of(kwhet *k, const char *shape, const char *origin) {
+  kwhet_plan *plan;
+  assert_ok(kwhet_plan_create(k, template_path, shape, &plan));
+  assert_string_equal(kwhet_plan_info(plan, "origin"), origin);
+  kwhet_plan_destroy(plan);
+}
+
+TEST(an_open_handle_follows_its_database) {
+  begin("live.db");
+  kwhet *k;
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  expect_of(k, "n=8", "default");
+  win("n=9", 1);
+  expect_of(k, "n=8", "nearest");
+  win("n=8", 1);
+  expect_of(k, "n=8", "tuned");
+  assert_ok(unlink(db_path));
+  expect_of(k, "n=8", "default");
+  kwhet_close(k);
+}
+
+TEST(a_record_has_each_shape_once) {
+  begin("absent.db");
+  const char *path = write_file("record", "# no line feed");
+  kwhet *k;
+  setenv("KWHET_RECORD", path, 1);
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  const char *const shapes[] = {"n=1k", "n=100", "m=1, n=1000", "n=0"};
+  for (size_t i = 0; i < COUNT_OF(shapes); i++) expect_of(k, shapes[i], "default");
+  kwhet_close(k);
+  text content = {0};
+  assert_ok(file_read(path, 1 << 20, &content));
+  assert_string_equal(content.data, formatted("# no line feed\n%s\tn=1000\n%s\tn=100\n",
+                                              template_path, template_path));
+  text_free(&content);
+  setenv("KWHET_RECORD", temporary_path("no/such/folder"), 1);
+  expect(template_path, "n=1", "default");
+  unsetenv("KWHET_RECORD");
 }
 
 TEST(a_stored_template_displaces_a_builtin) {
@@ -119,22 +196,6 @@ TEST(a_stored_template_displaces_a_builtin) {
   expect("argmin", "n=8", "tuned {\"mark\":1}");
   expect("builtin:argmin", "rows=1,cols=1", "default {\"algorithm\"");
   expect("argmn", "n=8", "did you mean 'argmin'?");
-}
-
-TEST(a_bad_database_costs_only_speed) {
-  begin("locked.db");
-  store("argmin", &rig.device, "rows=1,cols=1", "{}", false);
-  expect("argmin", "rows=1,cols=1", "tuned");
-  sqlite3 *writer;
-  assert_ok(sqlite3_open(db_path, &writer) ||
-            sqlite3_exec(writer, "BEGIN EXCLUSIVE", NULL, NULL, NULL));
-  expect("argmin", "rows=1,cols=1", "is locked");
-  assert_ok(sqlite3_exec(writer, "PRAGMA user_version = 99; COMMIT", NULL, NULL, NULL) ||
-            sqlite3_close(writer));
-  expect("argmin", "rows=1,cols=1", "from a newer kwhet");
-  expect("mine", "n=1", "error 'mine' is not a built-in kernel, and");
-  db_path = write_file("noise.db", "not a database at all");
-  expect("argmin", "rows=1,cols=1", "default {\"algorithm\"");
 }
 
 TEST(compiler_errors_cite_the_template) {
@@ -186,9 +247,14 @@ int main(void) {
       cmocka_unit_test(tuned_then_nearest_then_default),
       cmocka_unit_test(a_winner_must_hold_pass_and_build),
       cmocka_unit_test(a_default_known_to_be_wrong_is_not_served),
-      cmocka_unit_test(other_devices_and_edited_templates_do_not_count),
+      cmocka_unit_test(what_was_wrong_at_one_size_is_served_only_where_it_was_verified),
+      cmocka_unit_test(between_two_shapes_measurements_decide),
+      cmocka_unit_test(another_driver_is_stale_and_another_model_is_never_served),
+      cmocka_unit_test(an_edit_that_changes_the_variant_makes_it_stale),
+      cmocka_unit_test(a_preset_beats_a_distant_neighbour_but_not_a_near_one),
+      cmocka_unit_test(an_open_handle_follows_its_database),
+      cmocka_unit_test(a_record_has_each_shape_once),
       cmocka_unit_test(a_stored_template_displaces_a_builtin),
-      cmocka_unit_test(a_bad_database_costs_only_speed),
       cmocka_unit_test(compiler_errors_cite_the_template),
       cmocka_unit_test(launches_that_cannot_work_are_refused),
       cmocka_unit_test(describing_takes_a_partial_shape),

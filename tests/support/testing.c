@@ -1,5 +1,8 @@
 #include "tests/support/testing.h"
 
+#include <sqlite3.h>
+
+#include "base/file.h"
 #include "runtime/catalog.h"
 #include "tuner/support/system.h"
 #include "tuner/tune/workspace.h"
@@ -71,4 +74,29 @@ const char *template_with(const char *fields) {
       " launch = function(_, s) return { { kernel = 'k', args = { 'y' }, items = { s.n } } } "
       "end,\n%s }",
       fields);
+}
+
+static int keep_row(void *out, int count, char **values, char **names) {
+  (void)names;
+  for (int i = 0; i < count; i++)
+    text_printf(out, "%s%s", values[i] ? values[i] : "NULL", i + 1 < count ? "|" : ";");
+  return 0;
+}
+
+const char *query(const char *path, const char *sql) {
+  sqlite3 *sqlite;
+  text rows = {0};
+  assert_ok(sqlite3_open(path, &sqlite) || sqlite3_exec(sqlite, sql, keep_row, &rows, NULL) ||
+            sqlite3_close(sqlite));
+  const char *result = formatted("%s", text_string(&rows));
+  text_free(&rows);
+  return result;
+}
+
+uint64_t file_hash(const char *path) {
+  text content = {0};
+  assert_ok(file_read(path, 1 << 24, &content));
+  const uint64_t hash = hash_bytes(0, text_string(&content), content.length);
+  text_free(&content);
+  return hash;
 }

@@ -43,6 +43,9 @@
 // A path in a folder that is removed at exit.
 const char *temporary_path(const char *name);
 const char *write_file(const char *name, const char *content);
+uint64_t file_hash(const char *path);
+// Runs SQL on a file, and gives its rows as "a|b;c|d;".
+const char *query(const char *path, const char *sql);
 // Like sprintf, into one of a few buffers that are used in turn.
 const char *formatted(const char *format, ...) PRINTF_LIKE(1);
 // The same sequence on every run.

@@ -1,36 +1,10 @@
 // The database: its views, its migrations, and the files that it must leave alone.
 #include <unistd.h>
 
-#include "base/file.h"
 #include "db/connection.h"
 #include "tests/support/testing.h"
 
 static const db_problem problem = {"id", "Device", "1.0", "fir", "n=1", "{\"n\":1}", true};
-
-static int keep_row(void *out, int count, char **values, char **names) {
-  (void)names;
-  for (int i = 0; i < count; i++)
-    text_printf(out, "%s%s", values[i] ? values[i] : "NULL", i + 1 < count ? "|" : ";");
-  return 0;
-}
-
-static const char *query(const char *path, const char *sql) {
-  sqlite3 *sqlite;
-  text rows = {0};
-  assert_ok(sqlite3_open(path, &sqlite) || sqlite3_exec(sqlite, sql, keep_row, &rows, NULL) ||
-            sqlite3_close(sqlite));
-  const char *result = formatted("%s", text_string(&rows));
-  text_free(&rows);
-  return result;
-}
-
-static uint64_t file_hash(const char *path) {
-  text content = {0};
-  assert_ok(file_read(path, 1 << 24, &content));
-  const uint64_t hash = hash_bytes(0, text_string(&content), content.length);
-  text_free(&content);
-  return hash;
-}
 
 static const char *filled(const char *name) {
   const char *path = temporary_path(name);

@@ -96,8 +96,12 @@ TEST(distance_is_logarithmic_and_choices_must_match) {
   assert_true(isinf(distance("n=8,taps=16", "n=8")));
 }
 
-#define ARRAY(name, type, ...) \
-  { name, type, COUNT_OF(((size_t[]){__VA_ARGS__})), (size_t[]){__VA_ARGS__} }
+#define ARRAY(name, type, ...)                                    \
+  {                                                               \
+    name, type, COUNT_OF(((size_t[]){__VA_ARGS__})), (size_t[]) { \
+      __VA_ARGS__                                                 \
+    }                                                             \
+  }
 
 TEST(arrays_complete_a_shape) {
   const struct {
@@ -106,15 +110,30 @@ TEST(arrays_complete_a_shape) {
     const char *outcome;
   } cases[] = {
       {"fir", "", {ARRAY("x", "f32", 9), ARRAY("h", NULL, 3)}, "n=9,taps=3"},
-      {"fir", "", {ARRAY("x", "f64", 2, 9), ARRAY("h", "f64", 3, 1)}, "n=9,taps=3,channels=2,type=f64"},
+      {"fir",
+       "",
+       {ARRAY("x", "f64", 2, 9), ARRAY("h", "f64", 3, 1)},
+       "n=9,taps=3,channels=2,type=f64"},
       {"fir", "type=f32,taps=2", {ARRAY("x", "f64", 0)}, "n=0,taps=2"},
-      {"fir", "stream=yes", {ARRAY("x", NULL, 9), ARRAY("history", NULL, 4)}, "n=9,taps=5,stream=yes"},
-      {"gemm", "transa=yes", {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)}, "m=3,n=5,k=2,transa=yes"},
+      {"fir",
+       "stream=yes",
+       {ARRAY("x", NULL, 9), ARRAY("history", NULL, 4)},
+       "n=9,taps=5,stream=yes"},
+      {"gemm",
+       "transa=yes",
+       {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)},
+       "m=3,n=5,k=2,transa=yes"},
       {"gather", "", {ARRAY("table", NULL, 7), ARRAY("index", "i32", 4)}, "n=4,entries=7"},
       {"reduce", "", {ARRAY("a", "i64", 7)}, "cols=7,type=i64"},
       {"fir", "", {ARRAY("x", NULL, 9)}, "the arrays do not tell taps, so the shape must give it"},
-      {"fir", "n=8,taps=1", {ARRAY("x", NULL, 9)}, "'x' has the extents [9], but fir needs [channels, 8] where n=8,taps=1"},
-      {"gemm", "", {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)}, "'b' has the extents [2, 5], but gemm needs [1, 3, n] where m=2,k=3,batch=1"},
+      {"fir",
+       "n=8,taps=1",
+       {ARRAY("x", NULL, 9)},
+       "'x' has the extents [9], but fir needs [channels, 8] where n=8,taps=1"},
+      {"gemm",
+       "",
+       {ARRAY("a", NULL, 2, 3), ARRAY("b", NULL, 2, 5)},
+       "'b' has the extents [2, 5], but gemm needs [1, 3, n] where m=2,k=3,batch=1"},
       {"fir", "", {ARRAY("x", NULL, 9), ARRAY("h", NULL, 0)}, "taps must be at least 1, but is 0"},
   };
   const device_info device = paper_device();

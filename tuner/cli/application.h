@@ -5,7 +5,8 @@
 #include "runtime/handle.h"
 #include "tuner/cli/context.h"
 
-// A handle on the context's device and database, in an OpenCL context of its own. It records nothing.
+// A handle on the context's device and database, in an OpenCL context of its own. It records
+// nothing.
 kw_status application_open(const context *c, kwhet **out);
 
 #endif

@@ -130,7 +130,8 @@ kw_status option_integer(const invocation *given, const char *name, uint64_t lea
               name, least, most, value);
 }
 
-kw_status option_duration(const invocation *given, const char *name, bool may_be_zero, double *out) {
+kw_status option_duration(const invocation *given, const char *name, bool may_be_zero,
+                          double *out) {
   static const struct {
     const char *name;
     double seconds;
@@ -144,8 +145,9 @@ kw_status option_duration(const invocation *given, const char *name, bool may_be
     const bool in_range = isfinite(*out) && (*out > 0 || (may_be_zero && *out == 0));
     if (end != value && !strcmp(end, units[i].name) && in_range) return KW_OK;
   }
-  return FAIL(KW_INVALID, "%s must be a positive time such as 90s, 500ms, 5m, 1h or 7d, but is '%s'",
-              name, value);
+  return FAIL(KW_INVALID,
+              "%s must be a positive time such as 90s, 500ms, 5m, 1h or 7d, but is '%s'", name,
+              value);
 }
 
 kw_status option_seconds(const invocation *given, const char *name, double *out) {

@@ -23,7 +23,8 @@ static kw_status export(context *c, const invocation *given, db **snapshot) {
   TRY(db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, snapshot));
   output_file out;
   kw_status status = output_open(&out, path);
-  if (!status) status = export_write(*snapshot, &filter, !option_text(given, "--winners"), out.stream);
+  if (!status)
+    status = export_write(*snapshot, &filter, !option_text(given, "--winners"), out.stream);
   if (damaged) fprintf(stderr, "kwhet: warning: %zu damaged winners were left out\n", damaged);
   return output_close(&out, status);
 }
@@ -44,4 +45,5 @@ static const option options[] = {
     {0},
 };
 
-const command db_export_command = {"db export", "", "Write the results as JSON", 0, 0, options, run};
+const command db_export_command = {"db export", "", "Write the results as JSON", 0, 0,
+                                   options,     run};

@@ -49,7 +49,8 @@ static void summarise(const context *c, const import *m) {
   if (m->templates.read && !m->with_templates)
     puts("Templates are code, and are taken only with --templates.");
   if (m->unfit) {
-    printf("%zu results are for other versions of their templates, and will not be served.\n", m->unfit);
+    printf("%zu results are for other versions of their templates, and will not be served.\n",
+           m->unfit);
   }
 }
 
@@ -70,7 +71,7 @@ static kw_status import_all(context *c, const invocation *given, import *m) {
 
 static kw_status run(const invocation *given) {
   context c = {0};
-  import m = {.with_templates = option_text(given, "--templates") != NULL};
+import m = {.with_templates = option_text(given, "--templates") != NULL };
   const kw_status status = import_all(&c, given, &m);
   if (!status) summarise(&c, &m);
   import_close(&m);
@@ -84,4 +85,5 @@ static const option options[] = {
 };
 
 const command db_import_command = {
-    "db import", "FILE...", "Merge exports and other databases into this one", 1, SIZE_MAX, options, run};
+    "db import", "FILE...", "Merge exports and other databases into this one", 1, SIZE_MAX,
+    options,     run};

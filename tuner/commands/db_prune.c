@@ -28,7 +28,8 @@ static const char *const reason_names[] = {
     [STALE_DRIVER] = "another driver", [STALE_TEMPLATE] = "the template has changed"};
 
 static uint64_t config_key(const db_problem *p, const char *config) {
-  return hash_string(hash_string(hash_string(hash_string(0, p->kernel), p->device_id), p->driver), config);
+  return hash_string(hash_string(hash_string(hash_string(0, p->kernel), p->device_id), p->driver),
+                     config);
 }
 
 // Plans rely on the winners' trials at other shapes, and on knowing what was wrong.
@@ -78,8 +79,9 @@ static void print_json(const pruning *p, const context *c, bool dry) {
 
 static void print_text(const pruning *p, bool dry) {
   table t = {.alignment = "lllll"};
-  printf("%s %zu old trials, %zu stale trials and %zu stale winners.\n", dry ? "Would drop" : "Dropped",
-         p->trial_count - p->stale_trials, p->stale_trials, p->winner_count);
+  printf("%s %zu old trials, %zu stale trials and %zu stale winners.\n",
+         dry ? "Would drop" : "Dropped", p->trial_count - p->stale_trials, p->stale_trials,
+         p->winner_count);
   for (size_t i = 0; i < p->winner_count; i++) {
     const db_problem *problem = &p->winners[i].problem;
     TABLE_ROW(&t, problem->kernel, problem->shape, problem->device, problem->driver,
@@ -132,9 +134,11 @@ static kw_status run(const invocation *given) {
 }
 
 static const option options[] = {
-    {"--older-than", "TIME", "the age from which a trial is old, such as 30d or 0 (default: 90d)", false},
+    {"--older-than", "TIME", "the age from which a trial is old, such as 30d or 0 (default: 90d)",
+     false},
     {"--dry-run", NULL, "only tell what would go", false},
     {0},
 };
 
-const command db_prune_command = {"db prune", "", "Drop old trials and stale results", 0, 0, options, run};
+const command db_prune_command = {"db prune", "", "Drop old trials and stale results", 0, 0,
+                                  options,    run};

@@ -65,8 +65,8 @@ static void print(const context *c, const emitted *e) {
                        "source", json_text(v->source)));
 }
 
-// What an application would get. If that does not build, the default's source is what the user wants
-// to see, but not in a header.
+// What an application would get. If that does not build, the default's source is what the user
+// wants to see, but not in a header.
 static kw_status choose(kwhet *k, const invocation *given, gen_template *t, emitted *e) {
   const char *config = option_text(given, "--config");
   e->origin = config ? "given" : "default";
@@ -74,7 +74,8 @@ static kw_status choose(kwhet *k, const invocation *given, gen_template *t, emit
   kwhet_plan *plan;
   kw_status status = (kw_status)kwhet_plan_create(k, given->operands[0], e->problem.shape, &plan);
   if (status && !option_text(given, "--header")) {
-    fprintf(stderr, "kwhet: warning: this is the default, but no plan can be made: %s\n", error_text());
+    fprintf(stderr, "kwhet: warning: this is the default, but no plan can be made: %s\n",
+            error_text());
     return gen_variant_default(t, e->problem.shape, &e->variant);
   }
   if (!status) e->origin = plan->origin;
@@ -105,7 +106,8 @@ static kw_status add_shape(emission *e, const invocation *given, const char *sha
 
 static kw_status check_options(const invocation *given) {
   const bool header = option_text(given, "--header") != NULL;
-  if (header && option_text(given, "--json")) return FAIL(KW_INVALID, "--json contradicts --header");
+  if (header && option_text(given, "--json"))
+    return FAIL(KW_INVALID, "--json contradicts --header");
   if (!header && option_nth(given, "--shape", 1))
     return FAIL(KW_INVALID, "--shape is given twice, which only --header allows");
   if (!header && option_text(given, "--name")) return FAIL(KW_INVALID, "--name needs --header");
@@ -121,7 +123,8 @@ static kw_status emit(emission *e, const invocation *given) {
   TRY(catalog_load(given->operands[0], c->database, &c->device, t));
   if (!option_text(given, "--config")) TRY(application_open(c, &e->handle));
   const char *shape;
-  for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++) TRY(add_shape(e, given, shape));
+  for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
+    TRY(add_shape(e, given, shape));
   const size_t typical_count = e->count ? 0 : header && t->typical_count ? t->typical_count : 1;
   for (size_t i = 0; i < typical_count; i++)
     TRY(add_shape(e, given, t->typical_count ? t->typical[i] : ""));
@@ -145,7 +148,8 @@ static kw_status run(const invocation *given) {
 }
 
 static const option options[] = {
-    {"--shape", "SHAPE", "such as n=1.2M,taps=58; with --header, may repeat (default: typical)", true},
+    {"--shape", "SHAPE", "such as n=1.2M,taps=58; with --header, may repeat (default: typical)",
+     true},
     {"--config", "JSON",
      "parameters, such as '{\"group\": 64}' (default: what an application gets)", false},
     {"--header", NULL, "print a C header that needs nothing but OpenCL", false},
@@ -153,5 +157,10 @@ static const option options[] = {
     {0},
 };
 
-const command emit_command = {
-    "emit", "KERNEL|FILE", "Print a variant's OpenCL source, or a C header that runs it", 1, 1, options, run};
+const command emit_command = {"emit",
+                              "KERNEL|FILE",
+                              "Print a variant's OpenCL source, or a C header that runs it",
+                              1,
+                              1,
+                              options,
+                              run};

@@ -7,7 +7,10 @@
 
 static void add_roff(text *out, const char *plain) {
   for (; *plain; plain++) {
-    const char *escape = *plain == '-' ? "\\-" : *plain == '\'' ? "\\(aq" : *plain == '`' ? "" : NULL;
+    const char *escape = *plain == '-'    ? "\\-"
+                         : *plain == '\'' ? "\\(aq"
+                         : *plain == '`'  ? ""
+                                          : NULL;
     text_add_bytes(out, escape ? escape : plain, escape ? strlen(escape) : 1);
   }
 }

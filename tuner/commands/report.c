@@ -50,8 +50,8 @@ static void print_plan(const kwhet_plan *plan) {
 
 static json_t *plan_json(const kwhet_plan *plan) {
   if (!plan) return json_null();
-  return json_pack("{so so ss so ss ss so}", "device", json_text(plan->handle->device.name), "shape",
-                   json_text(plan->problem.shape), "origin", plan->origin, "config",
+  return json_pack("{so so ss so ss ss so}", "device", json_text(plan->handle->device.name),
+                   "shape", json_text(plan->problem.shape), "origin", plan->origin, "config",
                    json_parsed(plan->variant.config), "variant", plan->variant_name.hex,
                    "built_from", plan->built_from, "why", json_text(text_string(&plan->why)));
 }
@@ -75,7 +75,8 @@ static void print_table(const report *r) {
 static void print_json(const report *r) {
   json_t *winners = json_array();
   for (size_t i = 0; i < r->count; i++) json_array_append_new(winners, json_winner(&r->winners[i]));
-  json_print(json_pack("{so so so}", "database", json_text(r->db_path), "plan", plan_json(r->plan), "winners", winners));
+  json_print(json_pack("{so so so}", "database", json_text(r->db_path), "plan", plan_json(r->plan),
+                       "winners", winners));
 }
 
 static const struct format {

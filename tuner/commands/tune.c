@@ -18,7 +18,8 @@ static const double bare_seconds = 600;
 static kw_status read_shard(const char *given, tuning_options *options) {
   if (!given) return KW_OK;
   char *slash, *end = NULL;
-  const long part = strtol(given, &slash, 10), parts = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+  const long part = strtol(given, &slash, 10),
+             parts = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
   if (!end || *end || part < 1 || part > parts || parts > MOST_SHARDS) {
     return FAIL(KW_INVALID, "--shard must be I/N, with I from 1 to N and N at most %d, but is '%s'",
                 MOST_SHARDS, given);

@@ -33,7 +33,8 @@ kw_status output_close(output_file *out, kw_status status) {
   if (out->stream && out->stream != stdout) {
     const bool failed = ferror(out->stream) != 0;
     if ((fclose(out->stream) || failed) && !status) status = refuse(out);
-    if (out->draft.length && !status && rename(out->draft.data, out->path.data)) status = refuse(out);
+    if (out->draft.length && !status && rename(out->draft.data, out->path.data))
+      status = refuse(out);
     if (out->draft.length && status) unlink(out->draft.data);
   }
   text_free(&out->path);

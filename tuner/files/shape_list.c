@@ -23,7 +23,8 @@ static void add_line(shape_list *list, char *line, const char *path, size_t numb
   const size_t length = kernel_length(line);
   const char *shape = must_keep(&list->memory, line + length);
   line[length] = '\0';
-  APPEND(list->all, list->count, (listed_shape){must_keep(&list->memory, line), shape, path, number});
+  APPEND(list->all, list->count,
+         (listed_shape){must_keep(&list->memory, line), shape, path, number});
 }
 
 kw_status shape_list_read(shape_list *list, const char *path) {

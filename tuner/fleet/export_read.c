@@ -1,5 +1,5 @@
-// The outer object and its lists are walked here, and Jansson is given one row at a time: as a tree,
-// a million trials would take gigabytes.
+// The outer object and its lists are walked here, and Jansson is given one row at a time: as a
+// tree, a million trials would take gigabytes.
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,20 +27,24 @@ static bool take(reader *r, char mark) {
 
 static kw_status expect(reader *r, char mark) {
   if (take(r, mark)) return KW_OK;
-  return *r->at ? FAIL(KW_DATABASE, "expected '%c'", mark) : FAIL(KW_DATABASE, "the file is cut short");
+  return *r->at ? FAIL(KW_DATABASE, "expected '%c'", mark)
+                : FAIL(KW_DATABASE, "the file is cut short");
 }
 
 static kw_status read_value(reader *r, json_t **value) {
   json_error_t error;
   r->blamed = r->at += strspn(r->at, " \t\r\n");
-  const size_t left = (size_t)(r->end - r->at), size = left < MOST_ROW_BYTES ? left : MOST_ROW_BYTES;
-  *value = json_loadb(r->at, size, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
+  const size_t left = (size_t)(r->end - r->at),
+               size = left < MOST_ROW_BYTES ? left : MOST_ROW_BYTES;
+  *value = json_loadb(r->at, size,
+                      JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
   if (*value) {
     r->at += error.position;
     return KW_OK;
   }
   if ((size_t)error.position < size) return FAIL(KW_DATABASE, "%s", error.text);
-  return FAIL(KW_DATABASE, "%s", size < left ? "a row is larger than 64 MiB" : "the file is cut short");
+  return FAIL(KW_DATABASE, "%s",
+              size < left ? "a row is larger than 64 MiB" : "the file is cut short");
 }
 
 static kw_status take_winner(db *d, const json_t *row, arena *memory) {
@@ -88,7 +92,8 @@ static kw_status take_template(db *d, const json_t *row, arena *memory) {
   }
   for (size_t i = 0; i < t.count; i++) {
     const json_t *file = json_array_get(list, i);
-    files[i] = (named_text){json_string_value(json_object_get(file, "name")), content_of(file, memory)};
+    files[i] =
+        (named_text){json_string_value(json_object_get(file, "name")), content_of(file, memory)};
     if (!files[i].name || !files[i].content)
       return FAIL(KW_DATABASE, "a template's file needs \"name\", and \"lines\" or \"hex\"");
   }
@@ -107,7 +112,8 @@ static kw_status take_version(db *d, const json_t *value, arena *memory) {
   const json_int_t version = json_integer_value(value);
   if (version < 1) return FAIL(KW_DATABASE, "\"version\" must be a whole number from 1 up");
   if (version <= EXPORT_VERSION) return KW_OK;
-  return FAIL(KW_DATABASE, "it is from a newer kwhet: its format is %lld, and this one reads up to %d",
+  return FAIL(KW_DATABASE,
+              "it is from a newer kwhet: its format is %lld, and this one reads up to %d",
               (long long)version, EXPORT_VERSION);
 }
 
@@ -115,8 +121,10 @@ static const struct member {
   const char *name;
   kw_status (*take)(db *d, const json_t *value, arena *memory);
   bool is_list;
-} members[] = {{"format", take_format, false},     {"version", take_version, false},
-               {"templates", take_template, true}, {"winners", take_winner, true},
+} members[] = {{"format", take_format, false},
+               {"version", take_version, false},
+               {"templates", take_template, true},
+               {"winners", take_winner, true},
                {"trials", take_trial, true}};
 
 // `member` is NULL for one that is not known, and is passed over.
@@ -154,12 +162,14 @@ static kw_status read_member(reader *r) {
 
 static kw_status read_object(reader *r) {
   if (!strstr(r->at, EXPORT_FORMAT) || !take(r, '{'))
-    return FAIL(KW_DATABASE, "this is neither a kwhet database nor the output of `kwhet db export`");
+    return FAIL(KW_DATABASE,
+                "this is neither a kwhet database nor the output of `kwhet db export`");
   do {
     TRY(read_member(r));
   } while (take(r, ','));
   TRY(expect(r, '}'));
-  if (!take(r, '\0')) return FAIL(KW_DATABASE, "more follows the export; give each a file of its own");
+  if (!take(r, '\0'))
+    return FAIL(KW_DATABASE, "more follows the export; give each a file of its own");
   for (size_t i = 0; i < COUNT_OF(members); i++) {
     if (!(r->seen >> i & 1)) return FAIL(KW_DATABASE, "\"%s\" is missing", members[i].name);
   }
@@ -172,6 +182,7 @@ kw_status export_read(const char *name, const text *content, db *d) {
   TRY(db_begin(d));
   const kw_status status = db_end(d, read_object(&r));
   size_t line = 1;
-  for (const char *at = start; status && at < r.blamed; at++) line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+  for (const char *at = start; status && at < r.blamed; at++)
+    line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
   return status ? FAIL(status, "%s:%zu: %s", name, line, error_text()) : KW_OK;
 }

@@ -116,7 +116,8 @@ static kw_status write_lists(writer *w, db *d, const db_filter *filter, bool wit
 kw_status export_write(db *d, const db_filter *filter, bool with_trials, FILE *stream) {
   arena memory = {0};
   fprintf(stream, "{\"format\": \"%s\", \"version\": %d", EXPORT_FORMAT, EXPORT_VERSION);
-  const kw_status status = write_lists(&(writer){.stream = stream}, d, filter, with_trials, &memory);
+  const kw_status status =
+      write_lists(&(writer){.stream = stream}, d, filter, with_trials, &memory);
   arena_free(&memory);
   return status;
 }

@@ -99,7 +99,8 @@ static kw_status check_templates(source_check *c, db *source) {
   size_t count;
   shelved *loaded;
   TRY(db_template_names(source, &c->import->memory, &names, &count));
-  for (size_t i = 0; i < count; i++) TRY(shelf_find(&c->own, &(db_problem){.kernel = names[i]}, &loaded));
+  for (size_t i = 0; i < count; i++)
+    TRY(shelf_find(&c->own, &(db_problem){.kernel = names[i]}, &loaded));
   return KW_OK;
 }
 
@@ -146,7 +147,8 @@ static kw_status merge_winners(import *m, db *target, shelf *templates) {
   if (m->winners.read) qsort(m->list, m->winners.read, sizeof *m->list, winners_in_order);
   for (size_t first = 0, next = 0; first < m->winners.read; first = next) {
     const db_winner *old =
-        held_count ? bsearch(&m->list[first], held, held_count, sizeof *held, winners_in_order) : NULL;
+        held_count ? bsearch(&m->list[first], held, held_count, sizeof *held, winners_in_order)
+                   : NULL;
     const db_winner *best = old;
     shelved *t;
     TRY(shelf_find(templates, &m->list[first].problem, &t));

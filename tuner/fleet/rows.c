@@ -17,25 +17,33 @@ typedef struct {
   size_t offset;
 } field;
 
-#define FIELD(type, name, kind) {#name, kind, offsetof(type, name)}
-#define PROBLEM_FIELD(type, name, kind) {#name, kind, offsetof(type, problem.name)}
-#define COMMON_FIELDS(type)                                                      \
-  PROBLEM_FIELD(type, kernel, TEXT), PROBLEM_FIELD(type, shape, TEXT),           \
-  FIELD(type, config, OBJECT), FIELD(type, ms, NUMBER), FIELD(type, spread, NUMBER), \
-  FIELD(type, conditions, TEXT), FIELD(type, tuned_at, TIME),                    \
-  PROBLEM_FIELD(type, device, TEXT), PROBLEM_FIELD(type, device_id, HASH),       \
-  PROBLEM_FIELD(type, driver, TEXT), PROBLEM_FIELD(type, builtin, FLAG),         \
-  PROBLEM_FIELD(type, shape_json, OBJECT), FIELD(type, variant, HASH), FIELD(type, edition, TEXT)
+#define FIELD(type, name, kind) \
+  { #name, kind, offsetof(type, name) }
+#define PROBLEM_FIELD(type, name, kind) \
+  { #name, kind, offsetof(type, problem.name) }
+#define COMMON_FIELDS(type)                                                              \
+  PROBLEM_FIELD(type, kernel, TEXT), PROBLEM_FIELD(type, shape, TEXT),                   \
+      FIELD(type, config, OBJECT), FIELD(type, ms, NUMBER), FIELD(type, spread, NUMBER), \
+      FIELD(type, conditions, TEXT), FIELD(type, tuned_at, TIME),                        \
+      PROBLEM_FIELD(type, device, TEXT), PROBLEM_FIELD(type, device_id, HASH),           \
+      PROBLEM_FIELD(type, driver, TEXT), PROBLEM_FIELD(type, builtin, FLAG),             \
+      PROBLEM_FIELD(type, shape_json, OBJECT), FIELD(type, variant, HASH),               \
+      FIELD(type, edition, TEXT)
 
-static const field winner_fields[] = {
-    COMMON_FIELDS(db_winner),        FIELD(db_winner, default_ms, NUMBER),
-    FIELD(db_winner, reference_ms, NUMBER), FIELD(db_winner, flops, NUMBER),
-    FIELD(db_winner, bytes, NUMBER), {0}};
+static const field winner_fields[] = {COMMON_FIELDS(db_winner),
+                                      FIELD(db_winner, default_ms, NUMBER),
+                                      FIELD(db_winner, reference_ms, NUMBER),
+                                      FIELD(db_winner, flops, NUMBER),
+                                      FIELD(db_winner, bytes, NUMBER),
+                                      {0}};
 
-static const field trial_fields[] = {
-    COMMON_FIELDS(db_trial),      FIELD(db_trial, status, STATUS),
-    FIELD(db_trial, detail, TEXT), FIELD(db_trial, basis, TEXT),
-    FIELD(db_trial, run_limit, NUMBER), FIELD(db_trial, build_limit, NUMBER), {0}};
+static const field trial_fields[] = {COMMON_FIELDS(db_trial),
+                                     FIELD(db_trial, status, STATUS),
+                                     FIELD(db_trial, detail, TEXT),
+                                     FIELD(db_trial, basis, TEXT),
+                                     FIELD(db_trial, run_limit, NUMBER),
+                                     FIELD(db_trial, build_limit, NUMBER),
+                                     {0}};
 
 static void add_json(const json_t *value, text *out) {
   if (json_is_real(value)) {
@@ -78,10 +86,10 @@ static void add_field(const field *f, const void *member, text *out) {
     const char *string = *(const char *const *)member;
     json_t *value = f->kind == OBJECT ? json_parsed(string) : json_text(string);
     if (f->kind == OBJECT) {
- add_flat_object(value, out);
- } else {
- add_json(value, out);
- }
+      add_flat_object(value, out);
+    } else {
+      add_json(value, out);
+    }
     json_decref(value);
   }
 }
@@ -108,7 +116,9 @@ void row_of_trial(const db_trial *trial, text *out) {
 // In `pattern`, 9 stands for a digit and f for a hexadecimal one.
 static bool has_form(const char *string, const char *pattern) {
   for (; *string && *pattern; string++, pattern++) {
-    const char *allowed = *pattern == '9' ? "0123456789" : *pattern == 'f' ? "0123456789abcdef" : NULL;
+    const char *allowed = *pattern == '9'   ? "0123456789"
+                          : *pattern == 'f' ? "0123456789abcdef"
+                                            : NULL;
     if (allowed ? !strchr(allowed, *string) : *string != *pattern) return false;
   }
   return *string == *pattern;
@@ -145,23 +155,24 @@ static bool read_field(field_kind kind, json_t *value, arena *memory, void *memb
     default:
       if (!string) return false;
       *(const char **)member = must_keep(memory, string);
-      return kind == TEXT || has_form(string, kind == HASH ? "ffffffffffffffff" : "9999-99-99T99:99:99Z");
+      return kind == TEXT ||
+             has_form(string, kind == HASH ? "ffffffffffffffff" : "9999-99-99T99:99:99Z");
   }
 }
 
 static kw_status read_row(const field *fields, const json_t *row, arena *memory, void *record) {
-  static const char *const expected[] = {
-      [TEXT] = "a string",
-      [HASH] = "16 hexadecimal digits",
-      [TIME] = "a time such as 2030-01-31T23:59:00Z",
-      [OBJECT] = "an object of numbers, strings and booleans",
-      [FLAG] = "true or false",
-      [NUMBER] = "null or a number that is not negative",
-      [STATUS] = "a trial's status, such as ok"};
+  static const char *const expected[] = {[TEXT] = "a string",
+                                         [HASH] = "16 hexadecimal digits",
+                                         [TIME] = "a time such as 2030-01-31T23:59:00Z",
+                                         [OBJECT] = "an object of numbers, strings and booleans",
+                                         [FLAG] = "true or false",
+                                         [NUMBER] = "null or a number that is not negative",
+                                         [STATUS] = "a trial's status, such as ok"};
   for (const field *f = fields; f->name; f++) {
     json_t *value = json_object_get(row, f->name);
     if (!read_field(f->kind, value, memory, (char *)record + f->offset))
-      return FAIL(KW_DATABASE, "\"%s\" %s be %s", f->name, value ? "must" : "is missing, and must", expected[f->kind]);
+      return FAIL(KW_DATABASE, "\"%s\" %s be %s", f->name, value ? "must" : "is missing, and must",
+                  expected[f->kind]);
   }
   return KW_OK;
 }

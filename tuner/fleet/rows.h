@@ -1,5 +1,5 @@
-// Winners and trials as the rows of an export: JSON objects on one line, with their fields in a fixed
-// order and their numbers as short as reads back exactly.
+// Winners and trials as the rows of an export: JSON objects on one line, with their fields in a
+// fixed order and their numbers as short as reads back exactly.
 #ifndef KWHET_TUNER_FLEET_ROWS_H
 #define KWHET_TUNER_FLEET_ROWS_H
 

@@ -9,7 +9,18 @@
 #include "tuner/support/resources.h"
 
 typedef enum {
-  NAME, UPPER_NAME, KERNEL, MODEL, SHAPE_LIST, PARAMETERS, SIZES, VALUES, ROLES, COUNTS, TABLES, PART_COUNT
+  NAME,
+  UPPER_NAME,
+  KERNEL,
+  MODEL,
+  SHAPE_LIST,
+  PARAMETERS,
+  SIZES,
+  VALUES,
+  ROLES,
+  COUNTS,
+  TABLES,
+  PART_COUNT
 } part;
 
 static kw_status check_alike(const gen_template *t, const emitted *list, size_t count) {
@@ -22,13 +33,15 @@ static kw_status check_alike(const gen_template *t, const emitted *list, size_t 
     const gen_place other_place = gen_place_of(t, other->shape, &memory);
     alike = isfinite(gen_distance(&place, &other_place)) && other->arg_count == first->arg_count;
     for (size_t j = 0; alike && j < first->arg_count; j++)
-      alike = other->args[j].role == first->args[j].role && other->args[j].type == first->args[j].type;
+      alike =
+          other->args[j].role == first->args[j].role && other->args[j].type == first->args[j].type;
   }
   arena_free(&memory);
   if (alike) return KW_OK;
   return FAIL(KW_INVALID,
               "the shapes of one header may differ only in their sizes, but %s and %s differ in"
-              " more; give each its own header and --name", first->shape, other->shape);
+              " more; give each its own header and --name",
+              first->shape, other->shape);
 }
 
 static kw_status add_names(text *parts, const char *kernel, const char *given) {
@@ -76,12 +89,14 @@ static void add_lists(text *parts, const gen_template *t, const emitted *list, s
   const char *upper = parts[UPPER_NAME].data;
   text_printf(&parts[COUNTS], "%s_SHAPES = %zu, %s_SIZES = %zu, %s_ARGS = %zu,\n  ", upper, count,
               upper, sizes, upper, list->problem.arg_count);
-  text_printf(&parts[COUNTS], "%s_MOST_LAUNCHES = %zu, %s_MOST_SCRATCH = %zu", upper, launches, upper, scratch);
+  text_printf(&parts[COUNTS], "%s_MOST_LAUNCHES = %zu, %s_MOST_SCRATCH = %zu", upper, launches,
+              upper, scratch);
 }
 
 static void print_parts(const text *parts) {
-  static const char *const names[PART_COUNT] = {"name", "NAME", "KERNEL", "MODEL", "SHAPE_LIST",
-      "PARAMETERS", "SIZES", "VALUES", "ROLES", "COUNTS", "TABLES"};
+  static const char *const names[PART_COUNT] = {"name",       "NAME",       "KERNEL", "MODEL",
+                                                "SHAPE_LIST", "PARAMETERS", "SIZES",  "VALUES",
+                                                "ROLES",      "COUNTS",     "TABLES"};
   named_text named[PART_COUNT];
   for (size_t i = 0; i < PART_COUNT; i++) named[i] = (named_text){names[i], text_string(&parts[i])};
   text whole = {0};

@@ -41,8 +41,10 @@ static void add_source(text *out, const char *name, size_t index, const char *so
 }
 
 static void add_bindings(text *out, const gen_launch *launch) {
-  static const char *const kinds[] = {[GEN_BIND_ARGUMENT] = "'a'", [GEN_BIND_SCRATCH] = "'s'",
-                                      [GEN_BIND_VALUE] = "'v'",    [GEN_BIND_LOCAL] = "'l'",
+  static const char *const kinds[] = {[GEN_BIND_ARGUMENT] = "'a'",
+                                      [GEN_BIND_SCRATCH] = "'s'",
+                                      [GEN_BIND_VALUE] = "'v'",
+                                      [GEN_BIND_LOCAL] = "'l'",
                                       [GEN_BIND_ITERATION] = "'i'"};
   for (const gen_binding *b = launch->bindings; b < launch->bindings + launch->binding_count; b++) {
     text_printf(out, "    {%s, %zu, %zuu, {", kinds[b->kind], b->index, b->size);
@@ -56,14 +58,16 @@ static void add_bindings(text *out, const gen_launch *launch) {
 static void add_launches(text *out, const char *name, size_t index, const gen_variant *v) {
   text_printf(out, "static const struct %s_binding %s_bindings_%zu[] = {\n", name, name, index);
   for (size_t i = 0; i < v->launch_count; i++) add_bindings(out, &v->launches[i]);
-  text_printf(out, "    {0, 0, 0, {0}}};\nstatic const struct %s_launch %s_launches_%zu[] = {\n", name,
-              name, index);
+  text_printf(out, "    {0, 0, 0, {0}}};\nstatic const struct %s_launch %s_launches_%zu[] = {\n",
+              name, name, index);
   size_t bound = 0;
   for (const gen_loop *loop = v->loops; loop < v->loops + v->loop_count; loop++) {
-    for (const gen_launch *l = v->launches + loop->first; l < v->launches + loop->first + loop->count; l++) {
-      text_printf(out, "    {\"%s\", %zu, {%zuu, %zuu, %zuu}, {%zu, %zu, %zu}, %zu, %zu, %zu, %uu},\n",
-                  l->kernel, l->rank, l->items[0], l->items[1], l->items[2], l->group[0], l->group[1],
-                  l->group[2], bound, l->binding_count, loop->count, loop->times);
+    for (const gen_launch *l = v->launches + loop->first;
+         l < v->launches + loop->first + loop->count; l++) {
+      text_printf(out,
+                  "    {\"%s\", %zu, {%zuu, %zuu, %zuu}, {%zu, %zu, %zu}, %zu, %zu, %zu, %uu},\n",
+                  l->kernel, l->rank, l->items[0], l->items[1], l->items[2], l->group[0],
+                  l->group[1], l->group[2], bound, l->binding_count, loop->count, loop->times);
       bound += l->binding_count;
     }
   }

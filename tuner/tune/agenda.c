@@ -142,7 +142,8 @@ static kw_status add_listed(agenda *a, const context *c, const invocation *given
   for (size_t i = 0; !status && (path = option_nth(given, "--shapes-from", i)); i++)
     status = shape_list_read(&list, path);
   for (listed_shape *line = list.all; !status && line < list.all + list.count; line++) {
-    if (line->kernel && is_wanted(line, given)) status = add_lines(a, c, line, list.all + list.count);
+    if (line->kernel && is_wanted(line, given))
+      status = add_lines(a, c, line, list.all + list.count);
   }
   shape_list_free(&list);
   if (status || a->count) return status;

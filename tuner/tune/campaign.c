@@ -77,7 +77,8 @@ static kw_status pay_visit(campaign *c, gen_template *template, const visit *v, 
   return status;
 }
 
-// A shape that the user did not ask for may be one that can no longer be tuned, which is no failure.
+// A shape that the user did not ask for may be one that can no longer be tuned, which is no
+// failure.
 static kw_status pay_visits(campaign *c, const agenda_item *items, size_t count, double deadline,
                             double grace) {
   arena memory = {0};
@@ -92,8 +93,10 @@ static kw_status pay_visits(campaign *c, const agenda_item *items, size_t count,
     status = KW_OK;
   }
   if (!status && paid < owed && !interrupt_count()) {
-    fprintf(stderr, "kwhet: warning: the time ran out before %zu shapes of %s had tried their"
-            " neighbours' winners\n", owed - paid, items->template->name);
+    fprintf(stderr,
+            "kwhet: warning: the time ran out before %zu shapes of %s had tried their"
+            " neighbours' winners\n",
+            owed - paid, items->template->name);
   }
   arena_free(&memory);
   return status;

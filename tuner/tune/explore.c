@@ -66,8 +66,9 @@ static kw_status ask(explorer *e, job *j) {
   tuning *t = e->tuning;
   asked_point asked;
   bool found = false, is_new;
-  const bool allowed = (!t->options->trials || t->ledger.count < t->options->trials || t->guest_count) &&
-                       (e->repeats < MOST_REPEATS || t->options->strategy->runs_to_end);
+  const bool allowed =
+      (!t->options->trials || t->ledger.count < t->options->trials || t->guest_count) &&
+      (e->repeats < MOST_REPEATS || t->options->strategy->runs_to_end);
   if (allowed) TRY(search_next(&t->search, t->options->may_settle, &asked.at, &found));
   e->exhausted = !found;
   if (!found) return KW_OK;
@@ -174,7 +175,8 @@ static kw_status retire_oldest(explorer *e) {
 // if nothing has passed yet.
 static bool must_stop(const tuning *t) {
   if (interrupt_count() > 0) return true;
-  if (ledger_best(&t->ledger) == NO_ENTRY || t->guest_count) return now() > t->deadline + 10 * t->build_seconds + 5;
+  if (ledger_best(&t->ledger) == NO_ENTRY || t->guest_count)
+    return now() > t->deadline + 10 * t->build_seconds + 5;
   return isfinite(t->deadline) &&
          now() > t->search_deadline + (t->deadline - t->search_deadline) / 4;
 }

@@ -32,7 +32,7 @@ typedef struct {
   hash_name basis, wrong_basis, whole_basis;
   hash_name reference;  // the reference's variant
   hash_name edition;
-  db_trial *earlier;    // the stored trials that still count
+  db_trial *earlier;  // the stored trials that still count
   size_t earlier_count;
   ledger_entry *entries;
   size_t count;

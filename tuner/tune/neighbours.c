@@ -24,7 +24,8 @@ static bool takes_part(const candidate *c, const pool *p) {
 static bool is_near(const survey *s, const candidate *from, const candidate *to) {
   const double distance = gen_distance(&from->place, &to->place);
   size_t nearer = 0;
-  for (const candidate *c = s->list.all; c < s->list.all + s->list.count && nearer < NEIGHBOURS; c++)
+  for (const candidate *c = s->list.all; c < s->list.all + s->list.count && nearer < NEIGHBOURS;
+       c++)
     nearer += c != from && !c->passed_over && gen_distance(&from->place, &c->place) < distance;
   return isfinite(distance) && nearer < NEIGHBOURS;
 }
@@ -78,7 +79,8 @@ kw_status neighbours_owed(db *d, const pool *p, const agenda_item *items, size_t
   const db_problem here = catalog_key(s.template, &items->problem, p->device);
   *count = 0;
   kw_status status = candidates_load(&s.list, d, s.template, &here);
-  for (size_t i = 0; i < s.list.count; i++) s.list.all[i].passed_over = !takes_part(&s.list.all[i], p);
+  for (size_t i = 0; i < s.list.count; i++)
+    s.list.all[i].passed_over = !takes_part(&s.list.all[i], p);
   *visits = must_have(arena_alloc(memory, s.list.count, sizeof **visits));
   if (!status) status = list_visits(&s, items, item_count, *visits, count);
   candidates_free(&s.list);

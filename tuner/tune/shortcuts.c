@@ -1,5 +1,5 @@
-// Storing what lets an application start quickly: the winner's source and its binary. They only save
-// time, so a driver that gives no binary does not fail the tuning.
+// Storing what lets an application start quickly: the winner's source and its binary. They only
+// save time, so a driver that gives no binary does not fail the tuning.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,7 +13,8 @@ static kw_status store_source(tuning *t, const char *config) {
   gen_variant v;
   TRY(gen_variant_create(t->template, t->problem->shape, config, &v));
   const db_source source = {recipe.hex, v.source, v.options, v.source_reads};
-  const kw_status status = v.source_reads ? db_put_source(t->database, &t->ledger.key, &source) : KW_OK;
+  const kw_status status =
+      v.source_reads ? db_put_source(t->database, &t->ledger.key, &source) : KW_OK;
   gen_variant_free(&v);
   return status;
 }

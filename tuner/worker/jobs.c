@@ -237,10 +237,10 @@ void job_run(worker *w, const message *job, message *done) {
   }
   batch *b = must_alloc(1, sizeof *b);
   if (op == JOB_BINARY) {
- run_binary(w, job, b, done);
- } else {
- handlers[op](w, job, b);
-}
+    run_binary(w, job, b, done);
+  } else {
+    handlers[op](w, job, b);
+  }
   batch_close(b);
   free(b);
 }
