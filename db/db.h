@@ -86,7 +86,7 @@ typedef struct {
 // Replaces any trial of the same variant under the same conditions.
 kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
 // Like db_put_trial, but of two such trials keeps the same one in whichever order they come: one
-// that condemns its variant, else the later. Counts up `changes` if it keeps this one.
+// that found it wrong, else the later. Counts up `changes` if it keeps this one.
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes);
 // The trials under `conditions`, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
@@ -105,11 +105,14 @@ typedef kw_status db_trial_visitor(void *context, const db_trial *trial);
 typedef struct {
   const char *kernel, *device_id, *driver;
   bool count_trials;
-  size_t *damaged;  // counted up for each winner that is left out
+  size_t *damaged;  // counted up for each winner or template that is left out
 } db_filter;
 
 // Visits trials in an order that depends only on their contents, those of a problem together.
 kw_status db_each_trial(db *d, const db_filter *filter, db_trial_visitor *visit, void *context);
+
+// Whether anything has been stored for a kernel of that name.
+kw_status db_knows_kernel(db *d, const char *kernel, bool *known);
 
 // Stores the winner and, in the same transaction, the files of a user's template. The binary of the
 // winner before it goes, unless the variant is the same.
@@ -153,6 +156,7 @@ typedef struct {
   size_t count;
 } db_template;
 
+bool db_same_files(const db_template *a, const db_template *b);
 // With a `stored_at` of NULL, a template that is stored already keeps its time.
 kw_status db_put_template(db *d, const db_template *stored);
 // It has no files if there is no such template.

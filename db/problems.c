@@ -24,3 +24,15 @@ int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *p) {
   p->builtin = sqlite3_column_int(row, column++) != 0;
   return column;
 }
+
+static kw_status note_row(sqlite3_stmt *row, void *context) {
+  (void)row;
+  *(bool *)context = true;
+  return KW_OK;
+}
+
+kw_status db_knows_kernel(db *d, const char *kernel, bool *known) {
+  static const char sql[] = "SELECT 1 FROM problem WHERE kernel = ?1 LIMIT 1";
+  *known = false;
+  return db_visit(d, (db_query){sql, (db_value[]){DB_TEXT(kernel)}, 1}, note_row, known);
+}

@@ -43,14 +43,19 @@ kw_status db_find_template(db *d, const char *name, arena *memory, db_template *
   return KW_OK;
 }
 
+bool db_same_files(const db_template *a, const db_template *b) {
+  bool same = a->count == b->count;
+  for (size_t i = 0; same && i < a->count; i++) {
+    same = !strcmp(a->files[i].name, b->files[i].name) &&
+           !strcmp(a->files[i].content, b->files[i].content);
+  }
+  return same;
+}
+
 static bool is_stored(db *d, const db_template *t) {
   arena memory = {0};
   db_template old;
-  bool same = !db_find_template(d, t->name, &memory, &old) && old.count == t->count;
-  for (size_t i = 0; same && i < t->count; i++) {
-    same = !strcmp(old.files[i].name, t->files[i].name) &&
-           !strcmp(old.files[i].content, t->files[i].content);
-  }
+  const bool same = !db_find_template(d, t->name, &memory, &old) && db_same_files(&old, t);
   arena_free(&memory);
   return same;
 }

@@ -34,9 +34,9 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial) 
 }
 
 // Every field takes part, so that no two different trials rank alike.
-#define RANK(t)                                                                                    \
-  "(" #t ".status IN ('wrong', 'crash'), " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t            \
-  ".status, " #t ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t \
+#define RANK(t)                                                                            \
+  "(" #t ".status = 'wrong', " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t ".status, " #t \
+  ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t        \
   ".run_limit, 0), coalesce(" #t ".build_limit, 0), coalesce(" #t ".detail, ''))"
 
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes) {

@@ -17,9 +17,24 @@ static void drop_kernel(loaded_kernel **link) {
   free(kernel);
 }
 
+// Whether the kernel's name now means another template. A database that cannot tell changes
+// nothing.
+static bool is_replaced(const loaded_kernel *kernel, db *d) {
+  if (!d || catalog_is_path(kernel->name) || catalog_forced_builtin(kernel->name)) return false;
+  const bundle *files = &kernel->template.files;
+  const db_template loaded = {.files = files->files,
+                              .count = files->kind == BUNDLE_BUILTIN ? 0 : files->count};
+  arena memory = {0};
+  db_template stored;
+  const bool replaced =
+      !db_find_template(d, kernel->name, &memory, &stored) && !db_same_files(&stored, &loaded);
+  arena_free(&memory);
+  return replaced;
+}
+
 static void forget_database(kwhet *k) {
   for (loaded_kernel **link = &k->kernels; *link;) {
-    if ((*link)->provisional && k->database) {
+    if (is_replaced(*link, k->database)) {
       drop_kernel(link);
     } else {
       candidates_free(&(*link)->candidates);
@@ -53,7 +68,6 @@ static kw_status load(kwhet *k, loaded_kernel *kernel) {
   if (status != KW_DATABASE) return status;
   text trouble = {0};
   text_add(&trouble, error_text());
-  kernel->provisional = true;
   status = catalog_load(name, NULL, &k->device, t);
   if (status == KW_UNKNOWN_KERNEL)
     status =

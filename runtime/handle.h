@@ -15,7 +15,6 @@ typedef struct loaded_kernel {
   struct loaded_kernel *next;
   gen_template template;
   candidate_list candidates;  // as of the handle's present connection to the database
-  bool provisional;  // a built-in, taken while the database could not say if it has that name too
   char name[];
 } loaded_kernel;
 

@@ -24,23 +24,40 @@ local function argument_for(array, arguments)
     errors.unknown("argument", array.name, names))]
 end
 
-local function matching_types(template, s, arrays)
-  local arguments, count = extents.arguments(template, s), 0
-  for _, array in ipairs(arrays) do
-    if argument_for(array, arguments).type == array.type then count = count + 1 end
-  end
-  return count
+local function split_type(name)
+  local kind, bits = string.match(name, "^(%a)(%d+)$")
+  return kind, tonumber(bits) or 0
 end
 
--- A choice that the caller left open takes the first value that suits the most arrays' types.
+-- Best is the very type, then the narrowest of its kind that holds its values, then another that
+-- does. Changing values outweighs all that, and does least harm in the widest.
+local function suitability(wanted, given)
+  local kind, bits = split_type(wanted)
+  local given_kind, given_bits = split_type(given)
+  if wanted == given then return 400 end
+  local alike = (kind == "f") == (given_kind == "f")
+  local holds = bits > given_bits and (kind == "f" or alike and (kind == "i" or given_kind ~= "i"))
+  return holds and (alike and 300 or 200) - bits or (alike and 100 or 0) + bits - 100000
+end
+
+local function total_suitability(template, s, arrays)
+  local arguments, total = extents.arguments(template, s), 0
+  for _, array in ipairs(arrays) do
+    local wanted = argument_for(array, arguments).type
+    total = total + (array.type and suitability(wanted, array.type) or 0)
+  end
+  return total
+end
+
+-- A choice that the caller left open takes the first value that best suits the arrays' types.
 local function choose_types(template, s, open, arrays)
   for _, key in ipairs(template.keys) do
     if key.values and open[key.name] then
-      local best, most = key.default, matching_types(template, s, arrays)
+      local best, most = key.default, total_suitability(template, s, arrays)
       for _, value in ipairs(key.values) do
         s[key.name] = value
-        local fits, count = pcall(matching_types, template, s, arrays)
-        if fits and count > most then best, most = value, count end
+        local fits, total = pcall(total_suitability, template, s, arrays)
+        if fits and total > most then best, most = value, total end
       end
       s[key.name] = best
     end

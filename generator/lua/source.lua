@@ -144,8 +144,9 @@ local function serves(entry, visible)
 end
 
 local function keep(code, config, visible, used, result)
-  for _, value in next, used do
-    if type(value) == "table" or type(value) == "function" then return end
+  for name, value in next, used do
+    local is_word = type(name) == "string" and string.find(name, "^[%w_]+$")
+    if not is_word or type(value) == "table" or type(value) == "function" then return end
   end
   result.reads = table.concat(values.keys(used), " ")
   local at = newest % KEPT + 1

@@ -60,7 +60,7 @@ void kwhet_close(kwhet *k);
 
 /* Chooses and builds the best variant of `kernel` for `shape`, such as "n=1.2M,taps=58". `kernel`
  * is a path ending in .lua, else a template tuned into the database, else a built-in;
- * "builtin:NAME" insists on the last. A handle reads each template once. */
+ * "builtin:NAME" insists on the last. A handle reads each template's files once. */
 kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, kwhet_plan **out);
 
 /* Work that the plan has enqueued may still be in flight. Accepts NULL. */

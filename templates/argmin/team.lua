@@ -30,7 +30,7 @@ return {
   summary = "several items scan a row, or a tile of it, side by side; a group may hold several rows; suits GPUs",
   params = {
     groups.param { 32, 64, 128, 256, 512, 1024 },
-    param("steps", { 2, 4, 8, 32 }, "the steps that an item takes along a row, if there are many rows"),
+    param("steps", { 1, 2, 4, 8, 32 }, "the steps that an item takes along a row, if there are many rows"),
     param("items", { 1024, 2048, 4096 }, "if there are few, the items that they make for each compute unit"),
     param("unroll", { 1, 2, 4, 8 }, "loads in a step"),
     param("vector", { 1, 2, 4 }, "elements in a load"),

@@ -67,6 +67,18 @@ class Fleet(CommandTest):
         for table in ("program_binary", "winner_source", "template_file"):
             self.assertEqual(self.sql(f"SELECT * FROM {table}"), [])
         self.assertEqual(len(self.sql("SELECT * FROM winners")), 2)
+        self.kwhet("db", "export", "--out", "bare.json")
+        self.assertEqual(self.json("db", "import", "bare.json", "--db", "next.db")["unchecked"], 4)
+        self.assertEqual(self.export("next.db"), self.export())
+        self.assertEqual(len(json.loads(self.export(None, "--kernel", FIXTURES / "axpy.lua"))["winners"]), 1)
+        self.refused(2, "did you mean 'argmin'", "db", "export", "--kernel", "argmn")
+
+    def test_a_damaged_template_is_left_out_of_an_export_and_mended_by_an_import(self):
+        self.kwhet("db", "import", "--templates", FORMATS / "export-1.json")
+        self.db.write_bytes(self.db.read_bytes().replace(b"kernel void", b"kernel vxid"))
+        self.assertEqual(json.loads(self.export()), sample() | {"templates": []})
+        self.kwhet("db", "import", "--templates", FORMATS / "export-1.json")
+        self.assertEqual(json.loads(self.export()), sample())
 
     def test_one_bad_file_keeps_all_out(self):
         good = (FORMATS / "export-1.json").read_text()
@@ -76,7 +88,6 @@ class Fleet(CommandTest):
             (edited(good, ('"version": 1', '"version": 2')), "from a newer kwhet"),
             (edited(good, ('"builtin": true', '"builtin": 1')), '"builtin" must be true or false'),
             (edited(good, ('"kernel": "argmin"', '"kernel": "unheard"')), "no such built-in"),
-            (json.dumps(sample() | {"templates": []}), "neither the file nor the database has its template"),
             ('{"winners": []}', "neither a kwhet database nor"),
             ((FORMATS / "database-2.db").read_bytes()[:9000], "damaged"),
         ]:

@@ -192,10 +192,33 @@ TEST(a_record_has_each_shape_once) {
 TEST(a_stored_template_displaces_a_builtin) {
   begin("names.db");
   write_file("t.lua", template_with(formatted("%s name = 'argmin'", fields)));
+  kwhet *k;
+  kwhet_plan *plan;
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  assert_refused(kwhet_plan_create(k, "argmin", "n=8", &plan), KW_BAD_SHAPE, "unknown shape key");
   win("n=8", 1);
+  assert_ok(kwhet_plan_create(k, "argmin", "n=8", &plan));
+  kwhet_plan_destroy(plan);
+  kwhet_close(k);
   expect("argmin", "n=8", "tuned {\"mark\":1}");
   expect("builtin:argmin", "rows=1,cols=1", "default {\"algorithm\"");
   expect("argmn", "n=8", "did you mean 'argmin'?");
+}
+
+TEST(a_stored_source_serves_only_shapes_with_its_facts) {
+  begin("facts.db");
+  write_file("t.lua",
+             template_with("specialize = function(_, s) return { s.n, ['a b'] = 1 } end, params = {"
+                           " param('mark', { 1 }) }, source = 'kernel void k(global float *y) {"
+                           " y[0] = ${s[1]}; }'"));
+  win("n=8", 1);
+  kwhet *k;
+  kwhet_plan *plan;
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  assert_ok(kwhet_plan_create(k, "t", "n=9", &plan));
+  assert_has(kwhet_plan_info(plan, "source"), "y[0] = 9;");
+  kwhet_plan_destroy(plan);
+  kwhet_close(k);
 }
 
 TEST(compiler_errors_cite_the_template) {
@@ -255,6 +278,7 @@ int main(void) {
       cmocka_unit_test(an_open_handle_follows_its_database),
       cmocka_unit_test(a_record_has_each_shape_once),
       cmocka_unit_test(a_stored_template_displaces_a_builtin),
+      cmocka_unit_test(a_stored_source_serves_only_shapes_with_its_facts),
       cmocka_unit_test(compiler_errors_cite_the_template),
       cmocka_unit_test(launches_that_cannot_work_are_refused),
       cmocka_unit_test(describing_takes_a_partial_shape),

@@ -38,8 +38,8 @@ void store_winner(destination to, const char *shape, const char *config) {
   const db_winner w = {r->key, r->name.hex, v->config, "warm", .ms = 1};
   const hash_name recipe = gen_source_recipe(&r->template, r->key.shape, v->config);
   assert_ok(db_put_winner(r->database, &w, r->template.files.files, !r->key.builtin));
-  assert_ok(db_put_source(r->database, &r->key,
-                          &(db_source){recipe.hex, v->source, v->options, v->source_reads}));
+  const db_source source = {recipe.hex, v->source, v->options, v->source_reads};
+  if (source.reads) assert_ok(db_put_source(r->database, &r->key, &source));
   end(r);
 }
 

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "runtime/catalog.h"
 #include "tuner/support/devices.h"
+#include "tuner/support/system.h"
 
 kw_status context_open_database(context *c, const invocation *given, db_mode mode) {
   c->json = option_text(given, "--json") != NULL;
@@ -25,7 +27,22 @@ kw_status context_open_for_templates(context *c, const invocation *given) {
   return devices_choose(option_text(given, "--device"), &c->device, &c->device_index);
 }
 
+// A name with results needs no template, and a file needs loading to tell its name.
+kw_status context_stored_name(context *c, const char *kernel, const char **name) {
+  const char *builtin = catalog_forced_builtin(kernel);
+  bool known;
+  *name = builtin ? builtin : kernel;
+  TRY(db_knows_kernel(c->database, *name, &known));
+  if (known) return KW_OK;
+  gen_template t = {0};
+  const kw_status status = catalog_load(kernel, c->database, &c->device, &t);
+  if (!status) *name = must_keep(&c->memory, t.name);
+  gen_template_close(&t);
+  return status;
+}
+
 void context_close(context *c) {
+  arena_free(&c->memory);
   db_close(c->database);
   c->database = NULL;
   text_free(&c->db_path);

@@ -15,6 +15,7 @@ typedef struct {
   device_info device;
   size_t device_index;
   bool json;
+  arena memory;
 } context;
 
 kw_status context_open_database(context *c, const invocation *given, db_mode mode);
@@ -22,6 +23,8 @@ kw_status context_open_database(context *c, const invocation *given, db_mode mod
 kw_status context_need_database(context *c, const invocation *given);
 // The device, and the database if it can be read: templates can do without it.
 kw_status context_open_for_templates(context *c, const invocation *given);
+// The name that a kernel's results are stored under. It lasts until the context is closed.
+kw_status context_stored_name(context *c, const char *kernel, const char **name);
 void context_close(context *c);
 
 #endif

@@ -15,17 +15,20 @@ static bool is_same_file(const char *a, const char *b) {
 static kw_status export(context *c, const invocation *given, db **snapshot) {
   const char *device = option_text(given, "--device"), *path = option_text(given, "--out");
   size_t damaged = 0;
-  db_filter filter = {.kernel = option_text(given, "--kernel"), .damaged = &damaged};
+  db_filter filter = {.damaged = &damaged};
   TRY(context_need_database(c, given));
   if (is_same_file(path, c->db_path.data)) return FAIL(KW_INVALID, "--out is the database itself");
   if (device) TRY(devices_choose(device, &c->device, &c->device_index));
   if (device) filter.device_id = c->device.id.hex;
+  const char *kernel = option_text(given, "--kernel");
+  if (kernel) TRY(context_stored_name(c, kernel, &filter.kernel));
   TRY(db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, snapshot));
   output_file out;
   kw_status status = output_open(&out, path);
   if (!status)
     status = export_write(*snapshot, &filter, !option_text(given, "--winners"), out.stream);
-  if (damaged) fprintf(stderr, "kwhet: warning: %zu damaged winners were left out\n", damaged);
+  if (damaged)
+    fprintf(stderr, "kwhet: warning: %zu damaged winners or templates were left out\n", damaged);
   return output_close(&out, status);
 }
 
@@ -40,7 +43,7 @@ static kw_status run(const invocation *given) {
 
 static const option options[] = {
     {"--out", "FILE", "where to write (default: standard output)", false},
-    {"--kernel", "NAME", "only this kernel's results", false},
+    {"--kernel", "KERNEL", "only this kernel's results", false},
     {"--winners", NULL, "leave out the trials", false},
     {0},
 };

@@ -36,11 +36,12 @@ static json_t *count_json(import_count count) {
   return json_pack("{sI sI}", "read", (json_int_t)count.read, "taken", (json_int_t)count.taken);
 }
 
-static void summarise(const context *c, const import *m) {
+static void summarise(const context *c, const importer *m) {
   if (c->json) {
-    json_print(json_pack("{so so so so sI}", "database", json_text(c->db_path.data), "winners",
+    json_print(json_pack("{so so so so sI sI}", "database", json_text(c->db_path.data), "winners",
                          count_json(m->winners), "trials", count_json(m->trials), "templates",
-                         count_json(m->templates), "unfit", (json_int_t)m->unfit));
+                         count_json(m->templates), "unfit", (json_int_t)m->unfit, "unchecked",
+                         (json_int_t)m->unchecked));
     return;
   }
   printf("Took %zu of %zu winners, %zu of %zu trials and %zu of %zu templates into %s.\n",
@@ -52,10 +53,14 @@ static void summarise(const context *c, const import *m) {
     printf("%zu results are for other versions of their templates, and will not be served.\n",
            m->unfit);
   }
+  if (m->unchecked) {
+    printf("%zu results came without their templates; a plan checks them before it uses one.\n",
+           m->unchecked);
+  }
 }
 
 // Nothing is created or changed until every file has passed.
-static kw_status import_all(context *c, const invocation *given, import *m) {
+static kw_status import_all(context *c, const invocation *given, importer *m) {
   TRY(context_open_database(c, given, DB_READ));
   for (size_t i = 0; i < given->operand_count; i++) {
     db *source = NULL;
@@ -71,7 +76,8 @@ static kw_status import_all(context *c, const invocation *given, import *m) {
 
 static kw_status run(const invocation *given) {
   context c = {0};
-import m = {.with_templates = option_text(given, "--templates") != NULL };
+  const bool with_templates = option_text(given, "--templates") != NULL;
+  importer m = {.with_templates = with_templates};
   const kw_status status = import_all(&c, given, &m);
   if (!status) summarise(&c, &m);
   import_close(&m);

@@ -1,8 +1,10 @@
 // kwhet emit
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "generator/place.h"
 #include "runtime/catalog.h"
 #include "tuner/cli/application.h"
 #include "tuner/cli/format.h"
@@ -104,6 +106,18 @@ static kw_status add_shape(emission *e, const invocation *given, const char *sha
   return choose(e->handle, given, &e->template, &e->list[e->count - 1]);
 }
 
+// The first `most` typical shapes, without those whose choices differ from the first's.
+static kw_status add_typical(emission *e, const invocation *given, size_t most) {
+  const gen_template *t = &e->template;
+  if (t->typical_count == 0) return add_shape(e, given, "");
+  const gen_place first = gen_place_of(t, t->typical[0], &e->context.memory);
+  for (size_t i = 0; i < most; i++) {
+    const gen_place place = gen_place_of(t, t->typical[i], &e->context.memory);
+    if (isfinite(gen_distance(&first, &place))) TRY(add_shape(e, given, t->typical[i]));
+  }
+  return KW_OK;
+}
+
 static kw_status check_options(const invocation *given) {
   const bool header = option_text(given, "--header") != NULL;
   if (header && option_text(given, "--json"))
@@ -125,9 +139,7 @@ static kw_status emit(emission *e, const invocation *given) {
   const char *shape;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
     TRY(add_shape(e, given, shape));
-  const size_t typical_count = e->count ? 0 : header && t->typical_count ? t->typical_count : 1;
-  for (size_t i = 0; i < typical_count; i++)
-    TRY(add_shape(e, given, t->typical_count ? t->typical[i] : ""));
+  if (e->count == 0) TRY(add_typical(e, given, header ? t->typical_count : 1));
   if (header) return header_print(t, &c->device, option_text(given, "--name"), e->list, e->count);
   print(c, e->list);
   return KW_OK;

@@ -99,16 +99,6 @@ static kw_status find_format(const invocation *given, const struct format **out)
   return KW_INVALID;
 }
 
-// The name that a kernel's results are stored under. Only a file needs loading to tell.
-static kw_status stored_name(context *c, const char *kernel, arena *memory, const char **name) {
-  const char *builtin = catalog_forced_builtin(kernel);
-  gen_template t = {0};
-  const kw_status status = catalog_load(kernel, c->database, &c->device, &t);
-  *name = status ? builtin ? builtin : kernel : arena_string(memory, t.name);
-  gen_template_close(&t);
-  return status == KW_TEMPLATE && !catalog_is_path(kernel) ? KW_OK : status;
-}
-
 static kw_status make_plan(context *c, const invocation *given, kwhet_plan **plan) {
   if (!given->operand_count) return FAIL(KW_INVALID, "--shape needs a kernel");
   TRY(context_open_for_templates(c, given));
@@ -128,7 +118,7 @@ static kw_status gather(context *c, const invocation *given, arena *memory, repo
   if (!r->plan) TRY(context_open_database(c, given, DB_READ));
   if (!r->plan && device) TRY(devices_choose(device, &c->device, &c->device_index));
   if (device) filter.device_id = c->device.id.hex;
-  if (kernel && c->database) TRY(stored_name(c, kernel, memory, &filter.kernel));
+  if (kernel && c->database) TRY(context_stored_name(c, kernel, &filter.kernel));
   size_t count = 0;
   r->db_path = text_string(&c->db_path);
   if (c->database) TRY(db_winners(c->database, &filter, memory, &r->winners, &count));

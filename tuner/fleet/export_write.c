@@ -47,14 +47,19 @@ static void add_file(const named_text *file, text *out) {
   }
 }
 
-static kw_status write_templates(writer *w, db *d, const char *only, arena *memory) {
+static kw_status write_templates(writer *w, db *d, const db_filter *filter, arena *memory) {
   const char **names;
   size_t count;
   TRY(db_template_names(d, memory, &names, &count));
   for (size_t i = 0; i < count; i++) {
-    if (only && strcmp(only, names[i]) != 0) continue;
+    if (filter->kernel && strcmp(filter->kernel, names[i]) != 0) continue;
     db_template t;
-    TRY(db_find_template(d, names[i], memory, &t));
+    const kw_status status = db_find_template(d, names[i], memory, &t);
+    if (status == KW_TEMPLATE && filter->damaged) {
+      ++*filter->damaged;
+      continue;
+    }
+    TRY(status);
     text row = {0};
     text_add(&row, "{\"name\": ");
     text_add_json(&row, t.name);
@@ -102,7 +107,7 @@ static kw_status write_trial(void *context, const db_trial *trial) {
 static kw_status write_lists(writer *w, db *d, const db_filter *filter, bool with_trials,
                              arena *memory) {
   begin_list(w, "templates");
-  TRY(write_templates(w, d, filter->kernel, memory));
+  TRY(write_templates(w, d, filter, memory));
   fputs("\n]", w->stream);
   begin_list(w, "winners");
   TRY(write_winners(w, d, filter, memory));

@@ -8,7 +8,7 @@
 #include "tuner/support/system.h"
 
 typedef struct {
-  import *import;
+  importer *import;
   shelf own, local;
 } source_check;
 
@@ -21,18 +21,19 @@ static bool admits(shelved *t, const db_problem *problem, const char *config) {
 }
 
 // A configuration that its own edition of the template does not admit was never measured. One from
-// an edition that is gone is history: it is kept, and served only if today's admits it.
+// an edition that is gone is history: it is kept, and served only if today's admits it. So is one
+// whose template is a file that only the application has.
 static kw_status check(source_check *c, const db_problem *problem, const char *config,
                        const char *edition, bool is_winner) {
   shelved *local, *own = NULL;
-  TRY(shelf_find(&c->local, problem, &local));
+  if (shelf_find(&c->local, problem, &local)) local = NULL;
   if (!is_of_edition(local, edition) && !problem->builtin) TRY(shelf_find(&c->own, problem, &own));
-  if (!local && !own && is_winner) {
-    return FAIL(KW_TEMPLATE, "the winner of %s at %s cannot be checked: %s", problem->kernel,
-                problem->shape,
-                problem->builtin ? "this kwhet has no such built-in"
-                                 : "neither the file nor the database has its template");
+  if (!local && problem->builtin && is_winner) {
+    return FAIL(KW_TEMPLATE,
+                "the winner of %s at %s cannot be checked: this kwhet has no such built-in",
+                problem->kernel, problem->shape);
   }
+  c->import->unchecked += !local && !own;
   shelved *judge = local ? local : own;
   const bool fits = !judge || admits(judge, problem, config);
   c->import->unfit += !fits;
@@ -53,7 +54,7 @@ static kw_status gather_trial(void *context, const db_trial *trial) {
 }
 
 static kw_status gather_winners(source_check *c, db *source) {
-  import *m = c->import;
+  importer *m = c->import;
   db_winner *winners;
   size_t count, damaged = 0;
   TRY(db_winners(source, &(db_filter){.damaged = &damaged}, &m->memory, &winners, &count));
@@ -105,14 +106,14 @@ static kw_status check_templates(source_check *c, db *source) {
 }
 
 static kw_status gather(source_check *c, db *source) {
-  import *m = c->import;
+  importer *m = c->import;
   if (m->with_templates) TRY(check_templates(c, source));
   TRY(merge_templates(source, m->gathered, &m->memory, &(import_count){0}));
   TRY(gather_winners(c, source));
   return db_each_trial(source, &(db_filter){0}, gather_trial, c);
 }
 
-kw_status import_add(import *m, db *source, const char *name, db *local) {
+kw_status import_add(importer *m, db *source, const char *name, db *local) {
   if (!m->gathered) TRY(db_open_temporary("that gathers the import", &m->gathered));
   source_check c = {m, {.database = source}, {.database = local}};
   TRY(db_begin(m->gathered));
@@ -122,7 +123,8 @@ kw_status import_add(import *m, db *source, const char *name, db *local) {
   return status ? FAIL(KW_DATABASE, "%s: %s", name, error_text()) : KW_OK;
 }
 
-// One that the template admits, else the later, else the faster. The rest only breaks ties.
+// One that the built-in admits, else the later, else the faster. The rest only breaks ties. A
+// stored template has no say, since which one is stored depends on the order of imports.
 static bool outranks(const db_winner *a, const db_winner *b, shelved *t) {
   const int by_fit = t ? admits(t, &a->problem, a->config) - admits(t, &b->problem, b->config) : 0;
   const int by_time = strcmp(a->tuned_at, b->tuned_at);
@@ -139,7 +141,7 @@ static bool outranks(const db_winner *a, const db_winner *b, shelved *t) {
   return first;
 }
 
-static kw_status merge_winners(import *m, db *target, shelf *templates) {
+static kw_status merge_winners(importer *m, db *target, shelf *templates) {
   db_winner *held;
   size_t held_count;
   TRY(db_winners(target, &(db_filter){0}, &m->memory, &held, &held_count));
@@ -150,8 +152,8 @@ static kw_status merge_winners(import *m, db *target, shelf *templates) {
         held_count ? bsearch(&m->list[first], held, held_count, sizeof *held, winners_in_order)
                    : NULL;
     const db_winner *best = old;
-    shelved *t;
-    TRY(shelf_find(templates, &m->list[first].problem, &t));
+    shelved *t = NULL;
+    if (m->list[first].problem.builtin) TRY(shelf_find(templates, &m->list[first].problem, &t));
     for (; next < m->winners.read && !winners_in_order(&m->list[first], &m->list[next]); next++) {
       if (!best || outranks(&m->list[next], best, t)) best = &m->list[next];
     }
@@ -171,7 +173,7 @@ static kw_status merge_trial(void *context, const db_trial *trial) {
   return db_merge_trial(merge->target, trial, merge->changes);
 }
 
-static kw_status merge_all(import *m, db *target, shelf *templates) {
+static kw_status merge_all(importer *m, db *target, shelf *templates) {
   const char **names;
   if (m->with_templates) TRY(merge_templates(m->gathered, target, &m->memory, &m->templates));
   TRY(db_template_names(m->gathered, &m->memory, &names, &m->templates.read));
@@ -180,7 +182,7 @@ static kw_status merge_all(import *m, db *target, shelf *templates) {
                        &(trial_merge){target, &m->trials.taken});
 }
 
-kw_status import_commit(import *m, db *target) {
+kw_status import_commit(importer *m, db *target) {
   shelf templates = {.database = target};
   TRY(db_begin(target));
   const kw_status status = db_end(target, merge_all(m, target, &templates));
@@ -188,7 +190,7 @@ kw_status import_commit(import *m, db *target) {
   return status;
 }
 
-void import_close(import *m) {
+void import_close(importer *m) {
   db_close(m->gathered);
   free(m->list);
   arena_free(&m->memory);

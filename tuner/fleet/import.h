@@ -14,16 +14,17 @@ typedef struct {
 typedef struct {
   bool with_templates;
   import_count templates, winners, trials;
-  size_t unfit;  // results of another edition of their template, which today's does not admit
+  size_t unfit;      // results of another edition of their template, which today's does not admit
+  size_t unchecked;  // results whose template is nowhere to be had
 
   db *gathered;     // the trials and templates
   db_winner *list;  // the winners
   arena memory;
-} import;
+} importer;
 
 // Checks and gathers a source. `local` is the database that it is to go into.
-kw_status import_add(import *m, db *source, const char *name, db *local);
-kw_status import_commit(import *m, db *target);
-void import_close(import *m);
+kw_status import_add(importer *m, db *source, const char *name, db *local);
+kw_status import_commit(importer *m, db *target);
+void import_close(importer *m);
 
 #endif

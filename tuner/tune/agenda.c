@@ -78,11 +78,21 @@ static kw_status add_typical(agenda *a, gen_template *t, const device_info *devi
   return KW_OK;
 }
 
+static bool is_same(const gen_template *a, const gen_template *b) {
+  return (a->files.kind == BUNDLE_BUILTIN) == (b->files.kind == BUNDLE_BUILTIN) &&
+         !strcmp(gen_template_edition(a).hex, gen_template_edition(b).hex);
+}
+
+// A template that is named in two ways is tuned once.
 static kw_status load(agenda *a, const context *c, const char *kernel, db *stored,
                       gen_template **t) {
   *t = must_alloc(1, sizeof **t);
   APPEND(a->templates, a->template_count, *t);
-  return catalog_load(kernel, stored, &c->device, *t);
+  TRY(catalog_load(kernel, stored, &c->device, *t));
+  size_t first = 0;
+  while (!is_same(a->templates[first], *t)) first++;
+  *t = a->templates[first];
+  return KW_OK;
 }
 
 static kw_status add_kernel(agenda *a, const context *c, const invocation *given,

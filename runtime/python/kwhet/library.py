@@ -32,10 +32,14 @@ class Library:
     """The kernels of one device and database. `queue` is the one that calls use unless they name another."""
 
     def __init__(self, queue: cl.CommandQueue, db: Name | None = None) -> None:
-        self.queue, self.db, self._handle = queue, db, c_void_p()
-        path = None if db is None else os.fsencode(db)
-        check(lib().kwhet_open(queue.context.int_ptr, queue.device.int_ptr, path, byref(self._handle)))
-        release_with(self, "kwhet_close", self._handle)
+        self.queue, self.db = queue, db
+        self._open()
+
+    def _open(self) -> None:
+        """Starts afresh, with templates as they are now. Older plans keep their own handle alive."""
+        self._handle, path = c_void_p(), None if self.db is None else os.fsencode(self.db)
+        check(lib().kwhet_open(self.queue.context.int_ptr, self.queue.device.int_ptr, path, byref(self._handle)))
+        self._close = release_with(self, "kwhet_close", self._handle)
         self._prepared: dict[object, tuple[Plan, dict[str, tuple[int, ...]]]] = {}
         self._roles: dict[object, dict[str, str]] = {}
 
@@ -96,7 +100,9 @@ class Library:
         try:
             return command.tune(kernel, *shapes, **{"db": self.db, "device": indices[0], **options})
         finally:
-            self._prepared.clear()
+            close_old = self._close
+            self._open()
+            close_old()
 
     def _name(
         self, kernel: Name, shape: str, args: tuple[object, ...], named: Mapping[str, object]

@@ -7,7 +7,7 @@ import functools
 import os
 import shutil
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any, Union
@@ -75,10 +75,11 @@ def check(status: int) -> None:
         raise Error(lib().kwhet_error().decode(errors="replace"), status)
 
 
-def release_with(owner: object, function: str, handle: c_void_p) -> None:
-    """Releases the handle when its owner goes, but not at exit, when the driver may have gone first."""
-    finalizer: Any = weakref.finalize(owner, getattr(lib(), function), handle)
+def release_with(owner: object, function: str, handle: c_void_p) -> Callable[[], object]:
+    """Releases the handle when its owner goes or the result is called. At exit, the driver may have gone first."""
+    finalizer = weakref.finalize(owner, getattr(lib(), function), handle)
     finalizer.atexit = False
+    return finalizer
 
 
 def call_for_text(name: str, *arguments: object) -> str:

@@ -37,8 +37,16 @@ class Argument:
             raise TypeError(f"'{self.name}' must hold real numbers, but holds {given.dtype}")
         with np.errstate(invalid="ignore", over="ignore"):
             converted = given.astype(self.dtype, order="C", copy=False)
-        may_round = self.dtype.kind == "f" and not isinstance(value, np.ndarray)
-        if given.dtype != self.dtype and not may_round and not np.array_equal(given, converted, equal_nan=True):
+            may_round = self.dtype.kind == "f" and not isinstance(value, np.ndarray)
+            # NumPy compares an integer with a float as floats, so the way back is checked too.
+            is_fit = (
+                may_round
+                or given.dtype == self.dtype
+                or all(
+                    np.array_equal(given, other, equal_nan=True) for other in (converted, converted.astype(given.dtype))
+                )
+            )
+        if not is_fit:
             raise TypeError(f"'{self.name}' must be {self.dtype}, and its {given.dtype} values would change")
         return converted
 
