@@ -5,8 +5,8 @@
 #include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
+#include "generator/shared_source.h"
 #include "generator/template_space.h"
-#include "generator/tokens.h"
 
 static void read_binding(lua_State *lua, arena *memory, void *element) {
   (void)memory;
@@ -52,41 +52,6 @@ static void read_scratch(lua_State *lua, arena *memory, void *element) {
   scratch->bytes = field_integer(lua, "size");
 }
 
-// A run of blanks and comments counts as one space, or as one line break if it holds any. False
-// if memory runs out.
-static bool hash_program(gen_variant *v) {
-  text code = {0};
-  const char *cursor = v->source, *gap = "";
-  for (token next; (next = token_next(&cursor)).kind != TOKEN_END;) {
-    if (next.kind == TOKEN_NEWLINE) {
-      gap = "\n";
-    } else if (next.kind == TOKEN_BLANK) {
-      gap = *gap ? gap : " ";
-    } else {
-      text_add(&code, code.length ? gap : "");
-      text_add_bytes(&code, next.start, next.length);
-      gap = "";
-    }
-  }
-  v->program_hash = hash_string(hash_string(0, v->options), text_string(&code));
-  const bool failed = code.failed;
-  text_free(&code);
-  return !failed;
-}
-
-// The table on top of the stack may serve many shapes, so it keeps its hash.
-static void read_source(lua_State *lua, gen_variant *v) {
-  v->source = field_string(lua, "text", &v->memory);
-  v->located_source = field_string(lua, "located", &v->memory);
-  v->options = field_string(lua, "options", &v->memory);
-  v->source_reads = field_string(lua, "reads", &v->memory);
-  v->program_hash = field_integer(lua, "hash");
-  if (v->program_hash) return;
-  if (!hash_program(v)) fields_out_of_memory(lua);
-  lua_pushinteger(lua, (lua_Integer)v->program_hash);
-  lua_setfield(lua, -2, "hash");
-}
-
 static void read_variant(lua_State *lua, void *context) {
   gen_variant *v = context;
   arena *memory = &v->memory;
@@ -97,7 +62,12 @@ static void read_variant(lua_State *lua, void *context) {
   v->scratch =
       field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
   lua_getfield(lua, -1, "source");
-  read_source(lua, v);
+  const shared_source *source = v->shared = shared_source_take(lua);
+  v->source = source->text;
+  v->located_source = source->located;
+  v->options = source->options;
+  v->source_reads = source->reads;
+  v->program_hash = source->hash;
 }
 
 static uint64_t hash_numbers(uint64_t hash, uint64_t a, uint64_t b, uint64_t c) {
@@ -189,6 +159,7 @@ kw_status gen_variant_is_current(gen_template *t, const char *shape, const char 
 }
 
 void gen_variant_free(gen_variant *variant) {
+  shared_source_release(variant->shared);
   arena_free(&variant->memory);
   *variant = (gen_variant){0};
 }

@@ -48,8 +48,9 @@ typedef struct {
   gen_loop *loops;
   gen_scratch *scratch;
   size_t launch_count, loop_count, scratch_count;
-  uint64_t program_hash;  // of the options, and the source without comments and spacing
-  uint64_t hash;          // of those and the launches
+  uint64_t program_hash;         // of the options, and the source without comments and spacing
+  uint64_t hash;                 // of those and the launches
+  struct shared_source *shared;  // holds the texts above
   arena memory;
 } gen_variant;
 

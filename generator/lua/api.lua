@@ -90,7 +90,7 @@ end
 
 function api.variant(shape_text, config_json)
   local at = problem_at(shape_text)
-  local p, algorithm, canonical = config.parse(template, at, device, config_json)
+  local _, algorithm, canonical, p = config.parse(template, at, device, config_json)
   local broken = config.broken_constraint(algorithm, p, at, device)
   if broken then errors.refuse("invalid", "%s breaks the constraint at %s", canonical, broken) end
   return generate(algorithm, p, at, canonical)
@@ -98,12 +98,14 @@ end
 
 function api.recall(shape_text, config_json, source_text, options, reads)
   local at = problem_at(shape_text)
-  local p, algorithm, canonical = config.parse(template, at, device, config_json)
+  local _, algorithm, canonical, p = config.parse(template, at, device, config_json)
   local earlier = { text = source_text, located = source_text, options = options, reads = reads }
   source.generate(context, algorithm, p, at, canonical, earlier)
 end
 
-function api.reference(shape_text) return generate(template.reference, {}, problem_at(shape_text), "{}") end
+function api.reference(shape_text)
+  return generate(template.reference, values.strict({}, "parameter"), problem_at(shape_text), "{}")
+end
 
 function api.space() return require("space").describe(template) end
 

@@ -64,18 +64,19 @@ local kept, kept_count = {}, 0
 ---@return table p not to be changed
 ---@return table algorithm
 ---@return string json of all of `p`
+---@return table view of `p`, for the template
 function config.parse(template, problem, device, text)
   if kept[text] then return table.unpack(kept[text]) end
   local given = json.decode(text)
   local wanted = template.has_algorithms and given.algorithm and algorithm_named(template, given.algorithm, refuse)
   local p, algorithm = config.default(template, problem, device, wanted or nil)
   assign(p, given, algorithm, refuse)
-  local canonical = config.json(template, p)
+  local canonical, view = config.json(template, p), values.strict(p, "parameter")
   if canonical == text then
     if kept_count == MOST_KEPT then kept, kept_count = {}, 0 end
-    kept[text], kept_count = { p, algorithm, canonical }, kept_count + 1
+    kept[text], kept_count = { p, algorithm, canonical, view }, kept_count + 1
   end
-  return p, algorithm, canonical
+  return p, algorithm, canonical, view
 end
 
 local unknown_device = setmetatable({}, { __index = function() error("there is no device") end })
@@ -97,14 +98,13 @@ function config.admit(template, s, text)
   end
 end
 
---- Where the first constraint that `p` breaks was written, or nil.
+--- Where the first constraint that a configuration breaks was written, or nil.
 ---@param algorithm table
----@param p table
+---@param view table
 ---@param problem table
 ---@param device table
 ---@return string?
-function config.broken_constraint(algorithm, p, problem, device)
-  local view = values.strict(p, "parameter")
+function config.broken_constraint(algorithm, view, problem, device)
   for _, constraint in ipairs(algorithm.constraints) do
     if not constraint(view, problem.view, device) then return errors.place_of(constraint) or errors.fallback end
   end

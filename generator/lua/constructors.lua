@@ -10,20 +10,24 @@ local constructors = {}
 local public = {}
 constructors.public = public
 
-local kinds = setmetatable({}, { __mode = "k" })
+-- A kind is told by a metatable, which a template can neither get nor change.
+local metatables = {}
 
 ---@param kind string
 ---@param t table
 ---@return table t
 function constructors.make(kind, t)
-  kinds[t] = kind
-  return t
+  metatables[kind] = metatables[kind] or { __metatable = kind }
+  return setmetatable(t, metatables[kind])
 end
 local make = constructors.make
 
 ---@param value any
 ---@return string?
-function constructors.kind_of(value) return kinds[value] end
+function constructors.kind_of(value)
+  local meta = debug.getmetatable(value)
+  return meta and metatables[meta.__metatable] == meta and meta.__metatable or nil
+end
 
 -- The same few names are checked for every plan, and a lookup is quicker than a pattern.
 local good_names = {}
@@ -36,10 +40,10 @@ local function check_name(name, of)
   good_names[name] = true
 end
 
-local function check_size(value, what)
+local function check_size(value, what, name)
   local size = whole(value)
-  if not size or size < 0 then fail("%s must be a whole number from 0 up, but is %s", what, show(value)) end
-  return size
+  if size and size >= 0 then return size end
+  fail("%s must be a whole number from 0 up, but is %s", string.format(what, name), show(value))
 end
 
 local function check_options(options, what, known)
@@ -93,6 +97,8 @@ function public.param(name, list, summary)
   return make("param", { name = name, values = check_values(list, name), summary = summary, where = where })
 end
 
+local TOLERANCES, FILLS = { "absolute", "relative", "typical" }, { "fill", "edge" }
+
 local ARGUMENT_OPTIONS = {
   scalar = { "fill", "edge" },
   input = { "fill", "edge" },
@@ -102,7 +108,7 @@ local ARGUMENT_OPTIONS = {
 
 local function check_tolerance(tolerance)
   tolerance = type(tolerance) == "number" and { absolute = tolerance } or tolerance
-  for name, value in next, check_options(tolerance, "kind of tolerance", { "absolute", "relative", "typical" }) do
+  for name, value in next, check_options(tolerance, "kind of tolerance", TOLERANCES) do
     if type(value) ~= "number" or value - value ~= 0 or value < 0 then
       fail("the %s tolerance must be a finite number from 0 up, but is %s", name, show(value))
     end
@@ -113,14 +119,14 @@ end
 local function argument(role, name, type_name, extents, options)
   check_name(name, role)
   options = check_options(options, "option of " .. role, ARGUMENT_OPTIONS[role])
-  for _, option in ipairs { "fill", "edge" } do
-    if options[option] ~= nil and kinds[options[option]] ~= "fill" then
+  for _, option in ipairs(FILLS) do
+    if options[option] ~= nil and constructors.kind_of(options[option]) ~= "fill" then
       fail("%s must come from uniform, integers, indices, constant or formula", option)
     end
   end
   if type(extents) ~= "table" then fail("'%s' needs a list of extents, such as { s.n }", name) end
   local checked = {}
-  for i = 1, #extents do checked[i] = check_size(extents[i], "an extent of '" .. name .. "'") end
+  for i = 1, #extents do checked[i] = check_size(extents[i], "an extent of '%s'", name) end
   return make("argument", {
     role = role,
     name = name,
@@ -176,15 +182,15 @@ for _, element in ipairs(types.all) do
   public[element.name] = function(value) return make("value", { bytes = types.pack(value, element) }) end
 end
 
-local function bytes_of(type_name, count, what)
+local function bytes_of(type_name, count, what, name)
   local size = types.get(type_name).size
-  if check_size(count, what) > math.maxinteger // size then fail("%s overflows", what) end
+  if check_size(count, what, name) > math.maxinteger // size then fail(what .. " overflows", name) end
   return whole(count) * size
 end
 
 function public.scratch(name, type_name, count)
   check_name(name, "scratch")
-  return make("scratch", { name = name, size = bytes_of(type_name, count, "the length of '" .. name .. "'") })
+  return make("scratch", { name = name, size = bytes_of(type_name, count, "the length of '%s'", name) })
 end
 
 function public.local_memory(type_name, count)

@@ -75,14 +75,14 @@ local function add_entry(entry, state)
 end
 
 ---@param code Code
----@param p table
+---@param p table a view
 ---@param problem table
 ---@param device table
 ---@return { launches: table[], loops: table[], scratch: table[] }
 function launches.generate(code, p, problem, device)
   local state = { launches = {}, loops = {}, scratch = {}, problem = problem, where = errors.place_of(code.launch) }
   function state.fail(...) errors.fail_at(state.where, ...) end
-  local list = code.launch(values.strict(p, "parameter"), problem.view, device)
+  local list = code.launch(p, problem.view, device)
   if type(list) ~= "table" or list.kernel then state.fail("`launch` must return a list of launches") end
   for i = 1, #list do add_entry(list[i], state) end
   return state

@@ -15,6 +15,7 @@ local SUFFIXES = {
 
 -- In integers throughout: 1.1M must not become 1100000.0000000002.
 local function parse_size(name, text)
+  if #text < 19 and not string.find(text, "%D") then return tonumber(text) end
   local units, fraction, rest = string.match(text, "^(%d[%d_]*)%.?([%d_]*)(.*)$")
   local exponent = rest and string.match(rest, "^[eE]([+-]?%d%d?%d?)$")
   local powers = exponent and { tonumber(exponent), 0 } or SUFFIXES[rest]
@@ -56,7 +57,7 @@ end
 function shape.parse_partial(template, text)
   if #text > 4096 then refuse("a shape can have at most 4096 characters") end
   local s, names = {}, values.names(template.keys)
-  for item in string.gmatch(string.gsub(text, "%s*=%s*", "="), "[^,%s]+") do
+  for item in string.gmatch(string.find(text, "%s") and string.gsub(text, "%s*=%s*", "=") or text, "[^,%s]+") do
     local name, value = string.match(item, "^([^=]+)=(.+)$")
     if not name then refuse("expected key=value in the shape '%s', but found '%s'", text, item) end
     local at = values.index_of(names, name) or refuse(errors.unknown("shape key of " .. template.name, name, names))

@@ -92,7 +92,7 @@ end
 
 local function read_only(_, key) errors.fail("cannot assign to '%s': the table is read-only", tostring(key)) end
 
---- A read-only view of `t` in which a misspelt key is an error.
+--- A read-only view of `t`, as it is now, in which a misspelt key is an error.
 ---@param t table
 ---@param what string what a key is called
 ---@param on_read fun(key: string)? told of each key before it is read
@@ -111,7 +111,14 @@ function values.strict(t, what, on_read)
       if key ~= nil then return key, read(nil, key) end
     end
   end
-  return setmetatable({}, { __index = read, __newindex = read_only, __pairs = each, __metatable = false })
+  -- A plan reads these hundreds of times, and a table answers without a call.
+  local index = read
+  if not on_read then
+    index = {}
+    for key, value in next, t do index[key] = value end
+    setmetatable(index, { __index = read })
+  end
+  return setmetatable({}, { __index = index, __newindex = read_only, __pairs = each, __metatable = false })
 end
 
 return values
