@@ -3,7 +3,7 @@ project(kwhet VERSION 0.1.0 LANGUAGES C DESCRIPTION "An autotuner for OpenCL ker
 
 # Inside another project, only the libraries are built unless it asks for more.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(KWHET_COMMAND "Build the kwhet command, which needs Jansson and libcsv" ${is_top_level})
+option(KWHET_COMMAND "Build the kwhet command, which needs Jansson and zlib" ${is_top_level})
 option(KWHET_INSTALL "Add the rules for installing and for CPack" ${is_top_level})
 option(KWHET_TESTS "Build the tests and benchmarks, which need cmocka and Python" OFF)
 option(KWHET_WERROR "Treat warnings as errors" OFF)
@@ -40,12 +40,12 @@ endfunction()
 include(cmake/library.cmake)
 
 if(KWHET_COMMAND)
-  kwhet_embed(resources ${PROJECT_SOURCE_DIR}/tuner *.cl *.in *.roff)
+  kwhet_embed(resources ${PROJECT_SOURCE_DIR}/tuner *.cl *.css *.in *.js *.lua *.roff)
   file(GLOB tuner_sources CONFIGURE_DEPENDS tuner/*/*.c)
   add_library(kwhet_tuner STATIC ${tuner_sources} resources.c)
   target_include_directories(kwhet_tuner SYSTEM PUBLIC ${KWHET_JANSSON_INCLUDE})
   target_compile_options(kwhet_tuner PRIVATE ${warnings})
-  target_link_libraries(kwhet_tuner PUBLIC kwhet_core ${KWHET_JANSSON_LIBRARY} ${KWHET_CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  target_link_libraries(kwhet_tuner PUBLIC kwhet_core ${KWHET_JANSSON_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
   # The search's linear algebra relies on the vectoriser.
   set_source_files_properties(tuner/search/gaussian.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 

@@ -87,6 +87,8 @@ const char *db_column(sqlite3_stmt *row, int column, arena *memory);
   " (?1 IS NULL OR kernel = ?1) AND (?2 IS NULL OR device_id = ?2)" \
   " AND (?3 IS NULL OR driver = ?3)"
 
+#define DB_IN_ORDER " ORDER BY device, device_id, driver, kernel, p.id"
+
 // The first columns of a trial or a winner. The reader returns how many there are.
 #define DB_PROBLEM_COLUMNS "device_id, device, driver, kernel, shape, shape_json, builtin"
 int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *problem);

@@ -88,7 +88,7 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
 // Like db_put_trial, but of two such trials keeps the same one in whichever order they come: one
 // that found it wrong, else the later. Counts up `changes` if it keeps this one.
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes);
-// The trials under `conditions`, oldest first.
+// The trials under `conditions`, or under any if that is NULL, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count);
 // The latest trial of a variant, or NULL.
@@ -111,11 +111,14 @@ typedef struct {
 // Visits trials in an order that depends only on their contents, those of a problem together.
 kw_status db_each_trial(db *d, const db_filter *filter, db_trial_visitor *visit, void *context);
 
+// In the order of db_winners, and also those that have no winner.
+kw_status db_problems(db *d, const db_filter *filter, arena *memory, db_problem **problems,
+                      size_t *count);
 // Whether anything has been stored for a kernel of that name.
 kw_status db_knows_kernel(db *d, const char *kernel, bool *known);
 
-// Stores the winner and, in the same transaction, the files of a user's template. The binary of the
-// winner before it goes, unless the variant is the same.
+// Stores the winner and, in the same transaction, the files of a user's template. The binary and
+// source of the winner before it go, unless the variant is the same.
 kw_status db_put_winner(db *d, const db_winner *winner, const named_text *files, size_t file_count);
 kw_status db_drop_winner(db *d, const db_problem *problem);
 // By device, driver and kernel, then oldest problem first. Leaves out rows whose checksum is wrong.
@@ -125,6 +128,17 @@ kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **
 // with those of an export, or with none if it is "off".
 kw_status db_presets(const char *kernel, const char *device_id, arena *memory, db_winner **winners,
                      size_t *count);
+
+// What one device and driver can do at most. A rate that it lacks is 0.
+typedef struct {
+  const char *device_id, *driver, *measured_at;
+  double gbps, gflops, gflops_f64, launch_ms;
+} db_limits;
+
+// With a `measured_at` of NULL it replaces what is stored. Otherwise the later is kept.
+kw_status db_put_limits(db *d, const db_limits *limits);
+kw_status db_all_limits(db *d, const db_filter *filter, arena *memory, db_limits **all,
+                        size_t *count);
 
 // A program as one exact driver built it.
 typedef struct {
@@ -145,7 +159,7 @@ typedef struct {
 } db_source;
 
 kw_status db_put_source(db *d, const db_problem *problem, const db_source *source);
-// The problem's source if it is whole and of that recipe, else NULL.
+// The problem's source if it is whole and of that recipe, else NULL. A NULL recipe matches any.
 kw_status db_find_source(db *d, const db_problem *problem, const char *recipe, arena *memory,
                          db_source **source);
 

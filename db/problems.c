@@ -25,6 +25,19 @@ int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *p) {
   return column;
 }
 
+static void read_problem(sqlite3_stmt *row, arena *memory, void *element) {
+  db_read_problem(row, memory, element);
+}
+
+kw_status db_problems(db *d, const db_filter *filter, arena *memory, db_problem **problems,
+                      size_t *count) {
+  static const char sql[] =
+      "SELECT " DB_PROBLEM_COLUMNS " FROM problem p WHERE" DB_FILTER DB_IN_ORDER;
+  const db_value values[] = {DB_FILTER_VALUES(filter)};
+  return db_select(d, (db_query){sql, values, COUNT_OF(values)}, memory, sizeof **problems,
+                   read_problem, (void *)problems, count);
+}
+
 static kw_status note_row(sqlite3_stmt *row, void *context) {
   (void)row;
   *(bool *)context = true;

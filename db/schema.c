@@ -59,6 +59,12 @@ static const char version_2[] =
     " target TEXT NOT NULL, program TEXT NOT NULL, checksum TEXT NOT NULL, content BLOB NOT NULL);"
     "CREATE INDEX binary_by_program ON program_binary (program, target);";
 
-static const char *const steps[] = {version_1, version_2};
+static const char version_3[] =
+    "CREATE TABLE device_limits ("
+    " device_id TEXT NOT NULL, driver TEXT NOT NULL, measured_at TEXT NOT NULL,"
+    " gbps REAL NOT NULL, gflops REAL NOT NULL, gflops_f64 REAL NOT NULL, launch_ms REAL NOT NULL,"
+    " PRIMARY KEY (device_id, driver));";
+
+static const char *const steps[] = {version_1, version_2, version_3};
 
 const db_schema db_current_schema = {steps, (int)COUNT_OF(steps)};

@@ -32,11 +32,11 @@ kw_status db_find_source(db *d, const db_problem *problem, const char *recipe, a
                          db_source **source) {
   static const char sql[] =
       "SELECT recipe, source, options, reads, checksum FROM winner_source"
-      " WHERE problem = " DB_PROBLEM_ID " AND recipe = ?8";
+      " WHERE problem = " DB_PROBLEM_ID " AND recipe = coalesce(?8, recipe)";
   const db_value values[] = {DB_PROBLEM_VALUES(problem), DB_TEXT(recipe)};
   size_t count;
   const kw_status status = db_select(d, (db_query){sql, values, COUNT_OF(values)}, memory,
                                      sizeof **source, read_source, (void *)source, &count);
-  if (count == 0 || strcmp((*source)->recipe, recipe) != 0) *source = NULL;
+  if (count == 0 || !*(*source)->recipe) *source = NULL;
   return status;
 }

@@ -82,7 +82,8 @@ static kw_status select_trials(db *d, const char *sql, const db_problem *problem
 
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count) {
-  static const char sql[] = SELECT_TRIALS OF_ONE_PROBLEM " AND conditions = ?8 ORDER BY t.id";
+  static const char sql[] =
+      SELECT_TRIALS OF_ONE_PROBLEM " AND conditions = coalesce(?8, conditions) ORDER BY t.id";
   return select_trials(d, sql, problem, conditions, memory, trials, count);
 }
 

@@ -13,9 +13,11 @@ static hash_name checksum(const db_winner *w) {
 }
 
 static kw_status replace(db *d, const db_winner *w) {
-  static const char drop_binary[] =
-      "DELETE FROM program_binary WHERE problem IN"
-      " (SELECT problem FROM winner WHERE problem = " DB_PROBLEM_ID " AND variant != ?8)";
+#define OF_ANOTHER_VARIANT          \
+  " WHERE problem = " DB_PROBLEM_ID \
+  " AND problem NOT IN (SELECT problem FROM winner WHERE variant = ?8)"
+  static const char drop_binary[] = "DELETE FROM program_binary" OF_ANOTHER_VARIANT;
+  static const char drop_source[] = "DELETE FROM winner_source" OF_ANOTHER_VARIANT;
   static const char sql[] =
       "REPLACE INTO winner (problem, variant, conditions, config, checksum, ms, spread, default_ms,"
       " reference_ms, flops, bytes, edition, tuned_at)"
@@ -40,6 +42,7 @@ static kw_status replace(db *d, const db_winner *w) {
   };
   TRY(db_add_problem(d, &w->problem));
   TRY(db_run(d, (db_query){drop_binary, values, COUNT_OF(values)}));
+  TRY(db_run(d, (db_query){drop_source, values, COUNT_OF(values)}));
   return db_run(d, (db_query){sql, values, COUNT_OF(values)});
 }
 
@@ -87,14 +90,13 @@ static void read_stored(sqlite3_stmt *row, arena *memory, void *element) {
   "SELECT " DB_WINNER_COLUMNS "," COUNT_TRIALS ") END," COUNT_TRIALS \
   " AND status NOT IN ('ok', 'slow')) END, checksum"                 \
   " FROM problem p JOIN winner w ON p.id = w.problem WHERE"
-#define IN_ORDER " ORDER BY device, device_id, driver, kernel, p.id"
 
 kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **winners,
                      size_t *count) {
   // A plan names both kernel and device, which an index can then find in a fleet's database.
-  static const char any[] = SELECT_WINNERS DB_FILTER IN_ORDER;
+  static const char any[] = SELECT_WINNERS DB_FILTER DB_IN_ORDER;
   static const char named[] =
-      SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER IN_ORDER;
+      SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER DB_IN_ORDER;
   const db_value values[] = {DB_FILTER_VALUES(filter), DB_NUMBER(filter->count_trials)};
   const db_query query = {filter->kernel && filter->device_id ? named : any, values,
                           COUNT_OF(values)};

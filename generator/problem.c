@@ -28,6 +28,7 @@ static void read_arg(lua_State *lua, arena *memory, void *element) {
   arg->absolute = field_number(lua, "absolute");
   arg->relative = field_number(lua, "relative");
   arg->typical = field_number(lua, "typical");
+  arg->is_supplied = field_integer(lua, "supplied") != 0;
   read_fill(lua, "fill", memory, &arg->fill);
   read_fill(lua, "edge", memory, &arg->edge);
 }

@@ -22,8 +22,9 @@ typedef struct {
   gen_role role;
   const element_type *type;
   size_t count, bytes;
-  gen_fill fill;  // ordinary data
-  gen_fill edge;  // data with ties, NaN and the like
+  gen_fill fill;     // ordinary data
+  gen_fill edge;     // data with ties, NaN and the like
+  bool is_supplied;  // its data must come from the user
   // An element may be off by absolute + relative * |expected| + typical * median |expected|.
   double absolute, relative, typical;
 } gen_arg;

@@ -1,5 +1,7 @@
 #include "generator/template.h"
 
+#include <stdio.h>
+
 #include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
@@ -63,19 +65,29 @@ kw_status gen_template_admits(gen_template *t, const char *shape, const char *co
 
 // Lua gets a line for each array: its name and type, each with a zero byte after it, and its
 // extents.
-kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
-                          size_t count, text *shape) {
+static kw_status infer(gen_template *t, const char *function, const char *partial,
+                       const gen_array *arrays, size_t count, text *shape) {
   text list = {0};
   for (const gen_array *array = arrays; array < arrays + count; array++) {
     text_printf(&list, "%s%c%s%c", array->name, 0, array->type ? array->type : "", 0);
     for (size_t i = 0; i < array->rank; i++) text_printf(&list, "%zu ", array->extents[i]);
-    text_add(&list, "\n");
+    text_add(&list, array->is_flat ? "flat\n" : "\n");
   }
   const sandbox_request request = {
-      "infer", {sandbox_string(partial), {text_string(&list), list.length}}, read_text, shape};
+      function, {sandbox_string(partial), {text_string(&list), list.length}}, read_text, shape};
   const kw_status status = list.failed ? FAIL_MEMORY() : sandbox_call(t->sandbox, &request);
   text_free(&list);
   return !status && shape->failed ? FAIL_MEMORY() : status;
+}
+
+kw_status gen_shape_choose(gen_template *t, const char *partial, const gen_array *arrays,
+                           size_t count, text *choices) {
+  return infer(t, "choose", partial, arrays, count, choices);
+}
+
+kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
+                          size_t count, text *shape) {
+  return infer(t, "infer", partial, arrays, count, shape);
 }
 
 typedef struct {
@@ -95,5 +107,17 @@ kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
   const sandbox_request request = {"relatives", {sandbox_string(shape)}, read_relatives, &reading};
   TRY(sandbox_call(t->sandbox, &request));
   for (size_t i = 0; i < GEN_RELATIVES; i++) relatives[i] = reading.shapes[i];
+  return KW_OK;
+}
+
+kw_status gen_shape_samples(gen_template *t, const char *shape, size_t most, arena *memory,
+                            const char *samples[GEN_SAMPLES]) {
+  relatives_reading reading = {memory, NULL};
+  char digits[24];
+  snprintf(digits, sizeof digits, "%zu", most);
+  const sandbox_request request = {
+      "samples", {sandbox_string(shape), sandbox_string(digits)}, read_relatives, &reading};
+  TRY(sandbox_call(t->sandbox, &request));
+  for (size_t i = 0; i < GEN_SAMPLES; i++) samples[i] = reading.shapes[i];
   return KW_OK;
 }

@@ -42,8 +42,12 @@ typedef struct {
   const char *name, *type;
   size_t rank;
   const size_t *extents;
+  bool is_flat;  // its one extent is the product of the argument's
 } gen_array;
 
+// Appends a shape of just the choices: those in `partial`, and those that suit the arrays' types.
+kw_status gen_shape_choose(gen_template *t, const char *partial, const gen_array *arrays,
+                           size_t count, text *choices);
 // Appends the stored form of the shape that completes `partial` and suits the arrays.
 kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
                           size_t count, text *shape);
@@ -62,5 +66,11 @@ typedef enum {
 // Other shapes at which a variant tuned for `shape` must be right too.
 kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
                               const char *relatives[GEN_RELATIVES]);
+
+enum { GEN_SAMPLES = 4 };
+
+// Small shapes like `shape`, whose sizes multiply to about `most` at most. Some may be alike.
+kw_status gen_shape_samples(gen_template *t, const char *shape, size_t most, arena *memory,
+                            const char *samples[GEN_SAMPLES]);
 
 #endif

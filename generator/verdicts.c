@@ -61,6 +61,12 @@ static kw_status ask(space *s, size_t branch, size_t index, const point *p, size
   const kw_status status = s->judge(s->context, branch, index, p, &v);
   s->effort += status ? EFFORT_OF_FAILING : EFFORT_OF_ASKING + v.effort;
   if (status) return status;
+  // A parameter with one value is settled from the start.
+  size_t kept = 0;
+  for (size_t i = 0; i < v.read_count; i++) {
+    if (s->branches[branch].allowed[v.reads[i]].count > 1) v.reads[kept++] = v.reads[i];
+  }
+  v.read_count = kept;
   remember(s, &s->branches[branch].constraints[index], p, &v);
   *entry = v.holds ? HOLDS : BROKEN;
   for (size_t i = 0; i < v.read_count; i++) {

@@ -32,7 +32,7 @@ static kw_status copy_arrays(size_t count, const kwhet_array *arrays, gen_array 
     const kwhet_array *a = arrays ? &arrays[i] : NULL;
     if (!a || !a->name || (a->rank && !a->extents))
       return FAIL(KW_INVALID, "array %zu lacks its name or its extents", i);
-    copies[i] = (gen_array){a->name, a->type, a->rank, a->extents};
+    copies[i] = (gen_array){a->name, a->type, a->rank, a->extents, false};
   }
   return KW_OK;
 }

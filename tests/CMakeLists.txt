@@ -61,6 +61,22 @@ target_sources(test_resources PRIVATE device/accounting.c)
 target_link_options(test_resources PRIVATE ${wrapped})
 set_tests_properties(test_threads PROPERTIES LABELS threads)
 
+# With -DKWHET_SANITIZE=fuzzer-no-link and Clang, these are libFuzzer's. Otherwise they replay their corpus.
+string(REGEX MATCH fuzzer fuzzing "${KWHET_SANITIZE}")
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+add_library(fuzz_support OBJECT fuzz/fuzz.c $<$<NOT:$<BOOL:${fuzzing}>>:fuzz/replay.c>)
+target_link_libraries(fuzz_support PUBLIC test_support)
+add_custom_target(fuzzers)
+foreach(source IN LISTS fuzz_targets)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE fuzz_ fuzz/corpus/ folder ${name})
+  file(GLOB corpus CONFIGURE_DEPENDS ${folder}/*)
+  add_executable(${name} ${source})
+  add_dependencies(fuzzers ${name})
+  target_link_libraries(${name} PRIVATE fuzz_support $<$<BOOL:${fuzzing}>:-fsanitize=fuzzer>)
+  kwhet_test(${name} ${name} ${corpus})
+endforeach()
+
 # Oclgrind exits with 0 whatever it finds, so a test fails on the words of its reports. The last
 # test shows that those words do appear for a kernel with a race.
 set(oclgrind ${KWHET_OCLGRIND} --data-races --uniform-writes)

@@ -27,7 +27,7 @@ static void print_help(const char *group) {
   puts("\n`kwhet COMMAND --help` lists a command's options.");
 }
 
-static kw_status run_command(const command *c, int argc, char **argv) {
+static kw_status perform(const command *c, int argc, char **argv) {
   invocation given;
   kw_status status = invocation_parse(c, argc, argv, &given);
   if (!status && option_text(&given, "--help")) {
@@ -85,7 +85,7 @@ static kw_status run(int count, char **words) {
   if (in_group) bring_forward(count - 1, words + 1);
   int length;
   const command *c = command_named(count, words, &length);
-  if (c) return run_command(c, count - length, words + length);
+  if (c) return perform(c, count - length, words + length);
   return explain(in_group ? words[0] : NULL, count - in_group, words + in_group);
 }
 

@@ -70,7 +70,9 @@ function api.problem(shape_text) return problem.complete(template, problem_at(sh
 
 function api.describe(shape_text) return require("describe")(template, shape_text) end
 
-function api.infer(shape_text, arrays) return require("infer")(template, shape_text, arrays) end
+function api.choose(shape_text, arrays) return require("infer").choices(template, shape_text, arrays) end
+
+function api.infer(shape_text, arrays) return require("infer").shape(template, shape_text, arrays) end
 
 function api.admit(shape_text, config_json)
   local s = shape.parse(template, shape_text)
@@ -81,6 +83,10 @@ function api.admit(shape_text, config_json)
 end
 
 function api.relatives(shape_text) return shape.relatives(template, shape.parse(template, shape_text)) end
+
+function api.samples(shape_text, most)
+  return shape.samples(template, shape.parse(template, shape_text), tonumber(most))
+end
 
 local function generate(code, p, at, canonical)
   local variant = launches.generate(code, p, at, device)

@@ -121,7 +121,7 @@ local function argument(role, name, type_name, extents, options)
   options = check_options(options, "option of " .. role, ARGUMENT_OPTIONS[role])
   for _, option in ipairs(FILLS) do
     if options[option] ~= nil and constructors.kind_of(options[option]) ~= "fill" then
-      fail("%s must come from uniform, integers, indices, constant or formula", option)
+      fail("%s must come from uniform, integers, indices, constant, formula or supplied", option)
     end
   end
   if type(extents) ~= "table" then fail("'%s' needs a list of extents, such as { s.n }", name) end
@@ -165,6 +165,8 @@ function public.constant(value)
   if type(value) ~= "number" then fail("expected a number, but got %s", show(value)) end
   return make("fill", { constant = value })
 end
+
+function public.supplied() return make("fill", { constant = 0, is_supplied = true }) end
 
 function public.formula(code, sizes)
   if type(code) ~= "string" then fail("formula needs an OpenCL expression, but got %s", show(code)) end

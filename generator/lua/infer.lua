@@ -4,12 +4,15 @@ local extents = require "extents"
 local shape = require "shape"
 local values = require "values"
 
+local infer = {}
+
 local function refuse(...) errors.refuse("shape", ...) end
 
 local function read_arrays(text)
   local arrays = {}
   for name, type_name, sizes in string.gmatch(text, "([^\0]*)\0([^\0]*)\0([^\n]*)\n") do
     local array = { name = name, type = type_name ~= "" and type_name or nil, sizes = {} }
+    array.is_flat = string.find(sizes, "flat")
     for size in string.gmatch(sizes, "%d+") do
       table.insert(array.sizes, math.tointeger(tonumber(size)) or refuse("'%s' is too large", name))
     end
@@ -99,6 +102,23 @@ local function sizes_along(template, array, wanted)
   return result
 end
 
+-- Likewise for an array that has only a length. That tells one open size, and leaves more in doubt.
+local function flat_sizes(template, array, wanted)
+  local sizes, open, rest = {}, {}, array.sizes[1]
+  for axis, extent in ipairs(wanted) do
+    sizes[axis] = extent.size
+    if not extent.size then open[#open + 1] = axis end
+    if extent.size and (extent.size == 0 and rest or rest % extent.size) ~= 0 then return end
+    rest = extent.size and rest // math.max(extent.size, 1) or rest
+  end
+  local is_optional = omissions(template)[2]
+  for i = #open, 1, -1 do
+    if #open > 1 and is_optional(wanted[open[i]]) then sizes[table.remove(open, i)] = 1 end
+  end
+  if #open == 1 then sizes[open[1]] = rest end
+  return (#open > 0 or rest <= 1) and sizes
+end
+
 local function refuse_array(array, argument, s, template)
   local wanted, known = {}, {}
   for axis, extent in ipairs(argument.extents) do wanted[axis] = extents.show(extent) end
@@ -112,13 +132,14 @@ end
 -- Binds the open sizes of one array, and tells whether it had any. Fails if it contradicts the rest.
 local function bind(template, s, array)
   local argument = argument_for(array, extents.arguments(template, s))
-  local sizes = sizes_along(template, array, argument.extents) or refuse_array(array, argument, s, template)
+  local sizes = (array.is_flat and flat_sizes or sizes_along)(template, array, argument.extents)
+    or refuse_array(array, argument, s, template)
   for axis, extent in ipairs(argument.extents) do
     if extent.size and extent.size ~= sizes[axis] then refuse_array(array, argument, s, template) end
   end
   local bound = false
   for axis, extent in ipairs(argument.extents) do
-    if extent.key and s[extent.key] == nil then
+    if extent.key and s[extent.key] == nil and sizes[axis] then
       if sizes[axis] < extent.offset then refuse_array(array, argument, s, template) end
       s[extent.key], bound = sizes[axis] - extent.offset, true
     end
@@ -139,17 +160,34 @@ local function bind_all(template, s, arrays)
   end
 end
 
----@param template table
----@param text string a partial shape
----@param array_list string see gen_shape_infer
----@return string
-return function(template, text, array_list)
-  local arrays = read_arrays(array_list)
+local function with_choices(template, text, arrays)
   local s, open = shape.parse_partial(template, text)
   for _, key in ipairs(template.keys) do
     if open[key.name] and not key.values then s[key.name] = nil end
   end
   choose_types(template, s, open, arrays)
+  return s
+end
+
+---@param template table
+---@param text string a partial shape
+---@param array_list string see gen_shape_infer
+---@return string
+function infer.choices(template, text, array_list)
+  local s, parts = with_choices(template, text, read_arrays(array_list)), {}
+  for _, key in ipairs(template.keys) do
+    parts[#parts + 1] = key.values and key.name .. "=" .. tostring(s[key.name]) or nil
+  end
+  return table.concat(parts, ",")
+end
+
+---@param template table
+---@param text string a partial shape
+---@param array_list string
+---@return string
+function infer.shape(template, text, array_list)
+  local arrays = read_arrays(array_list)
+  local s = with_choices(template, text, arrays)
   bind_all(template, s, arrays)
   for _, key in ipairs(template.keys) do
     if s[key.name] == nil then s[key.name] = key.default end
@@ -160,3 +198,5 @@ return function(template, text, array_list)
   bind_all(template, s, arrays)
   return stored
 end
+
+return infer

@@ -76,6 +76,7 @@ local function add_data(a)
   local fills, argument, usual = require "fills", a.stated, DEFAULT_TOLERANCE[a.type]
   local tolerance = argument.tolerance or { relative = usual, typical = usual }
   a.fill, a.edge = fills.compile(argument.fill, argument), argument.edge and fills.compile(argument.edge, argument)
+  a.supplied = argument.fill and argument.fill.is_supplied and 1 or 0
   a.absolute, a.relative, a.typical = tolerance.absolute or 0, tolerance.relative or 0, tolerance.typical or 0
 end
 

@@ -145,4 +145,33 @@ function shape.relatives(template, s)
   }
 end
 
+-- `s` with no size above `cap_at(step, position)`, at the last step that keeps their product within `most`.
+local function shrunk(template, s, most, cap_at)
+  local text
+  for step = 1, 12 do
+    local candidate, product = resized(template, s, function(size, position)
+      return math.min(size, cap_at(step, position))
+    end), 1.0
+    local sizes = shape.parse(template, candidate)
+    for _, key in ipairs(template.keys) do product = product * (key.values and 1 or sizes[key.name]) end
+    if product <= most or not text then text = candidate end
+  end
+  return text
+end
+
+--- Small shapes like `s`: all ones, small primes, ragged, and even.
+---@param template table
+---@param s table
+---@param most number the greatest product of their sizes
+---@return string[]
+function shape.samples(template, s, most)
+  local relatives = shape.relatives(template, s)
+  return {
+    relatives[4],
+    relatives[3],
+    shrunk(template, s, most, function(step, position) return (1 << step) + 2 * position + 1 end),
+    shrunk(template, s, most, function(step) return 1 << step end),
+  }
+end
+
 return shape

@@ -75,6 +75,20 @@ local function define_lines(code, scope, body)
   return lines
 end
 
+-- A plain file's own value for a macro gives way, unless the file means to redefine it as it goes.
+local function drop_overridden(body, macros, content)
+  for _, macro in ipairs(macros) do
+    local name = string.match(macro, "^#define (%S+)")
+    local is_redefined = string.find(content, "#%s*undef%s+" .. name .. "%f[^%w_]")
+    for i, line in ipairs(is_redefined and {} or body.lines) do
+      local rest = string.match(line, "^%s*#%s*define%s+" .. name .. "(%s.*)$")
+      if rest and not string.find(rest, "\\%s*$") and not string.find(string.gsub(rest, "/%*.-%*/", ""), "/%*") then
+        body.lines[i] = ""
+      end
+    end
+  end
+end
+
 local function assignments(names, t)
   local parts = {}
   for _, name in ipairs(names) do
@@ -119,6 +133,7 @@ local function write(context, code, p, s, used)
   local content = table.concat(body.lines, "\n")
   local macros, options = define_lines(code, scope, content), evaluate(code.options, scope) or ""
   if type(options) ~= "string" then errors.fail_at(code.where, "`options` must give a string") end
+  drop_overridden(body, macros, content)
   local head = banner(context.template, code, p, used)
   if string.find(content .. table.concat(macros), "%f[%w_]double") and not string.find(content, "cl_khr_fp64") then
     head[#head + 1] = context.device.has_f64 and "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" or nil

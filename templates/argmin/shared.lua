@@ -16,7 +16,8 @@ function shared.launches(tile, s, first, second)
   if parts == 1 then return { launch("argmin", { "a", "index", "value", u64(s.rows), u32(s.cols) }, first(s.rows)) } end
   local index, value = scratch("index", "i64", s.rows * parts), scratch("value", s.type, s.rows * parts)
   return {
-    launch("scan_pieces", { "a", index, value, u64(s.rows), u64(s.cols), u32(tile), u32(parts) }, first(s.rows * parts)),
+    launch("scan_pieces", { "a", index, value, u64(s.rows), u64(s.cols), u32(tile), u32(parts) },
+      first(s.rows * parts)),
     launch("scan_results", { value, index, "index", "value", u64(s.rows), u32(parts) }, second(s.rows)),
   }
 end

@@ -1,5 +1,7 @@
 #include "tuner/cli/application.h"
 
+#include "tuner/cli/format.h"
+
 kw_status application_open(const context *c, kwhet **out) {
   cl_int code;
   *out = NULL;
@@ -9,4 +11,21 @@ kw_status application_open(const context *c, kwhet **out) {
   clReleaseContext(cl);
   if (!status) text_free(&(*out)->record_path);
   return status;
+}
+
+kw_status application_plan(const context *c, const char *kernel, const char *shape,
+                           kwhet_plan **out) {
+  kwhet *k;
+  TRY(application_open(c, &k));
+  const kw_status status = (kw_status)kwhet_plan_create(k, kernel, shape, out);
+  kwhet_close(k);
+  return status;
+}
+
+json_t *application_plan_json(const kwhet_plan *plan) {
+  if (!plan) return json_null();
+  return json_pack("{so so ss so ss ss so}", "device", json_text(plan->handle->device.name),
+                   "shape", json_text(plan->problem.shape), "origin", plan->origin, "config",
+                   json_parsed(plan->variant.config), "variant", plan->variant_name.hex,
+                   "built_from", plan->built_from, "why", json_text(text_string(&plan->why)));
 }

@@ -5,6 +5,7 @@
 #include "db/db.h"
 #include "runtime/device.h"
 #include "tuner/cli/options.h"
+#include "tuner/tune/supplies.h"
 
 enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
 
@@ -23,6 +24,11 @@ kw_status context_open_database(context *c, const invocation *given, db_mode mod
 kw_status context_need_database(context *c, const invocation *given);
 // The device, and the database if it can be read: templates can do without it.
 kw_status context_open_for_templates(context *c, const invocation *given);
+// Like catalog_load, and takes a T1 file too. If `data` is not NULL, it gets what such a file
+// gives.
+kw_status context_load(const context *c, const char *kernel, gen_template *t, supplies *data);
+// What a plan calls a kernel: the same, except that a T1 file must have been tuned.
+kw_status context_plan_name(context *c, const char *kernel, const char **name);
 // The name that a kernel's results are stored under. It lasts until the context is closed.
 kw_status context_stored_name(context *c, const char *kernel, const char **name);
 void context_close(context *c);

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/hash.h"
 #include "tuner/support/system.h"
 
 // Three significant digits, but never an exponent.
@@ -56,10 +58,10 @@ void format_value(const json_t *value, text *out) {
   free(dumped);
 }
 
-void format_config(const char *config, text *out) {
-  json_t *object = json_parsed(config), *value;
+void format_object(const json_t *object, text *out) {
+  json_t *value;
   const char *name, *separator = "";
-  json_object_foreach(object, name, value) {
+  json_object_foreach((json_t *)object, name, value) {
     text_add(out, separator);
     text_add_printable(out, name);
     text_add(out, "=");
@@ -67,7 +69,30 @@ void format_config(const char *config, text *out) {
     separator = " ";
   }
   if (!*separator) text_add(out, "(no parameters)");
+}
+
+void format_config(const char *config, text *out) {
+  json_t *object = json_parsed(config);
+  format_object(object, out);
   json_decref(object);
+}
+
+// A line's number, after a colon, is part of the cause. A shape at the start is not.
+uint64_t cause_of(const char *detail) {
+  static const char *const words[] = {"nan", "inf"};
+  const char *after_shape = strncmp(detail, "at ", 3) ? NULL : strstr(detail, ": ");
+  char kept[256];
+  size_t count = 0;
+  for (const char *at = after_shape ? after_shape + 2 : detail;
+       *at && *at != '\n' && count < sizeof kept;) {
+    const bool may_start = count == 0 || strchr(" [(=", at[-1]);
+    size_t length = may_start && strchr("-0123456789", *at) ? strspn(at, "+-.0123456789e") : 0;
+    for (size_t i = 0; may_start && i < COUNT_OF(words); i++)
+      length += strncmp(at + length, words[i], 3) ? 0 : 3;
+    if (length == 0) kept[count++] = *at;
+    at += length ? length : 1;
+  }
+  return hash_bytes(0, kept, count);
 }
 
 json_t *json_text(const char *string) {
@@ -128,6 +153,15 @@ json_t *json_winner(const db_winner *w) {
     json_object_set_new(object, fields[i].name, fields[i].value);
   if (w->tuned_at) json_object_set_new(object, "tuned_at", json_text(w->tuned_at));
   return object;
+}
+
+const char *json_text_at(const json_t *object, const char *key) {
+  const char *value = json_string_value(json_object_get(object, key));
+  return value ? value : "";
+}
+
+double json_number_at(const json_t *object, const char *key) {
+  return json_number_value(json_object_get(object, key));
 }
 
 void json_print(json_t *value) {

@@ -130,6 +130,18 @@ kw_status option_integer(const invocation *given, const char *name, uint64_t lea
               name, least, most, value);
 }
 
+kw_status option_choice(const invocation *given, const char *name, const char *const *names,
+                        size_t *out) {
+  const char *value = option_text(given, name);
+  if (!value) return KW_OK;
+  const size_t first = !*names[0];
+  for (*out = first; names[*out]; ++*out) {
+    if (!strcmp(names[*out], value)) return KW_OK;
+  }
+  error_set_unknown(name + strlen("--"), value, names + first, *out - first);
+  return KW_INVALID;
+}
+
 kw_status option_duration(const invocation *given, const char *name, bool may_be_zero,
                           double *out) {
   static const struct {

@@ -39,6 +39,9 @@ const char *option_text(const invocation *given, const char *name);
 // These leave `out` alone if the option was not given.
 kw_status option_integer(const invocation *given, const char *name, uint64_t least, uint64_t most,
                          uint64_t *out);
+// The position of its value among `names`, which ends with NULL. An empty name is never taken.
+kw_status option_choice(const invocation *given, const char *name, const char *const *names,
+                        size_t *out);
 kw_status option_duration(const invocation *given, const char *name, bool may_be_zero, double *out);
 // A duration above zero.
 kw_status option_seconds(const invocation *given, const char *name, double *out);

@@ -35,11 +35,38 @@ void table_print(table *t, const char *indent) {
     const size_t column = i % columns;
     const bool last = column + 1 == columns, right = t->alignment[column] == 'r';
     const int gap = widths[column] - width_of(t->cells[i]);
-    printf("%s%*s%s%*s%s", column ? "  " : indent, right ? gap : 0, "", t->cells[i],
-           right || last ? 0 : gap, "", last ? "\n" : "");
+    fprintf(t->stream ? t->stream : stdout, "%s%*s%s%*s%s", column ? "  " : indent, right ? gap : 0,
+            "", t->cells[i], right || last ? 0 : gap, "", last ? "\n" : "");
   }
   free(widths);
   free((void *)t->cells);
   arena_free(&t->memory);
-  *t = (table){.alignment = t->alignment};
+  *t = (table){.alignment = t->alignment, .stream = t->stream};
+}
+
+void print_safely(const char *string) {
+  text safe = {0};
+  text_add_printable(&safe, string);
+  fputs(text_string(&safe), stdout);
+  text_free(&safe);
+}
+
+void print_wrapped(const char *indent, const char *prose) {
+  enum { WIDTH = 100 };
+  text safe = {0};
+  text_add_printable(&safe, prose);
+  size_t column = 0;
+  for (const char *word = text_string(&safe); *word; word += strspn(word, " ")) {
+    const size_t length = strcspn(word, " ");
+    const bool goes_on = column > 0 && column + 1 + length <= WIDTH;
+    printf("%s%s%.*s",
+           goes_on  ? " "
+           : column ? "\n"
+                    : "",
+           goes_on ? "" : indent, (int)length, word);
+    column = length + (goes_on ? column + 1 : strlen(indent));
+    word += length;
+  }
+  putchar('\n');
+  text_free(&safe);
 }

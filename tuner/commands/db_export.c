@@ -1,15 +1,8 @@
 // kwhet db export
-#include <sys/stat.h>
-
 #include "tuner/cli/context.h"
 #include "tuner/files/output_file.h"
 #include "tuner/fleet/export.h"
 #include "tuner/support/devices.h"
-
-static bool is_same_file(const char *a, const char *b) {
-  struct stat x, y;
-  return a && !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
 
 // It reads a snapshot, so that a slow reader of the output keeps no tuner waiting.
 static kw_status export(context *c, const invocation *given, db **snapshot) {
@@ -17,7 +10,8 @@ static kw_status export(context *c, const invocation *given, db **snapshot) {
   size_t damaged = 0;
   db_filter filter = {.damaged = &damaged};
   TRY(context_need_database(c, given));
-  if (is_same_file(path, c->db_path.data)) return FAIL(KW_INVALID, "--out is the database itself");
+  if (output_is_same(path, c->db_path.data))
+    return FAIL(KW_INVALID, "--out is the database itself");
   if (device) TRY(devices_choose(device, &c->device, &c->device_index));
   if (device) filter.device_id = c->device.id.hex;
   const char *kernel = option_text(given, "--kernel");

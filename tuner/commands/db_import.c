@@ -5,7 +5,7 @@
 
 #include "tuner/cli/context.h"
 #include "tuner/cli/format.h"
-#include "tuner/files/text_file.h"
+#include "tuner/files/stream.h"
 #include "tuner/fleet/export.h"
 #include "tuner/fleet/import.h"
 

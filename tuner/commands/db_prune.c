@@ -24,9 +24,6 @@ typedef struct {
   arena memory;
 } pruning;
 
-static const char *const reason_names[] = {
-    [STALE_DRIVER] = "another driver", [STALE_TEMPLATE] = "the template has changed"};
-
 static uint64_t config_key(const db_problem *p, const char *config) {
   return hash_string(hash_string(hash_string(hash_string(0, p->kernel), p->device_id), p->driver),
                      config);
@@ -69,7 +66,7 @@ static void print_json(const pruning *p, const context *c, bool dry) {
     json_t *winner = json_winner(&p->winners[i]);
     json_object_del(winner, "trials");
     json_object_del(winner, "failed");
-    json_object_set_new(winner, "reason", json_string(reason_names[p->reasons[i]]));
+    json_object_set_new(winner, "reason", json_string(staleness_reasons[p->reasons[i]]));
     json_array_append_new(winners, winner);
   }
   json_print(json_pack("{so sb so sI sI}", "database", json_text(c->db_path.data), "dry_run", dry,
@@ -85,7 +82,7 @@ static void print_text(const pruning *p, bool dry) {
   for (size_t i = 0; i < p->winner_count; i++) {
     const db_problem *problem = &p->winners[i].problem;
     TABLE_ROW(&t, problem->kernel, problem->shape, problem->device, problem->driver,
-              reason_names[p->reasons[i]]);
+              staleness_reasons[p->reasons[i]]);
   }
   table_print(&t, "  ");
 }

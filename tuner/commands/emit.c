@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "generator/place.h"
-#include "runtime/catalog.h"
 #include "tuner/cli/application.h"
 #include "tuner/cli/format.h"
 #include "tuner/header/header.h"
@@ -69,12 +68,13 @@ static void print(const context *c, const emitted *e) {
 
 // What an application would get. If that does not build, the default's source is what the user
 // wants to see, but not in a header.
-static kw_status choose(kwhet *k, const invocation *given, gen_template *t, emitted *e) {
+static kw_status choose(kwhet *k, const char *kernel, const invocation *given, gen_template *t,
+                        emitted *e) {
   const char *config = option_text(given, "--config");
   e->origin = config ? "given" : "default";
   if (config) return gen_variant_create(t, e->problem.shape, config, &e->variant);
   kwhet_plan *plan;
-  kw_status status = (kw_status)kwhet_plan_create(k, given->operands[0], e->problem.shape, &plan);
+  kw_status status = (kw_status)kwhet_plan_create(k, kernel, e->problem.shape, &plan);
   if (status && !option_text(given, "--header")) {
     fprintf(stderr, "kwhet: warning: this is the default, but no plan can be made: %s\n",
             error_text());
@@ -88,6 +88,7 @@ static kw_status choose(kwhet *k, const invocation *given, gen_template *t, emit
 
 typedef struct {
   context context;
+  const char *kernel;
   gen_template template;
   kwhet *handle;
   emitted *list;
@@ -103,7 +104,7 @@ static kw_status add_shape(emission *e, const invocation *given, const char *sha
     return KW_OK;
   }
   APPEND(e->list, e->count, next);
-  return choose(e->handle, given, &e->template, &e->list[e->count - 1]);
+  return choose(e->handle, e->kernel, given, &e->template, &e->list[e->count - 1]);
 }
 
 // The first `most` typical shapes, without those whose choices differ from the first's.
@@ -134,7 +135,9 @@ static kw_status emit(emission *e, const invocation *given) {
   const bool header = option_text(given, "--header") != NULL;
   TRY(check_options(given));
   TRY(context_open_for_templates(c, given));
-  TRY(catalog_load(given->operands[0], c->database, &c->device, t));
+  e->kernel = given->operands[0];
+  if (!option_text(given, "--config")) TRY(context_plan_name(c, e->kernel, &e->kernel));
+  TRY(context_load(c, e->kernel, t, NULL));
   if (!option_text(given, "--config")) TRY(application_open(c, &e->handle));
   const char *shape;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)

@@ -9,11 +9,7 @@
 #include "tuner/cli/format.h"
 #include "tuner/cli/table.h"
 #include "tuner/support/system.h"
-
-static const char *text_at(const json_t *object, const char *key) {
-  const char *value = json_string_value(json_object_get(object, key));
-  return value ? value : "";
-}
+#include "tuner/t1/t1.h"
 
 static void join(const json_t *values, const char *separator, text *out) {
   for (size_t i = 0; i < json_array_size(values); i++) {
@@ -22,21 +18,10 @@ static void join(const json_t *values, const char *separator, text *out) {
   }
 }
 
-// Breaks the text into lines between words, and frees it.
+// Frees the text.
 static void print_paragraph(text *prose) {
-  enum { WIDTH = 100 };
-  text safe = {0};
-  text_add_printable(&safe, text_string(prose));
-  size_t column = 0;
-  for (const char *word = text_string(&safe); *word; word += strspn(word, " ")) {
-    const size_t length = strcspn(word, " ");
-    const bool fits = column + 1 + length <= WIDTH;
-    printf("%s%.*s", column == 0 ? "\n" : fits ? " " : "\n", (int)length, word);
-    column = column > 0 && fits ? column + 1 + length : length;
-    word += length;
-  }
   putchar('\n');
-  text_free(&safe);
+  print_wrapped("", text_string(prose));
   text_free(prose);
 }
 
@@ -67,7 +52,7 @@ static void print_keys(const json_t *keys) {
       format_value(standard, &about);
       text_add(&about, ")");
     }
-    TABLE_ROW(&t, text_at(key, "name"), text_string(&about));
+    TABLE_ROW(&t, json_text_at(key, "name"), text_string(&about));
     text_free(&about);
   }
   puts("\nShape");
@@ -79,10 +64,10 @@ static void print_arguments(const json_t *args) {
   for (size_t i = 0; i < json_array_size(args); i++) {
     const json_t *arg = json_array_get(args, i), *extents = json_object_get(arg, "extents");
     text name = {0};
-    text_printf(&name, "%s%s", text_at(arg, "name"), json_array_size(extents) ? "[" : "");
+    text_printf(&name, "%s%s", json_text_at(arg, "name"), json_array_size(extents) ? "[" : "");
     join(extents, ", ", &name);
     text_add(&name, json_array_size(extents) ? "]" : "");
-    TABLE_ROW(&t, text_string(&name), text_at(arg, "type"), text_at(arg, "role"));
+    TABLE_ROW(&t, text_string(&name), json_text_at(arg, "type"), json_text_at(arg, "role"));
     text_free(&name);
   }
   puts("\nArguments");
@@ -96,10 +81,11 @@ static void print_algorithm(const json_t *algorithm) {
     text values = {0};
     const json_t *param = json_array_get(params, i);
     join(json_object_get(param, "values"), " ", &values);
-    TABLE_ROW(&t, text_at(param, "name"), text_string(&values), text_at(param, "summary"));
+    TABLE_ROW(&t, json_text_at(param, "name"), text_string(&values),
+              json_text_at(param, "summary"));
     text_free(&values);
   }
-  const char *name = text_at(algorithm, "name"), *summary = text_at(algorithm, "summary");
+  const char *name = json_text_at(algorithm, "name"), *summary = json_text_at(algorithm, "summary");
   text title = {0};
   text_printf(&title, "%s%s%s%s", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "",
               summary);
@@ -114,8 +100,8 @@ static void print_notes(const json_t *about) {
     text_add(&prose, json_string_value(json_array_get(notes, i)));
     print_paragraph(&prose);
   }
-  if (!*text_at(about, "scratch")) return;
-  text_printf(&prose, "Scratch memory: %s", text_at(about, "scratch"));
+  if (!*json_text_at(about, "scratch")) return;
+  text_printf(&prose, "Scratch memory: %s", json_text_at(about, "scratch"));
   print_paragraph(&prose);
 }
 
@@ -123,8 +109,9 @@ static void print_kernel(const json_t *about, const char *device) {
   const json_t *algorithms = json_object_get(about, "algorithms"),
                *variants = json_object_get(about, "variants");
   text line = {0};
-  text_printf(&line, "%s%s", text_at(about, "name"), *text_at(about, "summary") ? ": " : "");
-  text_add_printable(&line, text_at(about, "summary"));
+  text_printf(&line, "%s%s", json_text_at(about, "name"),
+              *json_text_at(about, "summary") ? ": " : "");
+  text_add_printable(&line, json_text_at(about, "summary"));
   puts(text_string(&line));
   text_free(&line);
   print_keys(json_object_get(about, "shape"));
@@ -135,8 +122,8 @@ static void print_kernel(const json_t *about, const char *device) {
   join(json_object_get(about, "typical"), "  ", &line);
   printf("\nTypical shapes: %s\n", line.length ? line.data : "none");
   text_free(&line);
-  if (!*text_at(about, "variants_at")) return;
-  printf("Variants at %s on %s: ", text_at(about, "variants_at"), device);
+  if (!*json_text_at(about, "variants_at")) return;
+  printf("Variants at %s on %s: ", json_text_at(about, "variants_at"), device);
   if (json_is_null(variants)) {
     printf("too many to count, of %.3g combinations\n",
            json_number_value(json_object_get(about, "combinations")));
@@ -186,6 +173,44 @@ static kw_status list_one(const context *c, const char *kernel, const char *shap
   return status;
 }
 
+static json_t *value_json(value v) {
+  return v.kind == VALUE_TEXT   ? json_text(v.text)
+         : v.kind == VALUE_REAL ? json_real(v.real)
+                                : json_integer(v.whole);
+}
+
+// It needs no device, and the kernel may be in any language.
+static kw_status list_t1(t1_problem *p, bool json) {
+  double count;
+  TRY(space_count(&p->space, 5 * SPACE_EFFORT, &count));
+  json_t *params = json_array();
+  for (size_t i = 0; i < p->space.param_count; i++) {
+    json_t *values = json_array();
+    for (size_t j = 0; j < p->lists[i].count; j++)
+      json_array_append_new(values, value_json(p->lists[i].items[j]));
+    json_array_append_new(params,
+                          json_pack("{ss so}", "name", p->scope.names[i], "values", values));
+  }
+  const double combinations = space_branch_size(&p->space, 0);
+  json_t *algorithm = json_pack("{sn so}", "name", "params", params);
+  json_t *about =
+      json_pack("{ss ss s[o] so so}", "name", json_text_at(p->kernel, "KernelName"), "language",
+                json_text_at(p->kernel, "Language"), "algorithms", algorithm, "variants",
+                json_count(count), "combinations", json_count(combinations));
+  if (json) {
+    json_print(about);
+    return KW_OK;
+  }
+  table title = {.alignment = "ll"};
+  TABLE_ROW(&title, json_text_at(about, "name"), json_text_at(about, "language"));
+  table_print(&title, "");
+  print_algorithm(algorithm);
+  printf(count < 0 ? "\nVariants: too many to count" : "\nVariants: %.0f", count);
+  printf(", of %.0f combinations\n", combinations);
+  json_decref(about);
+  return KW_OK;
+}
+
 static kw_status list_all(const context *c) {
   arena memory = {0};
   const char **names = NULL;
@@ -213,6 +238,13 @@ static kw_status list_all(const context *c) {
 static kw_status run(const invocation *given) {
   const char *shape = option_text(given, "--shape");
   if (shape && !given->operand_count) return FAIL(KW_INVALID, "--shape needs a kernel");
+  if (given->operand_count && t1_is_path(given->operands[0])) {
+    t1_problem *problem;
+    kw_status status = t1_open(given->operands[0], &problem);
+    if (!status) status = list_t1(problem, option_text(given, "--json") != NULL);
+    t1_close(problem);
+    return status;
+  }
   context c = {0};
   kw_status status = context_open_for_templates(&c, given);
   if (!status)

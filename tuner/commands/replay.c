@@ -4,7 +4,7 @@
 
 #include "tuner/cli/format.h"
 #include "tuner/cli/options.h"
-#include "tuner/files/recording.h"
+#include "tuner/replay/recording.h"
 #include "tuner/search/search.h"
 #include "tuner/support/system.h"
 
@@ -33,7 +33,7 @@ static kw_status run_search(replay *r, search *s, json_t *rows) {
     seconds[s->count % LAST_TRIALS] = now() - start;
     index_get(&r->recording.rows, point_hash(s->space, &p), &row);
     search_tell(s, &p, r->recording.ms[row]);
-    json_array_append_new(rows, json_integer((json_int_t)row));
+    json_array_append_new(rows, json_integer((json_int_t)r->recording.numbers[row]));
   }
   for (size_t i = 0; i < LAST_TRIALS; i++) r->choosing_seconds += seconds[i];
   r->choices += fmin((double)s->count, LAST_TRIALS);

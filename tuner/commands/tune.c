@@ -6,6 +6,7 @@
 #include "tuner/cli/format.h"
 #include "tuner/support/devices.h"
 #include "tuner/support/system.h"
+#include "tuner/t1/t1.h"
 #include "tuner/tune/campaign.h"
 #include "tuner/tune/interrupt.h"
 #include "tuner/tune/workspace.h"
@@ -29,6 +30,15 @@ static kw_status read_shard(const char *given, tuning_options *options) {
   return KW_OK;
 }
 
+static kw_status read_t1_budget(const invocation *given, double *seconds, uint64_t *trials) {
+  if (given->operand_count != 1 || !t1_is_path(given->operands[0])) return KW_OK;
+  t1_problem *problem;
+  kw_status status = t1_open(given->operands[0], &problem);
+  if (!status) status = t1_budget(problem, seconds, trials);
+  t1_close(problem);
+  return status;
+}
+
 static kw_status read_options(campaign *c, const invocation *given) {
   uint64_t trials = 0, workers = 0;
   double seconds = INFINITY;
@@ -40,6 +50,7 @@ static kw_status read_options(campaign *c, const invocation *given) {
   TRY(option_integer(given, "--trials", 1, UINT32_MAX, &trials));
   TRY(option_integer(given, "--jobs", 1, MOST_WORKERS, &workers));
   TRY(option_integer(given, "--seed", 0, UINT64_MAX, &c->pool.seed));
+  if (!trials && isinf(seconds)) TRY(read_t1_budget(given, &seconds, &trials));
   c->options = (tuning_options){.trials = trials,
                                 .workers = workers,
                                 .may_settle = !trials && isinf(seconds),
@@ -106,6 +117,7 @@ static kw_status run(const invocation *given) {
 static const option options[] = {
     {"--shape", "SHAPE", "such as n=1.2M,taps=58; may repeat (default: the typical shapes)", true},
     {"--shapes-from", "FILE", "the kernels and shapes that KWHET_RECORD noted; may repeat", true},
+    INPUT_OPTIONS("the data to time on"),
     {"--time", "TIME", "the most that the whole command may take, such as 90s or 5m", false},
     {"--trials", "N", "the most variants for each shape, stored ones included", false},
     {"--strategy", "NAME", "model (the default), local, random or exhaustive", false},

@@ -42,3 +42,44 @@ kw_status output_close(output_file *out, kw_status status) {
   out->stream = NULL;
   return status;
 }
+
+kw_status output_flush(output_file *out) {
+  return fflush(out->stream) || ferror(out->stream) ? refuse(out) : KW_OK;
+}
+
+// Opening a pipe would end its reader's wait.
+kw_status output_check(const char *path) {
+  struct stat facts;
+  if (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode)) return KW_OK;
+  output_file out;
+  const kw_status status = output_open(&out, path);
+  (void)output_close(&out, KW_SYSTEM);
+  return status;
+}
+
+static void add_place(const char *path, text *place) {
+  const char *slash = strrchr(path, '/');
+  char *real = realpath(path, NULL);
+  if (!real) text_printf(place, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+  char *folder = real ? NULL : realpath(text_string(place), NULL);
+  text_free(place);
+  text_printf(place, "%s/%s",
+              real     ? real
+              : folder ? folder
+                       : path,
+              real    ? ""
+              : slash ? slash + 1
+                      : path);
+  free(real);
+  free(folder);
+}
+
+bool output_is_same(const char *a, const char *b) {
+  text x = {0}, y = {0};
+  if (a) add_place(a, &x);
+  add_place(b, &y);
+  const bool same = !strcmp(text_string(&x), text_string(&y));
+  text_free(&x);
+  text_free(&y);
+  return same;
+}

@@ -13,7 +13,14 @@ typedef struct {
 
 // A NULL path, or "-", is standard output. Call output_close whatever the outcome.
 kw_status output_open(output_file *out, const char *path);
+// Fails if anything so far could not be written.
+kw_status output_flush(output_file *out);
 // Puts the file in its place if `status` is KW_OK, else discards it.
 kw_status output_close(output_file *out, kw_status status);
+
+// Fails as output_open would, and leaves nothing behind.
+kw_status output_check(const char *path);
+// Whether two paths, of which `a` may be NULL, lead to one place.
+bool output_is_same(const char *a, const char *b);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/record.h"
-#include "tuner/files/text_file.h"
+#include "tuner/files/stream.h"
 #include "tuner/support/system.h"
 
 // A path may hold spaces, so it ends at ".lua" and a blank. A name ends at the first blank.

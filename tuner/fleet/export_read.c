@@ -1,50 +1,17 @@
-// The outer object and its lists are walked here, and Jansson is given one row at a time: as a
-// tree, a million trials would take gigabytes.
 #include <stdlib.h>
 #include <string.h>
 
 #include "generator/bundle.h"
+#include "tuner/files/json_walk.h"
 #include "tuner/fleet/export.h"
 #include "tuner/fleet/rows.h"
 #include "tuner/support/hex.h"
 #include "tuner/support/system.h"
 
-enum { MOST_ROW_BYTES = 64 << 20 };
-
-typedef struct {
-  const char *at, *end;
-  const char *blamed;  // where the value that was read last begins
-  db *database;
-  unsigned seen;  // a bit for each of `members`
-} reader;
-
-static bool take(reader *r, char mark) {
-  r->blamed = r->at += strspn(r->at, " \t\r\n");
-  if (*r->at != mark) return false;
-  r->at++;
-  return true;
-}
-
-static kw_status expect(reader *r, char mark) {
-  if (take(r, mark)) return KW_OK;
-  return *r->at ? FAIL(KW_DATABASE, "expected '%c'", mark)
-                : FAIL(KW_DATABASE, "the file is cut short");
-}
-
-static kw_status read_value(reader *r, json_t **value) {
-  json_error_t error;
-  r->blamed = r->at += strspn(r->at, " \t\r\n");
-  const size_t left = (size_t)(r->end - r->at),
-               size = left < MOST_ROW_BYTES ? left : MOST_ROW_BYTES;
-  *value = json_loadb(r->at, size,
-                      JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &error);
-  if (*value) {
-    r->at += error.position;
-    return KW_OK;
-  }
-  if ((size_t)error.position < size) return FAIL(KW_DATABASE, "%s", error.text);
-  return FAIL(KW_DATABASE, "%s",
-              size < left ? "a row is larger than 64 MiB" : "the file is cut short");
+static kw_status take_limits(db *d, const json_t *row, arena *memory) {
+  db_limits limits;
+  TRY(row_to_limits(row, memory, &limits));
+  return db_put_limits(d, &limits);
 }
 
 static kw_status take_winner(db *d, const json_t *row, arena *memory) {
@@ -120,69 +87,59 @@ static kw_status take_version(db *d, const json_t *value, arena *memory) {
 static const struct member {
   const char *name;
   kw_status (*take)(db *d, const json_t *value, arena *memory);
-  bool is_list;
-} members[] = {{"format", take_format, false},
-               {"version", take_version, false},
-               {"templates", take_template, true},
-               {"winners", take_winner, true},
-               {"trials", take_trial, true}};
+  bool is_list, is_optional;
+} members[] = {{"format", take_format, false, false}, {"version", take_version, false, false},
+               {"limits", take_limits, true, true},   {"templates", take_template, true, false},
+               {"winners", take_winner, true, false}, {"trials", take_trial, true, false}};
 
-// `member` is NULL for one that is not known, and is passed over.
-static kw_status read_one(reader *r, const struct member *member) {
+typedef struct {
+  db *database;
+  const struct member *member;  // being read; NULL for one that is not known, and is passed over
+  unsigned seen;                // a bit for each of `members`
+} reader;
+
+static kw_status read_one(json_walk *w, const char *key, void *context) {
+  (void)key;
+  const reader *r = context;
   json_t *value;
-  TRY(read_value(r, &value));
+  TRY(json_walk_value(w, &value));
   arena memory = {0};
-  const kw_status status = member ? member->take(r->database, value, &memory) : KW_OK;
+  const kw_status status = r->member ? r->member->take(r->database, value, &memory) : KW_OK;
   arena_free(&memory);
   json_decref(value);
   return status;
 }
 
-static kw_status read_member(reader *r) {
-  json_t *key;
-  TRY(read_value(r, &key));
-  const struct member *member = NULL;
-  const bool is_string = json_is_string(key);
-  for (size_t i = 0; is_string && i < COUNT_OF(members); i++) {
-    if (strcmp(json_string_value(key), members[i].name) != 0) continue;
-    member = &members[i];
+static kw_status read_member(json_walk *w, const char *key, void *context) {
+  reader *r = context;
+  r->member = NULL;
+  for (size_t i = 0; i < COUNT_OF(members); i++) {
+    if (strcmp(key, members[i].name) != 0) continue;
+    r->member = &members[i];
     r->seen |= 1U << i;
   }
-  json_decref(key);
-  if (!is_string) return FAIL(KW_DATABASE, "expected a key in quotes");
-  TRY(expect(r, ':'));
-  if (!member || !member->is_list) return read_one(r, member);
-  TRY(expect(r, '['));
-  if (take(r, ']')) return KW_OK;
-  do {
-    TRY(read_one(r, member));
-  } while (take(r, ','));
-  return expect(r, ']');
+  return r->member && r->member->is_list ? json_walk_each(w, '[', read_one, r)
+                                         : read_one(w, key, r);
 }
 
-static kw_status read_object(reader *r) {
-  if (!strstr(r->at, EXPORT_FORMAT) || !take(r, '{'))
+static kw_status read_object(json_walk *w, reader *r) {
+  if (!strstr(w->at, EXPORT_FORMAT) || w->at[strspn(w->at, " \t\r\n")] != '{')
     return FAIL(KW_DATABASE,
                 "this is neither a kwhet database nor the output of `kwhet db export`");
-  do {
-    TRY(read_member(r));
-  } while (take(r, ','));
-  TRY(expect(r, '}'));
-  if (!take(r, '\0'))
+  TRY(json_walk_each(w, '{', read_member, r));
+  if (!json_walk_take(w, '\0'))
     return FAIL(KW_DATABASE, "more follows the export; give each a file of its own");
   for (size_t i = 0; i < COUNT_OF(members); i++) {
-    if (!(r->seen >> i & 1)) return FAIL(KW_DATABASE, "\"%s\" is missing", members[i].name);
+    if (!(r->seen >> i & 1) && !members[i].is_optional)
+      return FAIL(KW_DATABASE, "\"%s\" is missing", members[i].name);
   }
   return KW_OK;
 }
 
 kw_status export_read(const char *name, const text *content, db *d) {
-  const char *start = text_string(content);
-  reader r = {.at = start, .end = start + content->length, .blamed = start, .database = d};
+  json_walk w = json_walk_of(content);
+  w.flags = JSON_REJECT_DUPLICATES;
   TRY(db_begin(d));
-  const kw_status status = db_end(d, read_object(&r));
-  size_t line = 1;
-  for (const char *at = start; status && at < r.blamed; at++)
-    line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-  return status ? FAIL(status, "%s:%zu: %s", name, line, error_text()) : KW_OK;
+  const kw_status status = db_end(d, read_object(&w, &(reader){.database = d}));
+  return status ? FAIL(status, "%s:%zu: %s", name, json_walk_line(&w), error_text()) : KW_OK;
 }

@@ -104,8 +104,23 @@ static kw_status write_trial(void *context, const db_trial *trial) {
   return KW_OK;
 }
 
+static kw_status write_limits(writer *w, db *d, const db_filter *filter, arena *memory) {
+  db_limits *all;
+  size_t count;
+  TRY(db_all_limits(d, filter, memory, &all, &count));
+  if (count) begin_list(w, "limits");
+  for (size_t i = 0; i < count; i++) {
+    text row = {0};
+    row_of_limits(&all[i], &row);
+    put_row(w, &row);
+  }
+  if (count) fputs("\n]", w->stream);
+  return KW_OK;
+}
+
 static kw_status write_lists(writer *w, db *d, const db_filter *filter, bool with_trials,
                              arena *memory) {
+  TRY(write_limits(w, d, filter, memory));
   begin_list(w, "templates");
   TRY(write_templates(w, d, filter, memory));
   fputs("\n]", w->stream);

@@ -95,6 +95,14 @@ static kw_status merge_templates(db *from, db *to, arena *memory, import_count *
   return KW_OK;
 }
 
+static kw_status merge_limits(db *from, db *to, arena *memory) {
+  db_limits *all;
+  size_t count;
+  TRY(db_all_limits(from, &(db_filter){0}, memory, &all, &count));
+  for (size_t i = 0; i < count; i++) TRY(db_put_limits(to, &all[i]));
+  return KW_OK;
+}
+
 static kw_status check_templates(source_check *c, db *source) {
   const char **names;
   size_t count;
@@ -109,6 +117,7 @@ static kw_status gather(source_check *c, db *source) {
   importer *m = c->import;
   if (m->with_templates) TRY(check_templates(c, source));
   TRY(merge_templates(source, m->gathered, &m->memory, &(import_count){0}));
+  TRY(merge_limits(source, m->gathered, &m->memory));
   TRY(gather_winners(c, source));
   return db_each_trial(source, &(db_filter){0}, gather_trial, c);
 }
@@ -177,6 +186,7 @@ static kw_status merge_all(importer *m, db *target, shelf *templates) {
   const char **names;
   if (m->with_templates) TRY(merge_templates(m->gathered, target, &m->memory, &m->templates));
   TRY(db_template_names(m->gathered, &m->memory, &names, &m->templates.read));
+  TRY(merge_limits(m->gathered, target, &m->memory));
   TRY(merge_winners(m, target, templates));
   return db_each_trial(m->gathered, &(db_filter){0}, merge_trial,
                        &(trial_merge){target, &m->trials.taken});

@@ -45,6 +45,12 @@ static const field trial_fields[] = {COMMON_FIELDS(db_trial),
                                      FIELD(db_trial, build_limit, NUMBER),
                                      {0}};
 
+static const field limits_fields[] = {
+    FIELD(db_limits, device_id, HASH),   FIELD(db_limits, driver, TEXT),
+    FIELD(db_limits, measured_at, TIME), FIELD(db_limits, gbps, NUMBER),
+    FIELD(db_limits, gflops, NUMBER),    FIELD(db_limits, gflops_f64, NUMBER),
+    FIELD(db_limits, launch_ms, NUMBER), {0}};
+
 static void add_json(const json_t *value, text *out) {
   if (json_is_real(value)) {
     text_add(out, format_exact(json_real_value(value)).text);
@@ -111,6 +117,10 @@ void row_of_winner(const db_winner *winner, text *out) {
 
 void row_of_trial(const db_trial *trial, text *out) {
   add_row(trial_fields, trial, out);
+}
+
+void row_of_limits(const db_limits *limits, text *out) {
+  add_row(limits_fields, limits, out);
 }
 
 // In `pattern`, 9 stands for a digit and f for a hexadecimal one.
@@ -186,4 +196,8 @@ kw_status row_to_winner(const json_t *row, arena *memory, db_winner *out) {
 kw_status row_to_trial(const json_t *row, arena *memory, db_trial *out) {
   *out = (db_trial){0};
   return read_row(trial_fields, row, memory, out);
+}
+
+kw_status row_to_limits(const json_t *row, arena *memory, db_limits *out) {
+  return read_row(limits_fields, row, memory, out);
 }

@@ -21,16 +21,33 @@ void staleness_close(staleness_judge *judge) {
   free(judge);
 }
 
-staleness staleness_of(staleness_judge *judge, const db_problem *problem, const char *config,
-                       const char *variant, const char *edition) {
-  shelf *s = &judge->shelves[MOST_DEVICES];
-  bool model_is_here = false;
-  for (size_t i = 0; i < judge->devices.count && !s->device; i++) {
+const char *const staleness_reasons[] = {
+    [STALE_DRIVER] = "another driver", [STALE_TEMPLATE] = "the template has changed"};
+
+static shelf *shelf_for(staleness_judge *judge, const db_problem *problem, bool *model_is_here) {
+  *model_is_here = false;
+  for (size_t i = 0; i < judge->devices.count; i++) {
     const device_info *device = &judge->devices.all[i];
     if (strcmp(device->id.hex, problem->device_id) != 0) continue;
-    model_is_here = true;
-    if (!strcmp(device->driver, problem->driver)) s = &judge->shelves[i];
+    *model_is_here = true;
+    if (!strcmp(device->driver, problem->driver)) return &judge->shelves[i];
   }
+  return &judge->shelves[MOST_DEVICES];
+}
+
+gen_template *staleness_template(staleness_judge *judge, const db_problem *problem,
+                                 bool *on_device) {
+  bool model_is_here;
+  shelf *s = shelf_for(judge, problem, &model_is_here);
+  shelved *t;
+  *on_device = s->device != NULL;
+  return shelf_find(s, problem, &t) || !t ? NULL : &t->template;
+}
+
+staleness staleness_of(staleness_judge *judge, const db_problem *problem, const char *config,
+                       const char *variant, const char *edition) {
+  bool model_is_here;
+  shelf *s = shelf_for(judge, problem, &model_is_here);
   if (model_is_here && !s->device) return STALE_DRIVER;
   shelved *t;
   if (shelf_find(s, problem, &t) || !t || !strcmp(t->edition.hex, edition)) return NOT_STALE;

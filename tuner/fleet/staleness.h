@@ -16,6 +16,11 @@ typedef struct {
 // With no device at all, only the last kind is found. The caller closes the result.
 staleness_judge *staleness_open(db *d);
 void staleness_close(staleness_judge *judge);
+extern const char *const staleness_reasons[];
+
+// The problem's template, or NULL. It can generate variants only if `on_device`.
+gen_template *staleness_template(staleness_judge *judge, const db_problem *problem,
+                                 bool *on_device);
 // A result whose template is not at hand, or does not load, is stale only by its driver.
 staleness staleness_of(staleness_judge *judge, const db_problem *problem, const char *config,
                        const char *variant, const char *edition);

@@ -47,11 +47,13 @@ static bool is_listed(const agenda *a, const agenda_item *item) {
   return false;
 }
 
-static kw_status add_shape(agenda *a, gen_template *t, const char *shape,
+static kw_status add_shape(agenda *a, agenda_subject *s, const char *shape,
                            const device_info *device) {
-  agenda_item item = {.template = t};
-  TRY(gen_problem_create(t, shape, &item.problem));
-  const kw_status status = check(t, &item.problem, device);
+  agenda_item item = {.template = &s->template, .data = &s->data};
+  TRY(gen_problem_create(item.template, shape, &item.problem));
+  item.problem.identity += s->data.verifying;
+  kw_status status = supplies_check(item.data, item.template, &item.problem);
+  if (!status) status = check(item.template, &item.problem, device);
   if (status || is_listed(a, &item)) {
     gen_problem_free(&item.problem);
   } else {
@@ -61,15 +63,17 @@ static kw_status add_shape(agenda *a, gen_template *t, const char *shape,
 }
 
 // A typical shape that the device cannot run is passed over, unless that leaves the user nothing.
-static kw_status add_typical(agenda *a, gen_template *t, const device_info *device,
+static kw_status add_typical(agenda *a, agenda_subject *s, const device_info *device,
                              bool asked_for) {
+  const gen_template *t = &s->template;
   const size_t before = a->count;
-  if (t->typical_count == 0 && add_shape(a, t, "", device)) {
+  if (t->key_count == 0) return add_shape(a, s, "", device);
+  if (t->typical_count == 0 && add_shape(a, s, "", device)) {
     return FAIL(KW_BAD_SHAPE, "%s has no typical shapes, so give --shape: %s", t->name,
                 error_text());
   }
   for (size_t i = 0; i < t->typical_count; i++) {
-    const kw_status status = add_shape(a, t, t->typical[i], device);
+    const kw_status status = add_shape(a, s, t->typical[i], device);
     const bool leaves_nothing = asked_for && a->count == before && i + 1 == t->typical_count;
     if (status && (status != KW_UNSUPPORTED || leaves_nothing)) return status;
     if (status)
@@ -78,32 +82,43 @@ static kw_status add_typical(agenda *a, gen_template *t, const device_info *devi
   return KW_OK;
 }
 
-static bool is_same(const gen_template *a, const gen_template *b) {
-  return (a->files.kind == BUNDLE_BUILTIN) == (b->files.kind == BUNDLE_BUILTIN) &&
-         !strcmp(gen_template_edition(a).hex, gen_template_edition(b).hex);
+static bool is_same(const agenda_subject *a, const agenda_subject *b) {
+  const gen_template *x = &a->template, *y = &b->template;
+  return (x->files.kind == BUNDLE_BUILTIN) == (y->files.kind == BUNDLE_BUILTIN) &&
+         !strcmp(gen_template_edition(x).hex, gen_template_edition(y).hex) &&
+         a->data.verifying == b->data.verifying;
 }
 
 // A template that is named in two ways is tuned once.
-static kw_status load(agenda *a, const context *c, const char *kernel, db *stored,
-                      gen_template **t) {
-  *t = must_alloc(1, sizeof **t);
-  APPEND(a->templates, a->template_count, *t);
-  TRY(catalog_load(kernel, stored, &c->device, *t));
+static kw_status load(agenda *a, const context *c, const char *kernel, agenda_subject **out) {
+  agenda_subject *s = must_alloc(1, sizeof *s);
+  APPEND(a->subjects, a->subject_count, s);
+  TRY(context_load(c, kernel, &s->template, &s->data));
   size_t first = 0;
-  while (!is_same(a->templates[first], *t)) first++;
-  *t = a->templates[first];
+  while (!is_same(a->subjects[first], s)) first++;
+  *out = a->subjects[first];
   return KW_OK;
 }
 
+static kw_status add_given(agenda *a, agenda_subject *s, const context *c,
+                           const invocation *given) {
+  text shape = {0};
+  kw_status status = supplies_from_options(&s->data, &s->template, &c->device, given, &shape);
+  if (!status) status = add_shape(a, s, text_string(&shape), &c->device);
+  text_free(&shape);
+  return status;
+}
+
 static kw_status add_kernel(agenda *a, const context *c, const invocation *given,
-                            const char *kernel, db *stored) {
-  gen_template *t;
-  TRY(load(a, c, kernel, stored, &t));
+                            const char *kernel) {
+  agenda_subject *s;
+  TRY(load(a, c, kernel, &s));
+  if (option_text(given, "--in")) return add_given(a, s, c, given);
   if (!option_text(given, "--shape"))
-    return add_typical(a, t, &c->device, given->operand_count > 0);
+    return add_typical(a, s, &c->device, given->operand_count > 0);
   const char *shape;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
-    TRY(add_shape(a, t, shape, &c->device));
+    TRY(add_shape(a, s, shape, &c->device));
   return KW_OK;
 }
 
@@ -130,12 +145,12 @@ static bool is_wanted(const listed_shape *line, const invocation *given) {
 static kw_status add_lines(agenda *a, const context *c, listed_shape *first,
                            const listed_shape *end) {
   const char *kernel = first->kernel;
-  gen_template *t = NULL;
+  agenda_subject *s = NULL;
   for (listed_shape *line = first; line < end; line++) {
     if (!line->kernel || strcmp(line->kernel, kernel) != 0) continue;
     line->kernel = NULL;
-    kw_status status = t ? KW_OK : load(a, c, kernel, c->database, &t);
-    if (!status) status = add_shape(a, t, line->shape, &c->device);
+    kw_status status = s ? KW_OK : load(a, c, kernel, &s);
+    if (!status) status = add_shape(a, s, line->shape, &c->device);
     if (status) error_set("%s:%zu: %s", line->file, line->line, error_text());
     if (status && status != KW_UNSUPPORTED) return status;
     if (status) fprintf(stderr, "kwhet: skipping %s\n", error_text());
@@ -162,26 +177,30 @@ static kw_status add_listed(agenda *a, const context *c, const invocation *given
 }
 
 kw_status agenda_make(agenda *a, const context *c, const invocation *given) {
+  if (option_text(given, "--in") &&
+      (given->operand_count != 1 || option_text(given, "--shapes-from")))
+    return FAIL(KW_INVALID, "--in needs one kernel, and no --shapes-from");
   if (option_text(given, "--shapes-from")) return add_listed(a, c, given);
   if (!given->operand_count && option_text(given, "--shape"))
     return FAIL(KW_INVALID, "--shape needs a kernel");
   arena memory = {0};
   const char **kernels = given->operands;
   size_t count = given->operand_count;
-  db *stored = count ? c->database : NULL;
+  context seen = *c;
+  if (count == 0) seen.database = NULL;
   kw_status status = count ? KW_OK : catalog_names(NULL, &memory, &kernels, &count);
-  for (size_t i = 0; !status && i < count; i++)
-    status = add_kernel(a, c, given, kernels[i], stored);
+  for (size_t i = 0; !status && i < count; i++) status = add_kernel(a, &seen, given, kernels[i]);
   arena_free(&memory);
   return status;
 }
 
 void agenda_free(agenda *a) {
   for (size_t i = 0; i < a->count; i++) gen_problem_free(&a->items[i].problem);
-  for (size_t i = 0; i < a->template_count; i++) {
-    gen_template_close(a->templates[i]);
-    free(a->templates[i]);
+  for (size_t i = 0; i < a->subject_count; i++) {
+    gen_template_close(&a->subjects[i]->template);
+    text_free(&a->subjects[i]->data.files.bytes);
+    free(a->subjects[i]);
   }
   free(a->items);
-  free((void *)a->templates);
+  free((void *)a->subjects);
 }

@@ -6,18 +6,24 @@
 #include "tuner/cli/context.h"
 
 typedef struct {
+  gen_template template;
+  supplies data;
+} agenda_subject;
+
+typedef struct {
   gen_template *template;
+  const supplies *data;
   gen_problem problem;
 } agenda_item;
 
 typedef struct {
-  gen_template **templates;
+  agenda_subject **subjects;
   agenda_item *items;  // those of one template are together
-  size_t template_count, count;
+  size_t subject_count, count;
 } agenda;
 
-// The kernels given, or all built-ins; at the shapes given or listed in a file, or their typical
-// ones. Fills a zeroed agenda, which is to be freed whatever the outcome.
+// The kernels given, or all built-ins; at the shapes given, listed in a file or inferred from data,
+// or their typical ones. Fills a zeroed agenda, which is to be freed whatever the outcome.
 kw_status agenda_make(agenda *a, const context *c, const invocation *given);
 void agenda_free(agenda *a);
 

@@ -29,6 +29,7 @@ static kw_status tune_item(campaign *c, double deadline) {
   fprintf(stderr, "[%zu/%zu] Tuning %s %s\n", c->begun, c->agenda.count, item->template->name,
           item->problem.shape);
   tuning t = tuning_of(c, item->template, &item->problem, deadline);
+  t.measures_limits = c->options.fresh && c->begun == 1;
   const kw_status status = tuning_run(&t);
   progress_clear();
   if (!status && c->results) json_array_append_new(c->results, summary_json(&t));
@@ -113,7 +114,7 @@ static kw_status has_neighbours(campaign *c, const agenda_item *items, size_t co
   *has = count > 1;
   for (size_t i = 0; i < stored; i++)
     *has |= strcmp(winners[i].problem.shape, items->problem.shape) != 0;
-  *has &= c->options.shards < 2;
+  *has &= c->options.shards < 2 && !items->data->timed && !items->data->verifying;
   arena_free(&memory);
   return status;
 }
@@ -128,9 +129,8 @@ static kw_status tune_template(campaign *c) {
   const size_t first = c->begun, left = c->agenda.count - first;
   size_t count = 1;
   while (count < left && items[count].template == items->template) count++;
-  pool_shrink(&c->pool, 0);
-  c->pool.template = items->template;
-  if (!items->template->reference) {
+  pool_assign(&c->pool, items->template, items->data);
+  if (!items->template->reference && !items->data->has_answers) {
     fprintf(stderr, "%s has no reference, so its default variant serves as one.\n",
             items->template->name);
   }

@@ -143,6 +143,7 @@ static const job_item *judge(finals *f) {
 }
 
 static bool applies_at(tuning *t, const char *shape, const char *config) {
+  if (t->pool->data->verifying) return false;
   gen_variant variant;
   const bool applies = gen_variant_create(t->template, shape, config, &variant) == KW_OK;
   gen_variant_free(&variant);

@@ -18,7 +18,7 @@ typedef struct {
 // This driver's, and timed as this run times.
 static bool takes_part(const candidate *c, const pool *p) {
   return (c->kind == CANDIDATE_UNCHECKED || c->kind == CANDIDATE_CURRENT) &&
-         !strcmp(c->winner->conditions, pool_conditions(p));
+         !strcmp(c->winner->conditions, p->conditions);
 }
 
 static bool is_near(const survey *s, const candidate *from, const candidate *to) {

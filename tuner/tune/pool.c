@@ -25,6 +25,11 @@ static void add_lock_stem(const pool *p, message *m) {
 static void greet(const pool *p, pool_slot *slot) {
   const bundle *files = &p->template->files;
   message m = {0};
+  text facts = {0};
+  device_json(p->device, &facts);
+  message_add(&m, "facts", text_string(&facts));
+  text_free(&facts);
+  text_add_bytes(&m.bytes, text_string(&p->data->files.bytes), p->data->files.bytes.length);
   message_add_number(&m, "device", (double)p->device_index);
   add_lock_stem(p, &m);
   message_add(&m, "folder", files->folder);
@@ -70,10 +75,10 @@ static void send_job(const pool *p, pool_slot *slot) {
   message_send(slot->process.socket, &m);
 }
 
-static kw_status start_worker(pool_slot *slot) {
+static kw_status start_worker(const pool *p, pool_slot *slot) {
   if (slot->process.pid) return KW_OK;
   *slot = (pool_slot){.job = slot->job};
-  return process_start(&slot->process);
+  return process_start(&slot->process, p->wrapper);
 }
 
 static bool has_work(const job *j) {
@@ -90,17 +95,21 @@ static kw_status resume(const pool *p, pool_slot *slot) {
     slot->job = NULL;
     return KW_OK;
   }
-  TRY(start_worker(slot));
+  TRY(start_worker(p, slot));
   if (slot->greeted) send_job(p, slot);
   return KW_OK;
 }
 
-const char *pool_conditions(const pool *p) {
-  return p->cold ? "cold,generated" : "warm,generated";
+void pool_assign(pool *p, const gen_template *t, const supplies *data) {
+  pool_shrink(p, 0);
+  p->template = t;
+  p->data = data;
+  snprintf(p->conditions, sizeof p->conditions, "%s,%s%s", p->cold ? "cold" : "warm",
+           data->timed ? "given:" : "generated", data->timed ? hash_to_name(data->timed).hex : "");
 }
 
 kw_status pool_start(pool *p) {
-  for (size_t i = 0; i < p->workers; i++) TRY(start_worker(&p->slots[i]));
+  for (size_t i = 0; i < p->workers; i++) TRY(start_worker(p, &p->slots[i]));
   return KW_OK;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/device.h"
 #include "tuner/tune/job.h"
 #include "tuner/tune/process.h"
+#include "tuner/tune/supplies.h"
 
 enum { MOST_WORKERS = 64 };
 
@@ -21,7 +22,6 @@ typedef struct {
 
 typedef struct {
   // Set by the owner:
-  const gen_template *template;
   const device_info *device;
   size_t device_index;
   size_t workers;
@@ -31,14 +31,20 @@ typedef struct {
   double best_ms;                 // the pace that trials are held to; 0 if there is none
   kw_status (*on_trial)(void *context, const job_item *item);  // as each item of a trial is done
   void *context;
+  const char *const *wrapper;  // if not NULL, the words of a program that each worker runs under
+
+  // Set by pool_assign:
+  const gen_template *template;
+  const supplies *data;
+  char conditions[32];  // how its times are taken, as the database has it
 
   double verified_ms;  // the fastest run of a right variant, as a pace until one has been timed
   job *waiting;
   pool_slot slots[MOST_WORKERS];
 } pool;
 
-// How its times are taken, as the database has it.
-const char *pool_conditions(const pool *p);
+// Stops the workers. Those that follow work on this template.
+void pool_assign(pool *p, const gen_template *t, const supplies *data);
 // Starts the workers now, so that they are ready sooner.
 kw_status pool_start(pool *p);
 // The job must stay where it is until it is done or abandoned.

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -20,9 +21,13 @@ static int lifted(int fd) {
 }
 
 // The worker gets a process group of its own, so that Ctrl-C reaches only the tuner.
-static int spawn(process *p, int socket, int page) {
-  static char name[] = "kwhet", command[] = WORKER_COMMAND;
-  char *const argv[] = {name, command, NULL};
+static int spawn(process *p, const char *const *wrapper, int socket, int page) {
+  char self[32];
+  snprintf(self, sizeof self, "/proc/%d/exe", getpid());
+  const char *argv[16] = {0}, **word = argv;
+  while (wrapper && *wrapper) *word++ = *wrapper++;
+  word[0] = wrapper ? self : "kwhet";
+  word[1] = WORKER_COMMAND;
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
   posix_spawn_file_actions_init(&actions);
@@ -33,13 +38,14 @@ static int spawn(process *p, int socket, int page) {
   posix_spawn_file_actions_adddup2(&actions, page, WORKER_PAGE);
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawn(&p->pid, "/proc/self/exe", &actions, &attributes, argv, environ);
+  const int error = posix_spawnp(&p->pid, wrapper ? argv[0] : "/proc/self/exe", &actions,
+                                 &attributes, (char *const *)argv, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
 
-kw_status process_start(process *p) {
+kw_status process_start(process *p, const char *const *wrapper) {
   int ends[2] = {-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
   const int theirs = lifted(ends[1]), page = lifted(memfd_create("kwhet-page", MFD_CLOEXEC));
@@ -52,7 +58,7 @@ kw_status process_start(process *p) {
     p->page->since = now();
     p->page->phase = PHASE_CHECKING;
     p->page->item = BLAME_SETUP;
-    error = spawn(p, theirs, page);
+    error = spawn(p, wrapper, theirs, page);
   }
   close(theirs);
   close(page);

@@ -14,7 +14,8 @@ typedef struct {
 } process;
 
 // Spawns this program again. A forked copy would inherit a driver that no longer works.
-kw_status process_start(process *p);
+// `wrapper` is NULL, or at most 12 words and a NULL that go before the program.
+kw_status process_start(process *p, const char *const *wrapper);
 // Kills the process and all that it started. If `cause` is not NULL, the process has closed its
 // socket, and why it ended is appended.
 void process_stop(process *p, text *cause);

@@ -48,7 +48,7 @@ static void print_winner(const tuning *t) {
 
 void summary_print(const tuning *t) {
   const tally n = count(&t->ledger);
-  printf("%s %s\n", t->template->name, t->problem->shape);
+  printf("%s%s%s\n", t->template->name, *t->problem->shape ? " " : "", t->problem->shape);
   if (t->winner == NO_ENTRY) {
     puts("  winner    none");
   } else {
@@ -102,8 +102,10 @@ void summary_warn(const tuning *t) {
             100 * t->time.spread);
   }
   if (t->winner != NO_ENTRY && t->checked_only_here) {
-    fputs("kwhet: warning: the constraints kept the winner from being checked at any other size\n",
-          stderr);
+    fputs(
+        "kwhet: warning: its constraints or data kept the winner from being checked at any other "
+        "size\n",
+        stderr);
   }
   if (t->disagreements > 0 && !tuning_confirms_reference(t)) {
     blame_reference(t->template, "agrees with no other variant, so check it and the tolerance too");

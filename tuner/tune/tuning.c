@@ -49,22 +49,48 @@ kw_status tuning_wait(tuning *t, job *jobs, size_t count, int interrupts, const 
   return status;
 }
 
+static void open_with(tuning *t, job_op op, const char *shape) {
+  job *j = &t->openings[t->opening_count++];
+  *j = (job){.op = op, .shape = shape};
+  pool_submit(t->pool, j);
+}
+
+// The device's limits mean something only beside a template's own account of its work.
+static kw_status needs_limits(tuning *t, bool *needs) {
+  db_limits *stored;
+  size_t count;
+  const db_filter here = {.device_id = t->ledger.key.device_id, .driver = t->ledger.key.driver};
+  TRY(db_all_limits(t->database, &here, &t->memory, &stored, &count));
+  *needs = (count == 0 || t->measures_limits) && (t->problem->flops > 0 || t->problem->bytes > 0);
+  return KW_OK;
+}
+
+static kw_status store_limits(tuning *t) {
+  const job *j = &t->openings[t->opening_count > 1];
+  const db_limits limits = {t->ledger.key.device_id,
+                            t->ledger.key.driver,
+                            NULL,
+                            message_number(&j->summary, "gbps"),
+                            message_number(&j->summary, "gflops"),
+                            message_number(&j->summary, "gflops_f64"),
+                            message_number(&j->summary, "launch_ms")};
+  return j->op == JOB_LIMITS && limits.gbps > 0 ? db_put_limits(t->database, &limits) : KW_OK;
+}
+
 // Meanwhile the other workers get ready, and the reference is run at the tiny shapes of the finals,
 // so that a fault there does not show only after the whole search. Those jobs are not waited for.
 static kw_status try_reference(tuning *t, bool *finished) {
   const char *relatives[GEN_RELATIVES];
   TRY(gen_shape_relatives(t->template, t->problem->shape, &t->memory, relatives));
   const size_t workers = t->pool->workers;
-  t->opening_count = t->guest_count ? workers : workers + 2;
-  t->openings = must_alloc(t->opening_count, sizeof(job));
-  for (size_t i = 0; i < t->opening_count; i++) {
-    t->openings[i] = (job){.op = i ? JOB_TRIAL : JOB_REFERENCE, .shape = t->problem->shape};
-    if (i >= workers) {
-      t->openings[i] =
-          (job){.op = JOB_CHECK, .shape = relatives[i == workers ? GEN_ONES : GEN_PRIMES]};
-    }
-    pool_submit(t->pool, &t->openings[i]);
-  }
+  bool measures;
+  TRY(needs_limits(t, &measures));
+  t->openings = must_alloc(workers + 3, sizeof(job));
+  open_with(t, JOB_REFERENCE, t->problem->shape);
+  if (measures) open_with(t, JOB_LIMITS, "");
+  for (size_t i = 1; i < workers; i++) open_with(t, JOB_TRIAL, t->problem->shape);
+  if (!t->guest_count) open_with(t, JOB_CHECK, relatives[GEN_ONES]);
+  if (!t->guest_count) open_with(t, JOB_CHECK, relatives[GEN_PRIMES]);
   TRY(tuning_wait(t, t->openings, 1, 1, "running the reference", finished));
   const message *costs = &t->openings->summary;
   t->reference_ms = message_number(costs, "ms");
@@ -87,7 +113,7 @@ kw_status tuning_run(tuning *t) {
   t->ledger = (ledger){.database = t->database,
                        .key = catalog_key(t->template, t->problem, p->device),
                        .template = t->template,
-                       .conditions = pool_conditions(p),
+                       .conditions = p->conditions,
                        .run_limit = p->run_limit,
                        .build_limit = p->build_limit};
   TRY(template_space_create(t->template, t->problem->shape, &t->space));
@@ -105,6 +131,7 @@ kw_status tuning_run(tuning *t) {
   TRY(tuning_explore(t));
   if (t->guest_count && !has_challenger(t)) return KW_OK;
   TRY(tuning_finals(t));
+  TRY(store_limits(t));
   return t->winner == NO_ENTRY ? KW_OK : tuning_store_shortcuts(t);
 }
 
@@ -119,6 +146,7 @@ void tuning_close(tuning *t) {
 }
 
 bool tuning_confirms_reference(const tuning *t) {
+  if (t->pool->data->has_answers) return true;
   for (const ledger_entry *e = t->ledger.entries; e < t->ledger.entries + t->ledger.count; e++) {
     if (ledger_passed(e) && strcmp(e->variant.hex, t->ledger.reference.hex) != 0) return true;
   }

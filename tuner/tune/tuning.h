@@ -27,6 +27,7 @@ typedef struct {
   // only if one of them beats the stored winner.
   const char *const *guests;
   size_t guest_count;
+  bool measures_limits;  // even if the device's are stored
 
   double started, search_deadline;
   double build_seconds, verify_seconds;  // what the reference took, as a guide to the rest
@@ -66,7 +67,8 @@ kw_status tuning_prepare(tuning *t);
 kw_status tuning_explore(tuning *t);
 kw_status tuning_finals(tuning *t);
 kw_status tuning_store_shortcuts(tuning *t);
-// Whether some variant has passed, other than one that is the reference itself.
+// Whether some variant has passed, other than one that is the reference itself. A given answer
+// needs no such support.
 bool tuning_confirms_reference(const tuning *t);
 // The seconds to keep for the finals.
 double tuning_finals_seconds(const tuning *t);

@@ -76,8 +76,12 @@ void workspace_close(workspace *w) {
   text_free(&w->path);
 }
 
+const char *workspace_folder(void) {
+  return getenv("POCL_CACHE_DIR");
+}
+
 kw_status workspace_check_room(void) {
-  const char *folder = getenv("POCL_CACHE_DIR");
+  const char *folder = workspace_folder();
   struct statvfs disk;
   if (!folder || statvfs(folder, &disk) != 0 || disk.f_blocks == 0) return KW_OK;
   if ((double)(geteuid() ? disk.f_bavail : disk.f_bfree) * (double)disk.f_frsize > 0x1p22)

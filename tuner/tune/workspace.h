@@ -13,6 +13,8 @@ typedef struct {
 // folders of runs that were killed. Call workspace_close whatever the outcome.
 kw_status workspace_open(workspace *w);
 void workspace_close(workspace *w);
+// That of the open workspace.
+const char *workspace_folder(void);
 // Fails if the folder's disk is full, which makes builds fail through no fault of the variant.
 kw_status workspace_check_room(void);
 

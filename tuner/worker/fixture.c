@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tuner/files/number.h"
 #include "tuner/measure/statistics.h"
 #include "tuner/support/system.h"
+#include "tuner/worker/given.h"
 
 static void read_bytes(const fixture *f, cl_mem buffer, size_t offset, size_t bytes, void *into) {
   must_cl(
@@ -14,10 +16,29 @@ static void read_bytes(const fixture *f, cl_mem buffer, size_t offset, size_t by
       "reading a buffer");
 }
 
+static void copy_bytes(const fixture *f, cl_mem from, cl_mem to, size_t bytes) {
+  must_cl(clEnqueueCopyBuffer(f->worker->queue, from, to, 0, 0, bytes, 0, NULL, NULL),
+          "copying a buffer");
+}
+
+static void fill_slot(fixture *f, size_t i, uint64_t offset, bool is_timed) {
+  const fixture_slot *slot = &f->slots[i];
+  if (slot->given.body && (is_timed || f->problem.args[i].is_supplied)) {
+    copy_bytes(f, slot->given.body, slot->buffer.body, slot->given.bytes);
+  } else {
+    tools_fill(&f->tools, i, f->edge, f->seed + offset, slot->buffer.body);
+  }
+}
+
 void fixture_generate(fixture *f, gen_role role, uint64_t offset) {
   for (size_t i = 0; i < f->problem.arg_count; i++) {
-    if (f->problem.args[i].role != role) continue;
-    tools_fill(&f->tools, i, f->edge, f->seed + offset, f->slots[i].buffer.body);
+    if (f->problem.args[i].role == role) fill_slot(f, i, offset, false);
+  }
+}
+
+void fixture_restore_timed(fixture *f) {
+  for (size_t i = 0; i < f->problem.arg_count; i++) {
+    if (f->problem.args[i].role == GEN_INOUT) fill_slot(f, i, 0, true);
   }
 }
 
@@ -33,24 +54,41 @@ void fixture_repair(fixture *f) {
   fixture_generate(f, GEN_INPUT, 0);
 }
 
+static void prepare_given(fixture *f, size_t i) {
+  const gen_arg *arg = &f->problem.args[i];
+  fixture_slot *slot = &f->slots[i];
+  const char *path = given_path(f->worker, &f->problem, i, "given");
+  f->has_given_answer |= given_path(f->worker, &f->problem, i, "answer") != NULL;
+  if (!path) return;
+  must(guarded_create(f->worker, arg->bytes, false, &slot->given));
+  given_load(f->worker, path, arg->bytes, slot->given.body);
+  if (arg->role == GEN_INPUT) f->timed_args[i].value = &slot->given.body;
+  if (arg->role != GEN_SCALAR) return;
+  read_bytes(f, slot->given.body, 0, arg->bytes, &slot->given_scalar);
+  f->timed_args[i].value = &slot->given_scalar;
+}
+
 static void prepare_slot(fixture *f, size_t i) {
   const gen_arg *arg = &f->problem.args[i];
   fixture_slot *slot = &f->slots[i];
   must(guarded_create(f->worker, arg->bytes, gen_arg_is_written(arg), &slot->buffer));
-  f->args[i] = (kwhet_arg){sizeof(cl_mem), &slot->buffer.body};
+  f->args[i] = f->timed_args[i] = arg->role == GEN_SCALAR
+                                      ? (kwhet_arg){arg->bytes, &slot->scalar}
+                                      : (kwhet_arg){sizeof(cl_mem), &slot->buffer.body};
   f->bytes += arg->bytes;
-  if (arg->role != GEN_OUTPUT) tools_fill(&f->tools, i, f->edge, f->seed, slot->buffer.body);
+  prepare_given(f, i);
+  if (arg->role != GEN_OUTPUT) fill_slot(f, i, 0, false);
   if (arg->role == GEN_INPUT)
     slot->checksum = tools_checksum(&f->tools, slot->buffer.body, arg->bytes);
-  if (arg->role == GEN_SCALAR) {
-    read_bytes(f, slot->buffer.body, 0, arg->bytes, &slot->scalar);
-    f->args[i] = (kwhet_arg){arg->bytes, &slot->scalar};
-  }
+  if (arg->role == GEN_SCALAR) read_bytes(f, slot->buffer.body, 0, arg->bytes, &slot->scalar);
 }
 
 kw_status fixture_create(worker *w, const char *shape, uint64_t seed, bool edge, fixture **out) {
   gen_problem problem;
   TRY(gen_problem_create(&w->template, shape, &problem));
+  const kw_status status = given_check(w, &problem);
+  if (status) gen_problem_free(&problem);
+  if (status) return status;
   fixture *f = *out = must_alloc(1, sizeof *f);
   *f = (fixture){.worker = w, .problem = problem, .seed = seed, .edge = edge};
   worker_take_turn(w, TURN_COMPILING);
@@ -64,23 +102,12 @@ void fixture_free(fixture *f) {
   if (!f) return;
   for (size_t i = 0; i < f->problem.arg_count; i++) {
     guarded_free(&f->slots[i].buffer);
+    guarded_free(&f->slots[i].given);
     if (f->slots[i].expected) clReleaseMemObject(f->slots[i].expected);
   }
   tools_close(&f->tools);
   gen_problem_free(&f->problem);
   free(f);
-}
-
-static long double value_of(const element_type *type, const void *bytes) {
-  union {
-    float f32;
-    double f64;
-    uint64_t bits;
-  } value = {.bits = 0};
-  memcpy(&value, bytes, type->size);
-  if (type->name[0] == 'f') return type->size == 4 ? value.f32 : value.f64;
-  const bool negative = type->name[0] == 'i' && value.bits >> (8 * type->size - 1);
-  return (long double)value.bits - (negative ? ldexpl(1, 8 * (int)type->size) : 0);
 }
 
 // The median size of the finite, nonzero values in some stretches of the expected array.
@@ -93,7 +120,7 @@ static double typical_size(const fixture *f, const gen_arg *arg, cl_mem expected
     char bytes[LENGTH * 8];
     read_bytes(f, expected, first * arg->type->size, length * arg->type->size, bytes);
     for (size_t i = 0; i < length; i++) {
-      sizes[count] = fabs((double)value_of(arg->type, bytes + i * arg->type->size));
+      sizes[count] = fabs((double)element_value(arg->type, bytes + i * arg->type->size));
       count += isfinite(sizes[count]) && sizes[count] > 0;
     }
   }
@@ -104,13 +131,13 @@ void fixture_keep_answer(fixture *f) {
   for (size_t i = 0; i < f->problem.arg_count; i++) {
     const gen_arg *arg = &f->problem.args[i];
     fixture_slot *slot = &f->slots[i];
-    if (!gen_arg_is_written(arg) || arg->bytes == 0) continue;
+    const char *answer = given_path(f->worker, &f->problem, i, "answer");
+    if (!gen_arg_is_written(arg) || arg->bytes == 0 || (f->has_given_answer && !answer)) continue;
     cl_int code;
     slot->expected = clCreateBuffer(f->worker->context, CL_MEM_READ_WRITE, arg->bytes, NULL, &code);
     must_cl(code, "allocating room for the reference's answer");
-    must_cl(clEnqueueCopyBuffer(f->worker->queue, slot->buffer.body, slot->expected, 0, 0,
-                                arg->bytes, 0, NULL, NULL),
-            "copying the reference's answer");
+    if (answer) given_load(f->worker, answer, arg->bytes, slot->expected);
+    if (!answer) copy_bytes(f, slot->buffer.body, slot->expected, arg->bytes);
     slot->checksum = tools_checksum(&f->tools, slot->expected, arg->bytes);
     slot->absolute = arg->absolute;
     if (arg->typical > 0) slot->absolute += arg->typical * typical_size(f, arg, slot->expected);
@@ -142,7 +169,7 @@ static bool show_element(const fixture *f, const gen_arg *arg, cl_mem buffer, si
            arg->type->name[0] != 'f' ? 20
            : size == 4               ? 9
                                      : 17,
-           value_of(arg->type, bytes));
+           element_value(arg->type, bytes));
   return !memcmp(bytes, (const char *)poison + at * size % 4, size);
 }
 

@@ -13,6 +13,8 @@ typedef struct {
   uint32_t checksum;  // of an input, or else of `expected`
   double absolute;    // the tolerance, with its share of the typical value
   cl_ulong scalar;
+  guarded given;  // the user's data, if there is any
+  cl_ulong given_scalar;
 } fixture_slot;
 
 typedef struct fixture {
@@ -24,6 +26,8 @@ typedef struct fixture {
   size_t bytes;
   fixture_slot slots[GEN_MOST_ARGS];
   kwhet_arg args[GEN_MOST_ARGS];
+  kwhet_arg timed_args[GEN_MOST_ARGS];  // the same, but for the inputs and scalars that are given
+  bool has_given_answer;
 } fixture;
 
 // Allocates and fills the buffers. Fails only if the template or the device refuses the shape.
@@ -32,9 +36,11 @@ void fixture_free(fixture *f);
 
 // Generates the arrays of one role, from the fixture's seed plus `offset`.
 void fixture_generate(fixture *f, gen_role role, uint64_t offset);
+// Sets the arrays that are updated in place to the data that is timed.
+void fixture_restore_timed(fixture *f);
 // Sets every output to a repeated word.
 void fixture_clear_outputs(fixture *f, uint32_t word);
-// Takes what the written arrays hold now as the right answer.
+// Takes what the written arrays hold now as the right answer, unless the user has given one.
 void fixture_keep_answer(fixture *f);
 // Mends the inputs and guards, after a variant has damaged them.
 void fixture_repair(fixture *f);

@@ -6,6 +6,8 @@
 
 #include "tuner/support/system.h"
 #include "tuner/worker/batch.h"
+#include "tuner/worker/limits.h"
+#include "tuner/worker/simulate.h"
 #include "tuner/worker/stopwatch.h"
 #include "tuner/worker/verify.h"
 
@@ -231,16 +233,12 @@ void job_run(worker *w, const message *job, message *done) {
       [JOB_MATCH] = run_match,
       [JOB_CHECK] = run_check};
   const job_op op = (job_op)message_number(job, "op");
-  if (op == JOB_REFERENCE) {
-    run_reference(w, job, done);
-    return;
-  }
   batch *b = must_alloc(1, sizeof *b);
-  if (op == JOB_BINARY) {
-    run_binary(w, job, b, done);
-  } else {
-    handlers[op](w, job, b);
-  }
+  if (op == JOB_REFERENCE) run_reference(w, job, done);
+  if (op == JOB_BINARY) run_binary(w, job, b, done);
+  if (op == JOB_LIMITS) limits_measure(w, done);
+  if (op == JOB_SIMULATE) simulate(w, job, done);
+  if (op < COUNT_OF(handlers) && handlers[op]) handlers[op](w, job, b);
   batch_close(b);
   free(b);
 }

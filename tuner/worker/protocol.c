@@ -40,6 +40,19 @@ const char *message_nth(const message *m, const char *key, size_t n) {
   return NULL;
 }
 
+void message_add_keyed(message *m, const char *kind, const char *name, const char *value) {
+  text_printf(&m->bytes, "%s ", kind);
+  message_add(m, name, value);
+}
+
+const char *message_keyed(const message *m, const char *kind, const char *name) {
+  text key = {0};
+  text_printf(&key, "%s %s", kind, name);
+  const char *value = message_nth(m, text_string(&key), 0);
+  text_free(&key);
+  return value;
+}
+
 const char *message_text(const message *m, const char *key) {
   const char *value = message_nth(m, key, 0);
   return value ? value : "";

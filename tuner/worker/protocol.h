@@ -4,14 +4,16 @@
 // A message is a list of keys and values; a key may repeat.
 //
 // To the worker:
-// - once: device, lock, folder, and a name and content for each file of the template;
+// - once: device, lock, facts (the device as the template sees it), folder, a name and content for
+//   each file of the template, and for supplied data, given_shape and each array's path;
 // - a job: op, shape, seed, cold, alone, best_ms, budget_ms, and a config for each item.
 //
 // From the worker, after an empty message that says it has started:
 // - reply=result: item, status, detail, ms, spread, disagrees, elsewhere, and each sample;
 // - reply=verified: the ms of the run that verified an item of a trial;
-// - reply=done, at the end of the job; for JOB_REFERENCE, with its costs, and for JOB_BINARY,
-//   with the binary in hex and the program's hash.
+// - reply=done, at the end of the job; for JOB_REFERENCE, with its costs; for JOB_BINARY, with
+//   the binary in hex and the program's hash; for JOB_LIMITS, with the rates; and for
+//   JOB_SIMULATE, with each buffer's name, address, bytes and element size.
 //
 // A worker that cannot go on writes the reason to standard error and exits.
 #ifndef KWHET_TUNER_WORKER_PROTOCOL_H
@@ -32,6 +34,8 @@ typedef enum {
   JOB_MATCH,      // build the items one by one, verify them, and time them in turn
   JOB_CHECK,      // verify the item with hard data; with none, just run the reference
   JOB_BINARY,     // fetch the item's binary, and verify what that builds
+  JOB_LIMITS,     // measure the device's bandwidth, arithmetic and launch cost
+  JOB_SIMULATE,   // run the item, or else the reference, once and without guards, for Oclgrind
 } job_op;
 
 typedef enum {
@@ -59,6 +63,9 @@ typedef struct {
 void message_add(message *m, const char *key, const char *value);
 void message_add_number(message *m, const char *key, double value);
 void message_add_bytes(message *m, const char *key, const unsigned char *bytes, size_t count);
+// For a key that is made of a kind and a name. The second gives NULL if there is none.
+void message_add_keyed(message *m, const char *kind, const char *name, const char *value);
+const char *message_keyed(const message *m, const char *kind, const char *name);
 // The value of the key's `n`th occurrence, or NULL.
 const char *message_nth(const message *m, const char *key, size_t n);
 // These two give "" and 0 for a missing key.

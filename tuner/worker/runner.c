@@ -66,11 +66,12 @@ void runner_reset(runner *r) {
   }
 }
 
-trial_status runner_enqueue(runner *r, cl_command_queue queue, cl_event *first, cl_event *done) {
+trial_status runner_enqueue(runner *r, const kwhet_arg *args, cl_command_queue queue,
+                            cl_event *first, cl_event *done) {
   const fixture *f = r->fixture;
   const launcher_call call = {.queue = queue,
                               .arg_count = f->problem.arg_count,
-                              .args = f->args,
+                              .args = args,
                               .done = done,
                               .first = first};
   return launcher_enqueue(r->launcher, &call) ? TRIAL_LAUNCH_ERROR : TRIAL_OK;
@@ -108,7 +109,7 @@ trial_status runner_run(runner *r) {
   cl_event *events = watched ? must_alloc(count, sizeof(cl_event)) : NULL;
   must_cl(clFinish(w->queue), "preparing the buffers");
   worker_enter(w, r->has_run ? PHASE_RUNNING : PHASE_STARTING);
-  const trial_status status = runner_enqueue(r, w->queue, events, NULL);
+  const trial_status status = runner_enqueue(r, r->fixture->args, w->queue, events, NULL);
   const double start = now(), compiling = watched ? watch_first_launches(w, events, count) : 0;
   worker_enter(w, PHASE_RUNNING);
   must_cl(clFinish(w->queue), "running the kernel");

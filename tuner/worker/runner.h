@@ -36,8 +36,9 @@ void runner_close(runner *r);
 
 // Poisons outputs and scratch, and restores the arrays that are updated in place.
 void runner_reset(runner *r);
-// Enqueues one call.
-trial_status runner_enqueue(runner *r, cl_command_queue queue, cl_event *first, cl_event *done);
+// Enqueues one call, with the fixture's `args` or `timed_args`.
+trial_status runner_enqueue(runner *r, const kwhet_arg *args, cl_command_queue queue,
+                            cl_event *first, cl_event *done);
 // Makes one call and waits for it.
 trial_status runner_run(runner *r);
 // No guard or input has been written. If one has, the fixture is mended.

@@ -14,7 +14,7 @@ struct cold_timer {
 
 // A variant that has been verified has launched before, so failing to now is as bad as a crash.
 static void enqueue(runner *r, cl_command_queue queue, cl_event *first, cl_event *done) {
-  if (runner_enqueue(r, queue, first, done)) worker_quit();
+  if (runner_enqueue(r, r->fixture->timed_args, queue, first, done)) worker_quit();
 }
 
 static double time_warm(runner *r, size_t calls) {
@@ -64,7 +64,7 @@ static double run(void *context, size_t calls) {
   worker *w = r->fixture->worker;
   worker_blame(w, watch->item);
   // Arrays that are updated in place would drift towards infinities or subnormals.
-  fixture_generate(r->fixture, GEN_INOUT, 0);
+  fixture_restore_timed(r->fixture);
   const struct cold_timer *cold = watch->cold ? cold_timer(w) : NULL;
   if (cold) tools_checksum(&r->fixture->tools, cold->sweep.body, cold->sweep.bytes);
   must_cl(clFinish(w->queue), "preparing the buffers");

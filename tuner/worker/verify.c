@@ -64,6 +64,7 @@ void reference_close(reference_run *reference) {
 void reference_confirm(reference_run *reference) {
   runner *r = &reference->runner;
   bool disagrees;
+  if (r->fixture->has_given_answer) return;
   runner_reset(r);
   fixture_clear_outputs(r->fixture, 0x3c3c3c3c);
   if (run_and_compare(r, &disagrees)) {

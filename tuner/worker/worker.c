@@ -9,7 +9,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/catalog.h"
 #include "tuner/support/devices.h"
 #include "tuner/support/system.h"
 #include "tuner/worker/jobs.h"
@@ -68,7 +67,7 @@ static void load_template(worker *w, const message *start) {
         (named_text){message_nth(start, "name", count), message_nth(start, "content", count)};
   }
   must(bundle_open_files(&w->template.files, message_text(start, "folder"), files, count));
-  must(catalog_load_files(&w->template, &w->device));
+  must(gen_template_load(&w->template, message_text(start, "facts")));
 }
 
 int worker_main(void) {
@@ -84,10 +83,10 @@ int worker_main(void) {
   message m = {0};
   w.page = mmap(NULL, sizeof *w.page, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_PAGE, 0);
   if (w.page == MAP_FAILED) return 2;
-  if (!message_send(WORKER_SOCKET, &m) || !message_receive(WORKER_SOCKET, &m)) return 1;
-  open_device(&w, &m);
-  load_template(&w, &m);
-  must(turns_open(&w.turns, message_text(&m, "lock"), w.device.is_cpu));
+  if (!message_send(WORKER_SOCKET, &m) || !message_receive(WORKER_SOCKET, &w.greeting)) return 1;
+  open_device(&w, &w.greeting);
+  load_template(&w, &w.greeting);
+  must(turns_open(&w.turns, message_text(&w.greeting, "lock"), w.device.is_cpu));
   while (message_receive(WORKER_SOCKET, &m)) {
     message done = {0};
     message_add(&done, "reply", "done");

@@ -12,6 +12,7 @@ typedef struct {
   cl_context context;
   cl_command_queue queue;
   program_cache programs;
+  message greeting;
   gen_template template;
   turns turns;
   worker_page *page;

@@ -1,0 +1,44 @@
+// Looking for mistakes in a template, in two passes over the same kind of cases: one under
+// Oclgrind, and one on the device against the reference.
+#ifndef KWHET_TUNER_CHECK_CHECK_H
+#define KWHET_TUNER_CHECK_CHECK_H
+
+#include "tuner/cli/context.h"
+#include "tuner/tune/pool.h"
+
+typedef struct {
+  const char *shape, *config;
+} check_case;
+
+// Call check_pass_close on a zeroed one, whatever the outcome of the rest.
+typedef struct {
+  // Set by the owner:
+  const invocation *given;
+  json_t *findings;  // of both passes
+  json_t *notes;     // on what could not be checked
+  size_t most_size;  // of the product of a shape's sizes
+  context context;   // a copy, with the device as the template is to see it
+
+  gen_template template;
+  supplies data;
+  pool pool;
+  check_case *cases;  // those of one shape are together
+  size_t count, completed;
+  arena memory;
+} check_pass;
+
+// Loads the template and picks the cases. Those of the reference are only `with_reference`.
+kw_status check_pass_open(check_pass *p, bool with_reference);
+void check_pass_close(check_pass *p);
+kw_status check_on_device(check_pass *p);
+kw_status check_under_oclgrind(check_pass *p);
+
+// Takes `finding`, and adds it with its case, unless one with the same `cause` is there.
+void findings_add(json_t *findings, json_t *finding, uint64_t cause, const check_case *c);
+void findings_print(const json_t *findings);
+
+// Turns each report in Oclgrind's log into a finding. `buffers` is the worker's list of those.
+void oclgrind_explain(const char *log, const gen_template *t, const message *buffers,
+                      const check_case *c, json_t *findings);
+
+#endif

@@ -1,0 +1,112 @@
+// Running a pass's cases in workers.
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "tuner/check/check.h"
+#include "tuner/cli/format.h"
+#include "tuner/support/system.h"
+#include "tuner/tune/interrupt.h"
+#include "tuner/tune/workspace.h"
+
+enum { MOST_CHECKERS = 8, MOST_LOG_BYTES = 64 << 20, ENOUGH_TIMEOUTS = 3 };
+
+static void submit(check_pass *p, job *j, job_op op, const check_case *c) {
+  *j = (job){.op = op, .shape = c->shape, .count = 1};
+  j->items[0].config = c->config;
+  pool_submit(&p->pool, j);
+}
+
+static kw_status await(check_pass *p, const job *j) {
+  while (!j->done) {
+    if (interrupt_count()) return FAIL(KW_SYSTEM, "interrupted");
+    TRY(pool_step(&p->pool));
+  }
+  return KW_OK;
+}
+
+static void add_failure(check_pass *p, const char *kind, const char *detail, const check_case *c) {
+  findings_add(p->findings, json_pack("{ss so}", "kind", kind, "message", json_text(detail)),
+               cause_of(detail), c);
+}
+
+// A reference that misbehaves ends the pass, since there is then nothing to compare with.
+kw_status check_on_device(check_pass *p) {
+  job *jobs = must_alloc(p->count, sizeof *jobs);
+  p->pool.workers = (size_t)fmax(1, fmin((double)sysconf(_SC_NPROCESSORS_ONLN), MOST_CHECKERS));
+  for (size_t i = 0; i < p->count; i++) submit(p, &jobs[i], JOB_CHECK, &p->cases[i]);
+  kw_status status = KW_OK;
+  for (size_t i = 0; i < p->count && !(status = await(p, &jobs[i])); i++) {
+    const job_item *item = jobs[i].items;
+    if (item->status) add_failure(p, trial_status_names[item->status], item->detail, &p->cases[i]);
+    p->completed++;
+  }
+  if (status == KW_TEMPLATE) add_failure(p, "reference", error_text(), NULL);
+  pool_abandon(&p->pool);
+  for (size_t i = 0; i < p->count; i++) text_free(&jobs[i].summary.bytes);
+  free(jobs);
+  return status == KW_TEMPLATE ? KW_OK : status;
+}
+
+static void add_note(check_pass *p, const check_case *c, const job_item *item) {
+  text note = {0};
+  text_add(&note, "Oclgrind did not get through ");
+  if (*c->config == '{') format_config(c->config, &note);
+  if (*c->config != '{') text_add(&note, "the reference");
+  text_printf(&note, " at %s: %.*s", c->shape, (int)strcspn(item->detail, "\n"), item->detail);
+  json_array_append_new(p->notes, json_text(note.data));
+  text_free(&note);
+}
+
+// Oclgrind stops reporting after so many errors, so a worker that has had any is replaced.
+static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const char *log_path) {
+  submit(p, j, JOB_SIMULATE, c);
+  TRY(await(p, j));
+  text log = {0};
+  (void)file_read(log_path, MOST_LOG_BYTES, &log);
+  oclgrind_explain(text_string(&log), &p->template, &j->summary, c, p->findings);
+  if (log.length) pool_shrink(&p->pool, 0);
+  if (log.length) unlink(log_path);
+  if (j->items->status) add_note(p, c, j->items);
+  p->completed += j->items->status == TRIAL_OK;
+  text_free(&log);
+  text_free(&j->summary.bytes);
+  return KW_OK;
+}
+
+kw_status check_under_oclgrind(check_pass *p) {
+  char log[PATH_MAX], group[24], local[24], constant[24];
+  const device_info *d = &p->context.device;
+  snprintf(log, sizeof log, "%s/oclgrind.log", workspace_folder());
+  snprintf(group, sizeof group, "%zu", d->max_group);
+  snprintf(local, sizeof local, "%.0f", fmin((double)d->local_bytes, INT_MAX));
+  snprintf(constant, sizeof constant, "%.0f", fmin((double)d->constant_bytes, INT_MAX));
+  const char *const words[] = {"oclgrind",
+                               "--data-races",
+                               "--uninitialized",
+                               "--log",
+                               log,
+                               "--max-wgsize",
+                               group,
+                               "--local-mem-size",
+                               local,
+                               "--constant-mem-size",
+                               constant,
+                               NULL};
+  p->pool.wrapper = words;
+  p->pool.workers = 1;
+  p->pool.device_index = 0;
+  job *j = must_alloc(1, sizeof *j);
+  kw_status status = KW_OK;
+  for (size_t i = 0, timeouts = 0; i < p->count && timeouts < ENOUGH_TIMEOUTS && !status; i++) {
+    status = simulate_case(p, j, &p->cases[i], log);
+    timeouts += j->items->status == TRIAL_TIMEOUT;
+  }
+  pool_abandon(&p->pool);
+  p->pool.wrapper = NULL;
+  free(j);
+  return status;
+}

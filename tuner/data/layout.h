@@ -1,0 +1,24 @@
+// What the start of a text table shows: its separator, its header, and where its numbers begin.
+#ifndef KWHET_TUNER_DATA_LAYOUT_H
+#define KWHET_TUNER_DATA_LAYOUT_H
+
+#include "tuner/data/array.h"
+#include "tuner/files/cells.h"
+
+typedef struct {
+  cell_reader data;            // at the first row of numbers
+  size_t columns[MOST_PICKS];  // of the picks, from 1
+  // With picks, each row has at least `least_cells`, and fills at most `most_cells`.
+  size_t least_cells, most_cells;
+  bool has_header;
+} table_layout;
+
+// `start` has no source. A line is passed over only if it cannot be a row of numbers with a
+// mistake.
+kw_status layout_find(cell_reader start, const table_request *request, const element_type *type,
+                      table_layout *out);
+
+// Settles whether lines such as "1,5" are one number or two. If one, it changes the separator.
+kw_status layout_settle_commas(cell_reader *start, const table_request *request);
+
+#endif

@@ -1,0 +1,105 @@
+#include "tuner/worker/limits.h"
+
+#include <math.h>
+
+#include "tuner/support/resources.h"
+#include "tuner/support/system.h"
+
+enum { OP_NOTHING, OP_READ, OP_COPY, OP_F32, OP_F64, CHAINS = 12 };
+
+// Each figure is the best of the runs that fit in this time, since noise only ever slows one.
+static const double seconds_each = 0.06;
+
+typedef struct {
+  worker *worker;
+  cl_kernel kernel;
+  cl_mem buffers[2];
+  size_t bytes, group, lanes;
+} probe;
+
+// The seconds of one call, or infinity if the device refuses it.
+static double best_seconds(const probe *p, cl_int op, size_t items, cl_uint steps, size_t calls) {
+  const cl_float seed = 0.999F;
+  cl_int failed = clSetKernelArg(p->kernel, 0, sizeof op, &op) |
+                  clSetKernelArg(p->kernel, 1, sizeof(cl_mem), &p->buffers[0]) |
+                  clSetKernelArg(p->kernel, 2, sizeof(cl_mem), &p->buffers[1]) |
+                  clSetKernelArg(p->kernel, 3, sizeof steps, &steps) |
+                  clSetKernelArg(p->kernel, 4, sizeof seed, &seed);
+  double best = INFINITY, end = 0;
+  for (int run = 0; !failed && (run < 3 || now() < end); run++) {
+    const double start = now();
+    for (size_t i = 0; i < calls; i++)
+      failed |= clEnqueueNDRangeKernel(p->worker->queue, p->kernel, 1, NULL, &items, &p->group, 0,
+                                       NULL, NULL);
+    failed |= clFinish(p->worker->queue);
+    best = fmin(best, (now() - start) / (double)calls);
+    if (run == 0) end = now() + seconds_each;
+  }
+  return failed ? INFINITY : best;
+}
+
+static void measure(const probe *p, message *done) {
+  const device_info *d = &p->worker->device;
+  const cl_uint steps = d->is_cpu ? 8192 : 2, rounds = d->is_cpu ? 1 << 16 : 2048;
+  const size_t streams = p->bytes / (d->is_cpu ? 64 : 16) / steps, calls = d->is_cpu ? 1 : 8;
+  const size_t workers = d->units * (d->is_cpu ? 8 : 32 * p->group);
+  const double moving = fmin(best_seconds(p, OP_COPY, streams, steps, calls),
+                             best_seconds(p, OP_READ, streams, steps, calls));
+  const double flops = 2e-9 * CHAINS * rounds * (double)workers * (double)p->lanes;
+  const double single = best_seconds(p, OP_F32, workers, rounds, 1);
+  const double twice = d->has_f64 ? best_seconds(p, OP_F64, workers, rounds / 4, 1) : INFINITY;
+  const double launch = best_seconds(p, OP_NOTHING, p->group, 0, 100);
+  if (!isfinite(moving + single + launch)) return;
+  message_add_number(done, "gbps", 2e-9 * (double)p->bytes / moving);
+  message_add_number(done, "gflops", flops / single);
+  message_add_number(done, "gflops_f64", flops / 4 / (d->is_cpu ? 2 : 1) / twice);
+  message_add_number(done, "launch_ms", 1e3 * launch);
+}
+
+static kw_status prepare(probe *p) {
+  worker *w = p->worker;
+  const device_info *d = &w->device;
+  text source = {0};
+  text_printf(&source,
+              "%s#define ON_CPU %d\n#define HAS_F64 %d\n#define LANES %zu\n#define HALF_LANES %zu\n"
+              "enum { OP_NOTHING, OP_READ, OP_COPY, OP_F32, OP_F64 };\n%s",
+              d->has_f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", d->is_cpu,
+              d->has_f64, p->lanes, p->lanes / 2, resource("worker/limits.cl"));
+  cl_program program;
+  worker_take_turn(w, TURN_COMPILING);
+  const kw_status status =
+      program_build(&w->programs, text_string(&source), "-cl-mad-enable", &program);
+  text_free(&source);
+  if (status) return status;
+  cl_int code;
+  p->kernel = clCreateKernel(program, "limits", &code);
+  clReleaseProgram(program);
+  worker_take_turn(w, TURN_VERIFYING);
+  for (size_t i = 0; i < COUNT_OF(p->buffers) && !code; i++) {
+    const cl_uint word = 0x3c5a7e19;
+    p->buffers[i] = clCreateBuffer(w->context, CL_MEM_READ_WRITE, p->bytes, NULL, &code);
+    if (!code)
+      code = clEnqueueFillBuffer(w->queue, p->buffers[i], &word, sizeof word, 0, p->bytes, 0, NULL,
+                                 NULL);
+  }
+  return opencl_check(code ? code : clFinish(w->queue), "preparing to measure the device");
+}
+
+void limits_measure(worker *w, message *done) {
+  const device_info *d = &w->device;
+  probe p = {w, .bytes = (size_t)512 << 20, .group = 1, .lanes = 1};
+  if (d->is_cpu) p.lanes = d->vector_bytes >= 64 ? 16 : d->vector_bytes >= 32 ? 8 : 4;
+  while (!d->is_cpu && p.group < 256 && 2 * p.group <= d->max_group) p.group *= 2;
+  while (p.bytes > d->memory_bytes / 16 || p.bytes > d->max_buffer_bytes ||
+         (d->is_cpu && p.bytes > (128 << 20) && p.bytes > 4 * d->cache_bytes))
+    p.bytes /= 2;
+  worker_blame(w, BLAME_SETUP);
+  if (p.bytes >= 32 << 20 && !prepare(&p)) {
+    worker_take_turn(w, TURN_TIMING);
+    measure(&p, done);
+  }
+  for (size_t i = 0; i < COUNT_OF(p.buffers); i++) {
+    if (p.buffers[i]) clReleaseMemObject(p.buffers[i]);
+  }
+  if (p.kernel) clReleaseKernel(p.kernel);
+}
