@@ -100,6 +100,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # These spend their time in the driver or outside the product, where a sanitizer adds nothing.
-set_tests_properties(test_builtins test_install test_python test_survival test_resume PROPERTIES LABELS unsanitized)
+set_tests_properties(test_builtins test_install test_python test_survival test_resume test_tutorial
+  PROPERTIES LABELS unsanitized)
 # Tuners on one device take turns, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rig import Rig
 
-SUITES = ["kernels", "nearest", "runtime", "throughput", "repeatability", "spaces", "search"]
+SUITES = ["kernels", "nearest", "runtime", "files", "throughput", "repeatability", "spaces", "search"]
 
 
 def main():
@@ -30,7 +30,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         options.folder = Path(folder)
         for suite in options.suites or SUITES:
-            kept = options.db if suite not in ("nearest", "runtime") else None
+            kept = options.db if suite not in ("nearest", "runtime", "files") else None
             rig = Rig(options.build, kept or options.folder / f"{suite}.db", options.device)
             print(f"\n== {suite}, on {rig.title()}", flush=True)
             importlib.import_module(suite).run(rig, options)

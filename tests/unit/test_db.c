@@ -61,19 +61,23 @@ TEST(damaged_rows_are_not_served) {
 
 TEST(writers_migrate_the_file_and_readers_a_copy) {
   const char *path = filled("old.db");
-  const char *const steps[] = {db_current_schema.steps[0], db_current_schema.steps[1],
-                               "ALTER TABLE winner RENAME COLUMN ms TO time", "nonsense"};
+  const char *steps[32];
+  const int now = db_current_schema.version;
+  for (int i = 0; i < now; i++) steps[i] = db_current_schema.steps[i];
+  steps[now] = "ALTER TABLE winner RENAME COLUMN ms TO time";
+  steps[now + 1] = "nonsense";
   const uint64_t before = file_hash(path);
   db *d;
-  assert_ok(db_open_as(path, DB_READ, 0, &(db_schema){steps, 3}, &d));
+  assert_ok(db_open_as(path, DB_READ, 0, &(db_schema){steps, now + 1}, &d));
   assert_ok(sqlite3_exec(d->sqlite, "SELECT time FROM winner", NULL, NULL, NULL));
   db_close(d);
-  assert_refused(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 4}, &d), KW_DATABASE,
+  assert_refused(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, now + 2}, &d), KW_DATABASE,
                  "syntax error");
   assert_true(file_hash(path) == before);
-  assert_ok(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, 3}, &d));
+  assert_ok(db_open_as(path, DB_WRITE, 0, &(db_schema){steps, now + 1}, &d));
   db_close(d);
-  assert_string_equal(query(path, "PRAGMA user_version; SELECT sum(time) FROM winner"), "3;4.0;");
+  assert_string_equal(query(path, "PRAGMA user_version; SELECT sum(time) FROM winner"),
+                      formatted("%d;4.0;", now + 1));
 }
 
 TEST(foreign_and_newer_files_are_left_alone) {

@@ -35,8 +35,12 @@ void table_print(table *t, const char *indent) {
     const size_t column = i % columns;
     const bool last = column + 1 == columns, right = t->alignment[column] == 'r';
     const int gap = widths[column] - width_of(t->cells[i]);
-    fprintf(t->stream ? t->stream : stdout, "%s%*s%s%*s%s", column ? "  " : indent, right ? gap : 0,
-            "", t->cells[i], right || last ? 0 : gap, "", last ? "\n" : "");
+    const bool has_more = !last && (column + 2 < columns || *t->cells[i + 1]);
+    fprintf(t->stream ? t->stream : stdout, "%s%*s%s%*s%s",
+            column == 0             ? indent
+            : last && !*t->cells[i] ? ""
+                                    : "  ",
+            right ? gap : 0, "", t->cells[i], right || !has_more ? 0 : gap, "", last ? "\n" : "");
   }
   free(widths);
   free((void *)t->cells);

@@ -33,7 +33,8 @@ static bool resembles_number(const cell *c) {
   size_t digits = 0, letters = 0;
   for (const char *at = c->start; at < c->start + c->length; at++) {
     letters = isalpha((unsigned char)*at) ? letters + 1 : 0;
-    digits += isdigit((unsigned char)*at) != 0;
+    const bool is_full_width = !strncmp(at, "\xef\xbc", 2) && (unsigned char)(at[2] - 0x90) < 10;
+    digits += isdigit((unsigned char)*at) || is_full_width;
     if (letters > (digits ? 3 : 0)) return *c->start == '#' && c->start[c->length - 1] == '!';
   }
   return digits > 0;
@@ -55,7 +56,7 @@ static bool is_data(const survey *s, const cell_row *row) {
   for (size_t i = 0; i < wanted_count(s, row); i++) {
     const cell *c = wanted_cell(s, row, i);
     if (!c || !(number_is_valid(c->start, c->length) || resembles_number(c))) return false;
-    has_text |= c->length > 0;
+    has_text |= cell_is_filled(c);
   }
   return has_text || (row->filled > 1 && resembles_number(row->cells));
 }
@@ -63,7 +64,7 @@ static bool is_data(const survey *s, const cell_row *row) {
 // The column with that name, from 1, or 0. An exact match comes before one in another case.
 static kw_status find_name(const survey *s, const cell_row *row, const char *name, size_t *column) {
   *column = 0;
-  for (int exact = 1; exact >= 0 && !*column; exact--) {
+  for (int exact = 1; exact >= 0 && row->filled && !*column; exact--) {
     for (const cell *c = row->cells; c < row->cells + row->filled; c++) {
       if (!is_word(c, name) || (exact && strncmp(c->start, name, c->length) != 0)) continue;
       if (*column) {
@@ -142,9 +143,12 @@ static kw_status find_by_names(survey *s, const char *lacking) {
     if (!lacking && (s->above.filled > 1 || s->row.filled <= 1)) return KW_OK;
     if (!lacking) lacking = s->request->picks[0];
   }
+  if (!has_seen_numbers) return KW_OK;
   TRY(row_next(&likeliest, &s->above));
   if (has_number(&s->above)) s->above.filled = 0;
-  return refuse_name(s, lacking);
+  const char *lacking_there;
+  TRY(find_names(s, &s->above, &lacking_there));
+  return refuse_name(s, lacking_there ? lacking_there : lacking);
 }
 
 // The line above the numbers is their header if it is as wide, and a title if it has one cell.

@@ -1,4 +1,5 @@
 // Text tables: reading their numbers as they stream past, and writing them.
+#include <ctype.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -42,10 +43,11 @@ static kw_status take(table_reader *t, const cell *c, size_t position) {
   const element_type *type = t->array->type;
   number n;
   if (!number_parse(c->start, c->length, type, &n)) {
+    const bool may_be_date =
+        c->length > 5 && isdigit((unsigned char)*c->start) && memchr(c->start, '/', c->length);
     return refuse(t, c,
-                  memchr(c->start, '/', c->length) && c->length > 5
-                      ? "which is not a number; write a date as 2030-01-31"
-                      : "which is not a number");
+                  may_be_date ? "which is not a number; write a date as 2030-01-31"
+                              : "which is not a number");
   }
   if (n.mark) TRY(check_mark(t, c, &n));
   if (c->column < 64 && !isnan(n.value)) *(n.is_date ? &t->dates : &t->plain) |= 1ULL << c->column;
@@ -67,7 +69,7 @@ static kw_status refuse_gap(const table_reader *t, size_t line, size_t column) {
 static kw_status take_cell(table_reader *t, const cell *c) {
   data_array *a = t->array;
   const size_t picks = t->request->pick_count;
-  if (c->length) t->filled = c->column;
+  if (cell_is_filled(c)) t->filled = c->column;
   if (a->count + picks >= a->capacity)
     TRY(array_reserve(a, picks ? picks : 1, t->layout.data.path));
   for (size_t i = 0; i < (picks ? picks : 1); i++) {

@@ -140,7 +140,7 @@ kw_status row_next(cell_reader *r, cell_row *row) {
       row->cells = must_have(realloc(row->cells, row->capacity * sizeof c));
     }
     row->cells[row->count++] = c;
-    if (c.length) row->filled = row->count;
+    if (cell_is_filled(&c)) row->filled = row->count;
   }
   if (!row->filled) row->count = 0;
   return KW_OK;

@@ -15,6 +15,11 @@ typedef struct {
   bool ends_row, is_quoted;
 } cell;
 
+// A line of just "" is no blank row: that is how Python and pandas write one missing value.
+static inline bool cell_is_filled(const cell *c) {
+  return c->length || (c->is_quoted && c->ends_row && c->column == 1);
+}
+
 // A copy reads ahead without disturbing the original, as long as neither has a `source`.
 typedef struct {
   const char *path;

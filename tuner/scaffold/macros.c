@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "tuner/scaffold/outline.h"
 #include "tuner/support/index.h"
+#include "tuner/support/system.h"
 
 static bool has_part(const char *name, const char *const *parts) {
   while (*parts && !strcasestr(name, *parts)) parts++;
@@ -61,7 +62,22 @@ static bool is_upper(const char *name) {
   return !*name;
 }
 
+// For each word, and one more: whether it is in the body of a kernel that is not the outline's.
+static bool *mark_other_kernels(outline *o) {
+  bool *is_other = must_have(arena_alloc(&o->memory, o->word_count + 1, sizeof *is_other));
+  for (size_t i = 0; i < o->word_count; i++) {
+    if (!word_is(o, i, "kernel __kernel")) continue;
+    while (i < o->word_count && !word_is(o, i, "{ ;")) i++;
+    if (i == o->body || !word_is(o, i, "{")) continue;
+    for (const size_t end = closing_of(o, i); i < end;) is_other[++i] = true;
+  }
+  return is_other;
+}
+
 static void find_uses(outline *o) {
+  const bool *is_other = mark_other_kernels(o);
+  for (size_t i = 0; i < o->mention_count; i++)
+    o->mentions[i].macro->is_relevant |= !is_other[o->mentions[i].at];
   hash_index declared = {0};
   bool in_enum = false;
   for (size_t i = 0; i < o->word_count; i++) {
@@ -71,11 +87,12 @@ static void find_uses(outline *o) {
   for (size_t i = 0; i < o->word_count; i++) {
     const char *word = o->words[i];
     macro *m = is_name(word) ? macro_named(o, word) : NULL;
-    if (m) m->is_used = true;
+    if (is_other[i]) continue;
+    if (m) m->is_used = m->is_relevant = true;
     if (!m && is_name(word) && (is_upper(word) || looks_tunable(word)) &&
         !parameter_named(o, word) && !index_get(&declared, hash_string(0, word), NULL) &&
         o->macro_count < MOST_MACROS)
-      o->macros[o->macro_count++] = (macro){.name = word, .is_used = true};
+      o->macros[o->macro_count++] = (macro){.name = word, .is_used = true, .is_relevant = true};
   }
   index_free(&declared);
 }
@@ -83,7 +100,8 @@ static void find_uses(outline *o) {
 // A number that the source defines for good stays, unless its name or an #if marks it out.
 static macro_role role_of(const macro *m) {
   const bool is_open = !m->is_defined || m->is_guarded;
-  if (is_predefined(m->name) || (m->is_defined && !m->is_number)) return MACRO_FIXED;
+  if (!m->is_relevant || is_predefined(m->name) || (m->is_defined && !m->is_number))
+    return MACRO_FIXED;
   if (!m->is_defined && !m->is_used && !m->is_tested) return MACRO_SWITCH;
   if (m->is_tested && (!m->is_used || (m->is_defined && m->value == 0)))
     return is_open || looks_tunable(m->name) || !strncasecmp(m->name, "use_", 4) ? MACRO_CHOICE

@@ -22,6 +22,7 @@ typedef struct {
   bool is_defined, is_number, is_guarded, is_switch, is_tested, is_used;
   long compared[MOST_COMPARED];
   size_t compared_count;
+  bool is_relevant;  // it is used outside the file's other kernels
   macro_role role;
 } macro;
 
@@ -41,12 +42,18 @@ typedef struct {
 } axis;
 
 typedef struct {
+  macro *macro;
+  size_t at;  // the word after it
+} mention;
+
+typedef struct {
   const char *path, *kernel;
   const char **words;  // the tokens outside directives, and "" after the last
   size_t word_count, body, body_end;
   macro macros[MOST_MACROS];
   parameter parameters[GEN_MOST_ARGS];
-  size_t macro_count, parameter_count;
+  mention *mentions;  // of macros, in directives that use them
+  size_t macro_count, parameter_count, mention_count;
 
   const char *sizes[GEN_MOST_ARGS];  // the shape's keys
   size_t size_count, rank;

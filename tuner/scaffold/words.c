@@ -93,10 +93,12 @@ static void note_directive(outline *o, const char *const *words, size_t count) {
   if (!strcmp(words[1], "unroll") && count > 2)
     note_macro(o, words[2 + (count > 3)], &spare)->is_used = true;
   for (size_t i = 1; i < count; i++) {
-    macro *known = macro_named(o, words[i]);
-    if (known && i > 1 && !strcmp(words[0], "define")) known->is_used = true;
-    if (!is_test || !strcmp(words[i], "defined")) continue;
-    macro *m = note_macro(o, words[i], &spare);
+    if (is_test && strcmp(words[i], "defined") != 0) note_macro(o, words[i], &spare);
+    macro *m = macro_named(o, words[i]);
+    if (m && i > 1 && !strcmp(words[0], "define")) m->is_used = true;
+    if (m && (i > 1 || !is_one_of(words[0], "define ifndef undef")))
+      APPEND(o->mentions, o->mention_count, (mention){m, o->word_count});
+    if (!is_test || !m || !strcmp(words[i], "defined")) continue;
     const size_t before = i - 1 - (i > 1 && !strcmp(words[i - 1], "("));
     const bool asks_if_defined = !strcmp(words[before], "defined");
     *(!asks_if_defined                            ? &m->is_tested
@@ -168,5 +170,6 @@ kw_status outline_scan(outline *o, const char *path) {
 
 void outline_free(outline *o) {
   free((void *)o->words);
+  free(o->mentions);
   arena_free(&o->memory);
 }

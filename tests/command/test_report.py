@@ -1,0 +1,136 @@
+"""Reports, on made-up results whose right explanation is known."""
+
+import csv
+import html
+import io
+import itertools
+import json
+import re
+import unittest
+
+from harness import CommandTest
+
+HOSTILE = '=</script><img src=x onerror="document.title=1">\x1b[31m\'); DROP TABLE trial; --'
+
+
+def results(device="Card A", device_id="a" * 16, speed=1.0, kernel="mine"):
+    """`tile` matters most, `group` less, and `idle` not at all."""
+    problem = {"kernel": kernel, "shape": "n=8", "shape_json": {"n": 8}, "builtin": False, "device": device}
+    common = problem | {
+        "device_id": device_id,
+        "driver": "1.0",
+        "conditions": "warm,generated",
+        "edition": "",
+        "spread": 0.01,
+    }
+    trials = []
+    for i, (idle, group, tile) in enumerate(itertools.product((0, 1), (32, 64), (1, 2, 4, 8))):
+        trial = common | {"config": {"idle": idle, "group": group, "tile": tile}, "variant": f"{i:016x}", "basis": ""}
+        trial |= {"tuned_at": f"2030-01-01T00:00:{i:02}Z", "run_limit": None, "build_limit": None}
+        if tile < 8:
+            trial |= {"status": "ok", "detail": "", "ms": 4 / tile * (1.5 if group == 32 else 1) / speed}
+        else:
+            detail = HOSTILE if i == 3 else f"y[{i}] is {-i}e-07, but should be {'nan' if idle else 2}"
+            trial |= {"status": "build_error" if i == 3 else "wrong", "detail": detail, "ms": None}
+        trials.append(trial)
+    winner = trials[6] | {"default_ms": 6, "reference_ms": 9, "flops": 2e6, "bytes": 5e7}
+    limits = {
+        "device_id": device_id,
+        "driver": "1.0",
+        "measured_at": winner["tuned_at"],
+        "gbps": 100,
+        "launch_ms": 0.01,
+    }
+    limits |= {"gflops": 1000 if speed == 1 else 2, "gflops_f64": None}
+    return {
+        "format": "kwhet-export",
+        "version": 1,
+        "limits": [limits],
+        "templates": [],
+        "winners": [winner],
+        "trials": trials,
+    }
+
+
+class Report(CommandTest):
+    def load(self, *exports):
+        self.kwhet("db", "import", *(self.write(f"{i}.json", json.dumps(each)) for i, each in enumerate(exports)))
+
+    def test_a_winner_is_explained(self):
+        self.load(results())
+        (winner,) = self.json("report", "--top", 3)["winners"]
+        self.assertEqual(
+            [(each["ms"], each["is_winner"]) for each in winner["top"]], [(1, True), (1, False), (1.5, False)]
+        )
+        self.assertEqual([each["name"] for each in winner["parameters"]], ["tile", "group", "idle"])
+        self.assertEqual(
+            [(each["value"], each["cost"]) for each in winner["parameters"][0]["values"]], [(1, 4), (2, 2), (4, 1)]
+        )
+        self.assertEqual((winner["parameters"][0]["share"] > 0.8, winner["parameters"][2]["share"]), (True, 0))
+        self.assertEqual(
+            [(each["status"], each["count"]) for each in winner["failures"]], [("wrong", 3), ("build_error", 1)]
+        )
+        self.assertEqual((winner["limit"]["bound"], winner["limit"]["share"]), ("memory", 0.5))
+        text = self.kwhet("report", "mine").stdout
+        self.assertIn("Memory bounds it: it moves 50.0 GB/s, 50% of the device's 100", text)
+        self.assertRegex(text, r"tile +\d+% +1: 4.00x +2: 2.00x +4: 1.00x")
+
+    def test_filters_and_comparisons_reach_devices_that_are_not_here(self):
+        self.load(results(), results("Card B", "b" * 16, 2), results(kernel="other") | {"winners": []})
+        (winner,) = self.json("report", "mine", "--device", "card b")["winners"]
+        self.assertEqual((winner["ms"], winner["limit"]["bound"]), (0.5, "arithmetic"))
+        self.assertEqual(self.json("report", "--driver", "2.0")["winners"], [])
+        self.assertRegex(self.kwhet("report").stdout, r"No winner: other +n=8(.|\n)*3 wrong")
+        self.assertIn(
+            "The second is 2.00x as fast", self.kwhet("report", "--compare", "card a", "--compare", "card b").stdout
+        )
+        self.refused(2, "fits 2 of these", "report", "--compare", "card", "--compare", "1.0")
+        self.refused(2, "narrow them", "report", "--format", "t4")
+        self.assertEqual(json.loads(self.kwhet("db", "export").stdout)["limits"][0], results()["limits"][0])
+
+    def test_the_limits_are_measured_once_and_an_edit_makes_a_winner_stale(self):
+        self.kwhet("new", "small")
+        self.tune("small.lua", "--shape", "n=64", "--trials", 1)
+        (limits,) = json.loads(self.kwhet("db", "export").stdout)["limits"]
+        self.assertTrue(all(limits[rate] > 0 for rate in ("gbps", "gflops", "gflops_f64", "launch_ms")))
+        self.write(
+            "small.lua", (self.folder / "small.lua").read_text().replace("= a * x[i + ${u}]", "= x[i + ${u}] * a")
+        )
+        self.tune("small.lua", "--shape", "n=128", "--trials", 1)
+        self.assertEqual(json.loads(self.kwhet("db", "export").stdout)["limits"], [limits])
+        winners = self.json("report")["winners"]
+        self.assertEqual(
+            [(w["stale"], w["limit"]["bound"]) for w in winners],
+            [("the template has changed", "launch"), (None, "launch")],
+        )
+
+    def test_hostile_text_stays_text_in_csv_and_the_terminal(self):
+        self.load(results(kernel=HOSTILE))
+        rows = list(csv.DictReader(io.StringIO(self.kwhet("report", "--format", "csv", "--rows", "failures").stdout)))
+        self.assertEqual((rows[1]["kernel"], rows[1]["detail"]), 2 * ("'" + HOSTILE.replace("\x1b", "?"),))
+        self.assertEqual(json.loads(rows[1]["config"]), {"idle": 0, "group": 32, "tile": 8})
+        (winner,) = csv.DictReader(io.StringIO(self.kwhet("report", "--format", "csv").stdout))
+        self.assertEqual((winner["ms"], winner["bound"]), ("1.0", "memory"))
+        self.assertNotIn("\x1b", self.kwhet("report", HOSTILE).stdout)
+
+    def test_the_page_draws_itself_in_chromium_and_hostile_text_stays_text(self):
+        self.load(results(HOSTILE, kernel=HOSTILE))
+        page = self.kwhet("report", "--format", "html").stdout
+        self.assertNotRegex(page, r"(src|href)=.?http|<link|<img")
+        sort_twice = "<script>for (const _ of 'ab') document.querySelector('#winner-1 thead th').click()</script>"
+        self.write("report.html", page + sort_twice)
+        options = ("--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-first-run")
+        address = (self.folder / "report.html").as_uri()
+        dom = self.kwhet(*options, "--user-data-dir=profile", "--dump-dom", address, program="chromium").stdout
+        self.assertIn("<title>kwhet report</title>", dom)
+        main = re.search("<main>(.*?)</main>", dom, re.DOTALL)[1]
+        self.assertEqual((main.count("<img"), main.count("<svg"), main.count('class="heat"')), (0, 3, 1))
+        self.assertNotRegex(main, "NaN|undefined|null|Infinity")
+        text = html.unescape(re.sub("<[^>]*>", "|", main))
+        self.assertEqual(text.count(HOSTILE), 5)
+        for part in ("Memory bounds it", "Roofline", "Spread of all variants", "tile across, group down", "6.00\u00d7"):
+            self.assertIn(part, text)
+        self.assertRegex(text, r"parameters\|+4.00 ms.*\|1.00 ms")
+
+
+unittest.main()

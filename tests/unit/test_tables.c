@@ -1,0 +1,174 @@
+// Text tables and their numbers: what is read, and what is refused.
+#include <math.h>
+
+#include "tests/support/testing.h"
+#include "tuner/data/data_file.h"
+#include "tuner/files/number.h"
+
+// The table as "1,2;3,4;", or else the message.
+static const char *outcome(const char *content, const char *type, const char *picks,
+                           table_request how) {
+  data_file f;
+  data_array a = {element_type_named(type), 1 << 26};
+  static text shown;
+  text_free(&shown);
+  kw_status status = data_file_open(&f, formatted("%s%s", write_file("t", content), picks));
+  f.request.decimal = how.decimal;
+  f.request.may_be_vector = how.may_be_vector;
+  if (!status) status = data_file_read(&f, &a);
+  for (size_t i = 0; !status && i < a.count; i++) {
+    text_printf(&shown, "%.19Lg%c", element_value(a.type, a.bytes + i * a.type->size),
+                (i + 1) % a.extents[a.rank - 1] ? ',' : ';');
+  }
+  free(a.bytes);
+  data_file_close(&f);
+  return status ? error_text() : shown.data;
+}
+
+static const table_request matrix = {0}, vector = {.may_be_vector = true};
+
+TEST(every_saving_of_a_matrix_reads_alike) {
+  static const char *const savings[] = {
+      "1.5,-2\n0.25,400\n",
+      "\xef\xbb\xbf"
+      "1.5, -2\r\n0.25, 4e2",
+      "1,5;-2\r0,25;400\r",
+      "\"1,5\",\"-2\"\n\"0,25\",\"400\"\n",
+      "1,5\t-2\n0,25\t400\t\n",
+      "  1,5   -2\n  0,25  +400\n",
+      "1.5,\t-2,\n.25,\t4.D2,\n",
+      "Run 5, of 2024\n\na,b\n,\n1.5,-2\n# a \"note\n\n0.25,400 # last\n,,\n",
+      "2024 results\n1.5,-2\n0.25,400\n",
+      "My title,\n\"two\nlines\",\"say \"\"x\"\"\"\n1.5,-2\n0.25,400\n",
+      "sep=;\nleft side;x2\n1,5;-2\n0,25;400\n",
+      "time (s)  level (m)\n1.5 -2\n0.25 400\n",
+  };
+  for (size_t i = 0; i < COUNT_OF(savings); i++)
+    assert_string_equal(outcome(savings[i], "f32", "", matrix), "1.5,-2;0.25,400;");
+}
+
+TEST(a_vector_is_a_row_or_a_column) {
+  static const char *const savings[] = {"1.5,-0.25,3",
+                                        "x\n1.5\n\n-0.25\n3\n",
+                                        "1,5\n-0,25\n3\n",
+                                        "a;b;c\n1,5;-0,25;3\n",
+                                        "Run 5\nthe level\n1.5\n-0.25\n3\n",
+                                        "1,5;\n-0,25;\n3;\n"};
+  for (size_t i = 0; i < COUNT_OF(savings); i++)
+    assert_string_equal(outcome(savings[i], "f64", "", vector), "1.5,-0.25,3;");
+  assert_string_equal(outcome("nan\nINF\n-Infinity\nNaN", "f32", "", vector), "nan,inf,-inf,nan;");
+  assert_string_equal(outcome("9007199254740993 1e3 2.0", "i64", "", vector),
+                      "9007199254740993,1000,2;");
+}
+
+TEST(a_comma_is_settled_by_the_file_or_by_the_user) {
+  assert_has(outcome("1,5\n2,25\n", "f32", "", vector), "t:1: column 1 is ambiguous");
+  assert_has(outcome("1,5\n2\n", "f32", "", vector), "t:2: column 1 is ambiguous");
+  assert_has(outcome("a\tb\n1,234\t5\n", "f32", "", matrix), "t:2: column 1 is ambiguous");
+  assert_has(outcome("1,005\n12,345\n", "f32", "", vector), "separate thousands");
+  assert_string_equal(outcome("1,5\n2,25\n", "f32", "", matrix), "1,5;2,25;");
+  assert_string_equal(outcome("1,5\n2,25\n", "i32", "", vector), "1,5;2,25;");
+  assert_string_equal(outcome("x\n1,5\n2,25\n", "f32", "", vector), "1.5,2.25;");
+  assert_string_equal(outcome("1,5\n2,250\n", "f32", "", (table_request){.decimal = ','}),
+                      "1.5,2.25;");
+  assert_string_equal(outcome("1,05\n2,25\n", "f32", "", (table_request){.decimal = '.'}),
+                      "1,5;2,25;");
+}
+
+TEST(columns_are_picked_by_name_or_number) {
+  static const char table[] =
+      "level\nSite,when,Level,note\nA 1,1970-01-02,2.5,\nB,1970-01-01 01:00:00.5+01,3,late\n";
+  assert_string_equal(outcome(table, "f64", ":level", vector), "2.5,3;");
+  assert_string_equal(outcome(table, "f64", ":3,2", matrix), "2.5,86400;3,0.5;");
+  assert_string_equal(outcome("# t x\n2000-03-01 00:00 7\n", "i64", ":t,x", matrix),
+                      "951868800,7;");
+  assert_has(outcome(table, "f64", ":levl", vector), "did you mean 'Level'");
+  assert_has(outcome(table, "f32", ":when", vector),
+             "t:3: column 2 is '1970-01-02', a date, for which");
+  assert_has(outcome(table, "f64", ":5", vector), "t:3: there is no column 5");
+  assert_has(outcome(table, "f64", "", matrix), "t:3: column 1 is 'A 1', which is not a number");
+  assert_has(outcome(table, "f64", ":when,flow", matrix), "unknown column 'flow'");
+  assert_has(outcome("a,b\n", "f64", ":b", vector), "has no row of numbers");
+  assert_has(outcome("x,x\n1,2\n", "f64", ":x", vector), "are both called 'x'");
+}
+
+TEST(nothing_doubtful_is_passed_over) {
+  static const named_text cases[] = {
+      {"1,2,3\n4,5\n", "t:2: the rows are ragged: column 3 is missing"},
+      {"1 2\n3 4 5\n", "t:2: the rows are ragged: column 3 is one too many"},
+      {"a,b,c\n1.5,2\n", "t:2: the row has 2 columns, but the header above it has 3"},
+      {"1.0,,3\n4,5,6\n", "t:1: column 2 is empty"},
+      {"a,b,c\n1.0,2,\n", "t:2: column 3 is empty"},
+      {"1.0,2.O\n3,4\n", "t:1: column 2 is '2.O'"},
+      {"1.0,abc\n3,4\n", "t:1: column 2 is 'abc'"},
+      {"a,b\n1.0,abc\n3,4\n", "t:2: column 2 is 'abc'"},
+      {"a,b\nabc,def\n3.0,4\n5,x", "t:4: column 2 is 'x'"},
+      {"\"\"\n2\n", "t:1: column 1 is empty"},
+      {"x\n1\n\"\"\n2\n", "t:3: column 1 is empty"},
+      {"\xef\xbc\x91\n2\n", "t:1: column 1 is '"},
+      {"n/a\n2\n", "t:1: column 1 is 'n/a'"},
+      {"1\n#N/A\n", "t:2: column 1 is '#N/A'"},
+      {"\xe2\x88\x92"
+       "1\n2\n",
+       "t:1: column 1"},
+      {"1,5;2.5\n", "t:1: column 2 is '2.5', with a point"},
+      {"1.234,5;2\n", "t:1: column 1 is '1.234,5'"},
+      {",a\n0,1.5\n", "t:1: column 1 has no name"},
+      {"2023-02-29\n", "t:1: column 1 is '2023-02-29'"},
+      {"01/02/2024\n", "write a date as"},
+      {"2024-01-01\n45293\n", "mixes dates and numbers"},
+      {"1e999\n", "which f64 cannot hold"},
+      {"# nothing\n", "has no row of numbers"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *result = outcome(cases[i].name, "f64", "", matrix);
+    assert_has(result, cases[i].content);
+  }
+  assert_has(outcome("1\n2.5\n", "i32", "", vector),
+             "t:2: column 1 is '2.5', which i32 cannot hold");
+  assert_has(outcome("-1\n", "u8", "", vector), "which u8 cannot hold");
+}
+
+TEST(a_row_or_a_file_may_outgrow_the_window) {
+  for (const char *separator = ",\n"; *separator; separator++) {
+    text content = {0}, expected = {0};
+    for (int i = 0; i < 300000; i++) {
+      text_printf(&content, "%d.5%c", i, *separator);
+      text_printf(&expected, "%d.5%c", i, i < 299999 ? ',' : ';');
+    }
+    assert_true(!strcmp(outcome(content.data, "f32", "", vector), expected.data));
+    memset(content.data + 2000000, '7', 70000);
+    assert_has(outcome(content.data, "f32", "", vector), "is longer than 64 KiB");
+    text_free(&content);
+    text_free(&expected);
+  }
+}
+
+// Half of them are cut from the exact middle between two neighbouring floats or doubles.
+TEST(numbers_round_as_the_c_library_rounds_them) {
+  for (int i = 0; i < 100000; i++) {
+    const uint64_t odd =
+        2 * (random_below(UINT64_C(1) << (i % 4 ? 52 : 23)) | UINT64_C(1) << (i % 4 ? 52 : 23)) + 1;
+    const long double value =
+        ldexpl(i % 2 ? (long double)random_below(UINT64_MAX) : odd, (int)random_below(150) - 120);
+    const char *digits = formatted("%.*Le", i % 3 ? 18 : (int)random_below(25), value);
+    number single, twice;
+    assert_true(number_parse(digits, strlen(digits), element_type_named("f32"), &single));
+    assert_true(number_parse(digits, strlen(digits), element_type_named("f64"), &twice));
+    if (single.value != strtof(digits, NULL) || twice.value != strtod(digits, NULL))
+      STOP("%s is misread", digits);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_saving_of_a_matrix_reads_alike),
+      cmocka_unit_test(a_vector_is_a_row_or_a_column),
+      cmocka_unit_test(a_comma_is_settled_by_the_file_or_by_the_user),
+      cmocka_unit_test(columns_are_picked_by_name_or_number),
+      cmocka_unit_test(nothing_doubtful_is_passed_over),
+      cmocka_unit_test(a_row_or_a_file_may_outgrow_the_window),
+      cmocka_unit_test(numbers_round_as_the_c_library_rounds_them),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
