@@ -158,6 +158,12 @@ kw_status gen_variant_is_current(gen_template *t, const char *shape, const char 
   return status == KW_MEMORY ? status : KW_OK;
 }
 
+double gen_variant_launches(const gen_variant *v) {
+  double count = 0;
+  for (size_t i = 0; i < v->loop_count; i++) count += (double)v->loops[i].count * v->loops[i].times;
+  return count;
+}
+
 void gen_variant_free(gen_variant *variant) {
   shared_source_release(variant->shared);
   arena_free(&variant->memory);

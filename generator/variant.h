@@ -70,6 +70,8 @@ kw_status gen_source_recall(gen_template *t, const char *shape, const char *conf
 // Whether `config` still generates, at `shape`, the variant that has the hash `variant`.
 kw_status gen_variant_is_current(gen_template *t, const char *shape, const char *config,
                                  const char *variant, bool *current);
+// How many launches one call makes, repeats included.
+double gen_variant_launches(const gen_variant *v);
 void gen_variant_free(gen_variant *variant);
 
 #endif

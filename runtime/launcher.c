@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/arguments.h"
+#include "runtime/chain.h"
 #include "runtime/kernels.h"
 
 struct launcher {
@@ -13,7 +14,6 @@ struct launcher {
   cl_device_id device;
   cl_kernel *kernels;  // one for each launch, with its constant arguments already set
   cl_mem *scratch;
-  bool single;  // one launch, once
   // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
   pthread_mutex_t lock;
   bool scratch_is_lent;
@@ -61,8 +61,7 @@ kw_status launcher_create(const launcher_parts *parts, launcher **out) {
                   .context = parts->context,
                   .device = parts->device->handle,
                   .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
-                  .scratch_is_lent = parts->scratch != NULL,
-                  .single = v->launch_count == 1 && v->loops[0].times == 1};
+                  .scratch_is_lent = parts->scratch != NULL};
   pthread_mutex_init(&l->lock, NULL);
   kw_status status = l->kernels ? take_scratch(l, parts->scratch) : FAIL_MEMORY();
   for (size_t i = 0; i < v->launch_count && !status; i++) {
@@ -86,63 +85,6 @@ void launcher_destroy(launcher *l) {
   free(l);
 }
 
-// The launches of one call, each waiting for the one before.
-typedef struct {
-  const launcher_call *call;
-  bool linked;  // by events, because the queue is out of order
-  cl_uint wait_count;
-  const cl_event *wait_list;
-  cl_event last;  // owned; NULL if the last command has no event
-} chain;
-
-static void chain_advance(chain *c, cl_event event) {
-  if (c->last) clReleaseEvent(c->last);
-  c->last = event;
-  c->wait_count = c->linked && event ? 1 : 0;
-  c->wait_list = c->wait_count ? &c->last : NULL;
-}
-
-static kw_status enqueue_launch(launcher *l, chain *c, size_t index, cl_uint pass,
-                                bool needs_event) {
-  const gen_launch *launch = &l->variant->launches[index];
-  const bool watched = pass == 0 && c->call->first;
-  TRY(kernel_bind(l->kernels[index], launch, pass == 0 ? c->call->args : NULL, pass));
-  cl_event event = NULL;
-  const cl_int code =
-      clEnqueueNDRangeKernel(c->call->queue, l->kernels[index], (cl_uint)launch->rank, NULL,
-                             launch->items, launch->group[0] ? launch->group : NULL, c->wait_count,
-                             c->wait_list, needs_event || c->linked || watched ? &event : NULL);
-  if (code != CL_SUCCESS) {
-    return FAIL(KW_OPENCL, "launching '%s' failed: %s (%d)", launch->kernel,
-                opencl_error_name(code), code);
-  }
-  if (watched && clRetainEvent(event) == CL_SUCCESS) c->call->first[index] = event;
-  chain_advance(c, event);
-  return KW_OK;
-}
-
-static kw_status enqueue_marker(chain *c) {
-  cl_event event;
-  TRY(opencl_check(clEnqueueMarkerWithWaitList(c->call->queue, c->wait_count, c->wait_list, &event),
-                   "enqueueing a marker"));
-  chain_advance(c, event);
-  return KW_OK;
-}
-
-static kw_status enqueue_loops(launcher *l, chain *c, bool needs_event) {
-  const gen_variant *v = l->variant;
-  if (v->launch_count == 0) return needs_event || c->wait_count ? enqueue_marker(c) : KW_OK;
-  for (const gen_loop *loop = v->loops; loop < v->loops + v->loop_count; loop++) {
-    for (cl_uint pass = 0; pass < loop->times; pass++) {
-      for (size_t i = loop->first; i < loop->first + loop->count; i++) {
-        const bool is_last = i + 1 == v->launch_count && pass + 1 == loop->times;
-        TRY(enqueue_launch(l, c, i, pass, is_last && needs_event));
-      }
-    }
-  }
-  return KW_OK;
-}
-
 static void remember_queue(launcher *l, cl_command_queue queue) {
   if (queue == l->last_queue) return;
   clRetainCommandQueue(queue);
@@ -163,7 +105,7 @@ static kw_status enqueue_sharing_scratch(launcher *l, chain *c) {
     // An event of another queue can be waited for only once that queue is flushed.
     if (queue != l->last_queue) clFlush(l->last_queue);
   }
-  const kw_status status = enqueue_loops(l, c, true);
+  const kw_status status = chain_enqueue(c, true);
   free((void *)waits);
   if (!c->last) return status;
   clRetainEvent(c->last);
@@ -179,7 +121,7 @@ static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   const bool same_queue = !l->last_queue || l->last_queue == c->call->queue || l->scratch_is_lent;
   if (!l->scratch_is_shared && !c->linked && same_queue) {
     remember_queue(l, c->call->queue);
-    return enqueue_loops(l, c, c->call->done != NULL);
+    return chain_enqueue(c, c->call->done != NULL);
   }
   if (!l->scratch_is_shared && !same_queue) {
     TRY(take_scratch(l, NULL));
@@ -190,36 +132,13 @@ static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   return enqueue_sharing_scratch(l, c);
 }
 
-static kw_status start_chain(const launcher *l, const launcher_call *call, chain *c) {
-  *c = (chain){.call = call, .wait_count = call->wait_count};
-  c->wait_list = call->wait_count ? call->wait_list : NULL;
-  if (!call->queue) return FAIL(KW_INVALID, "the queue is NULL");
-  if (call->wait_count && !call->wait_list) {
-    return FAIL(KW_INVALID, "wait_count is %u, but wait_list is NULL", call->wait_count);
-  }
-  cl_device_id device;
-  TRY(opencl_check(clGetCommandQueueInfo(call->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
-                                         (void *)&device, NULL),
-                   "querying the queue"));
-  if (device != l->device)
-    return FAIL(KW_INVALID,
-                "the queue is for another device than the plan; open a handle for each");
-  if (l->single && !l->variant->scratch_count) return KW_OK;
-  cl_command_queue_properties properties;
-  TRY(opencl_check(
-      clGetCommandQueueInfo(call->queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL),
-      "querying the queue"));
-  c->linked = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  return KW_OK;
-}
-
 kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
-  chain c;
+  chain c = {.call = call, .variant = l->variant, .kernels = l->kernels};
   TRY(arguments_check(l->problem, call->arg_count, call->args));
-  TRY(start_chain(l, call, &c));
+  TRY(chain_start(&c, l->device));
   pthread_mutex_lock(&l->lock);
   const kw_status status = l->variant->scratch_count ? enqueue_with_scratch(l, &c)
-                                                     : enqueue_loops(l, &c, call->done != NULL);
+                                                     : chain_enqueue(&c, call->done != NULL);
   pthread_mutex_unlock(&l->lock);
   if (!status && call->done) {
     *call->done = c.last;

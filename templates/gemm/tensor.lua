@@ -7,20 +7,18 @@ local function group(p) return 32 * (p.tile_m // p.warp_m) * (p.tile_n // p.warp
 -- What spreads a warp's reads over all banks.
 local function padding(p, along_k) return along_k and (p.tile_k > 8 and 8 or 0) or 4 end
 
-local TEXT = file "tensor.cl"
-
-return {
+return tiles.algorithm(file "tensor.cl", group, padding, {
   name = "tensor",
   summary = "like `tiled`, with NVIDIA's tensor cores doing the products; only where `math` allows it",
   params = tiles.params(
     param("warp_m", { 32, 64 }, "rows of c that 32 items keep"),
     param("warp_n", { 32, 64 }, "columns of c that 32 items keep")
   ),
-  constraints = tiles.constraints(group, padding,
+  constraints = {
     function(_, s, device) return shared.allows_tensor_cores(s, device) end,
     function(p) return p.warp_m <= p.tile_m and p.warp_n <= p.tile_n and p.tile_m * p.tile_n <= 32768 end,
-    function(p) return not p.lookahead or p.tile_k > 8 end
-  ),
+    function(p) return not p.lookahead or p.tile_k > 8 end,
+  },
   default = function(s, device)
     local is_large = tiles.is_large(s, device)
     local p = { tile_k = 8, tile_n = numbers.at_most({ 32, 64, 128 }, 2 * s.n - 1) }
@@ -30,10 +28,4 @@ return {
     p.buffers, p.pack = 4, is_large and tiles.packing(s, device, false) or "none"
     return p
   end,
-
-  specialize = tiles.facts,
-  source = function(p, s, device)
-    return render(TEXT, { p = p, s = s, device = device, group = group(p), operands = tiles.operands(p, s, padding) })
-  end,
-  launch = function(p, s, device) return tiles.launches(p, s, device, group(p)) end,
-}
+})

@@ -8,9 +8,7 @@ local function group(p) return p.tile_m // p.item_m * (p.tile_n // p.item_n) end
 -- Rows across k are read side by side, and never share a bank.
 local function padding(p, along_k) return along_k and p.padding or 0 end
 
-local TEXT = file "tiled.cl"
-
-return {
+return tiles.algorithm(file "tiled.cl", group, padding, {
   name = "tiled",
   summary = [[a group makes a tile of c from tiles in local memory, each 32 items a part of that, and each item a block
     in registers; suits GPUs]],
@@ -20,7 +18,7 @@ return {
     param("lanes", { 4, 8, 16 }, "of 32 items, those that lie side by side"),
     param("padding", { 0, 4 }, "elements after each row along k in local memory, against bank conflicts")
   ),
-  constraints = tiles.constraints(group, padding,
+  constraints = {
     function(p) return p.lanes * p.item_n <= p.tile_n and 32 // p.lanes * p.item_m <= p.tile_m end,
     function(p) return p.item_m <= 4 * p.item_n and p.item_n <= 4 * p.item_m end,
     -- More sums would spill, and more code would miss the instruction cache.
@@ -29,8 +27,8 @@ return {
       return words <= 128 and words * group(p) <= 32768 and words * p.tile_k <= 2048
     end,
     -- PoCL takes many seconds to compile a long loop around a barrier.
-    function(p, _, device) return not device.is_cpu or p.item_m * p.item_n * p.tile_k <= 256 end
-  ),
+    function(p, _, device) return not device.is_cpu or p.item_m * p.item_n * p.tile_k <= 256 end,
+  },
   default = function(s, device)
     local is_single, is_large = s.type == "f32", tiles.is_large(s, device)
     local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = true }
@@ -43,10 +41,4 @@ return {
     if is_large then p.copy, p.pack = "registers", tiles.packing(s, device, true) end
     return p
   end,
-
-  specialize = tiles.facts,
-  source = function(p, s, device)
-    return render(TEXT, { p = p, s = s, device = device, group = group(p), operands = tiles.operands(p, s, padding) })
-  end,
-  launch = function(p, s, device) return tiles.launches(p, s, device, group(p)) end,
-}
+})

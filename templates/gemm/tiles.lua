@@ -73,7 +73,7 @@ local function packed_count(p, s, o) return 1.0 * s.batch * s.k * round_up(s[o.o
 ---@param padding fun(p: table, along_k: boolean): integer
 ---@param ... function
 ---@return function[]
-function tiles.constraints(group, padding, ...)
+local function constraints(group, padding, ...)
   local own = {
     shared.split_pays,
     function(p, _, device) return group(p) <= math.min(device.max_group, 512) end,
@@ -143,7 +143,7 @@ end
 ---@param p table
 ---@param s table
 ---@return table
-function tiles.facts(p, s)
+local function specialize(p, s)
   local facts = { c_width = aligned_width(s.n, s), long_rows = math.max(s.m, s.n, s.k) >= 1 << 23 }
   for _, o in ipairs(shared.operands(s)) do
     facts[o.name .. "_width"] = aligned_width(is_packed(p, o) and 0 or s[o.along_k and "k" or o.outer], s)
@@ -177,7 +177,7 @@ end
 ---@param device table
 ---@param group integer
 ---@return table[]
-function tiles.launches(p, s, device, group)
+local function launches(p, s, device, group)
   local span, parts = updates.parts(s.k, p.split, p.tile_k)
   return shared.launches(s, device, parts, function(to, alpha, beta)
     local list, arrays, pitches = {}, {}, {}
@@ -197,6 +197,22 @@ function tiles.launches(p, s, device, group)
     list[#list + 1] = groups.launch("gemm", args, count * group, group)
     return list
   end)
+end
+
+--- Completes an algorithm that has its parameters, its own constraints and its default.
+---@param text table a file that calls `tiles.source`
+---@param group fun(p: table): integer
+---@param padding fun(p: table, along_k: boolean): integer the elements after each row in local memory
+---@param algorithm table
+---@return table
+function tiles.algorithm(text, group, padding, algorithm)
+  algorithm.constraints = constraints(group, padding, table.unpack(algorithm.constraints))
+  algorithm.specialize = specialize
+  function algorithm.source(p, s, device)
+    return render(text, { p = p, s = s, device = device, group = group(p), operands = tiles.operands(p, s, padding) })
+  end
+  function algorithm.launch(p, s, device) return launches(p, s, device, group(p)) end
+  return algorithm
 end
 
 return tiles

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rig import Rig
 
-SUITES = ["kernels", "nearest", "runtime", "files", "throughput", "repeatability", "spaces", "search"]
+SUITES = ["kernels", "untuned", "nearest", "runtime", "files", "throughput", "repeatability", "spaces", "search"]
 
 
 def main():
@@ -20,7 +20,7 @@ def main():
     parser.add_argument("--time", default="60s", help="tuning time for each shape")
     parser.add_argument("--limit-time", default="20s", help="tuning time for each kernel that measures a limit")
     parser.add_argument("--rounds", type=int, default=31, help="of timing")
-    parser.add_argument("--seed", type=int, default=1, help="of the shapes in the suite `nearest`")
+    parser.add_argument("--seed", type=int, default=1, help="of the search in `untuned`, and the shapes in `nearest`")
     parser.add_argument("--only", default="", help="only the problems whose name matches this regular expression")
     parser.add_argument("--spaces", type=Path, help="a folder of recorded CSV spaces, for the suite `search`")
     options = parser.parse_args()

@@ -64,34 +64,38 @@ def measure(rig, problem, limits, options):
         f"Limits: read {rates['read']:.0f} GB/s, copy {rates['copy']:.0f} GB/s, {rates['fma']:.0f} GFLOP/s.",
         flush=True,
     )
-    return ms, best_peer
+    return ms, best_peer, tuned["seconds"]
 
 
 def ratio(value, against):
     return f"{value:.0%} of limit" if against == "limit" else f"{value:.3g}x {against}"
 
 
+def row_of(problem, ms, best_peer, seconds):
+    reached = {against: ms.get(against, np.nan) / ms["kwhet"] for against in problem.targets}
+    missed = any(not reached[against] >= least for against, least in problem.targets.items())
+    targets = (
+        f"{ratio(least, against)}: {ratio(reached[against], against).split()[0]}"
+        for against, least in problem.targets.items()
+    )
+    return [
+        problem.title(),
+        *(f"{ms[who]:.3g}" if who in ms else "" for who in ("default", "kwhet", "plain")),
+        f"{ms['peer']:.3g} {best_peer}" if best_peer else "",
+        f"{ms['limit'] / ms['kwhet']:.0%}" if problem.has_limit else "",
+        f"{seconds:.0f} s",
+        "; ".join(targets) + " **(missed)**" * missed,
+    ]
+
+
 def run(rig, options):
     on_gpu = rig.device["is_gpu"]
     print(f"Peers: {peers.versions(on_gpu)}. Tuning: {options.time} a shape.", flush=True)
     limits = Limits(rig, options.limit_time)
-    rows = [["problem", "kwhet", "default", "plain", "best peer", "limit", "reached", "target"]]
-    for problem in problems.ON_GPU if on_gpu else problems.ON_CPU:
-        name = f"{problem.kernel} {problem.shape()}"
-        if not re.search(options.only, name):
-            continue
-        ms, best_peer = measure(rig, problem, limits, options)
-        reached = {against: ms.get(against, np.nan) / ms["kwhet"] for against in problem.targets}
-        missed = any(reached[against] < least for against, least in problem.targets.items())
-        rows.append(
-            [
-                name,
-                *(f"{ms[who]:.3g}" if who in ms else "-" for who in ("kwhet", "default", "plain")),
-                f"{ms['peer']:.3g} {best_peer}" if best_peer else "-",
-                f"{ms['limit']:.3g}" if problem.has_limit else "-",
-                ", ".join(ratio(value, against) for against, value in reached.items()),
-                ", ".join(ratio(least, against) for against, least in problem.targets.items()) + " (missed)" * missed,
-            ]
-        )
+    rows = [["problem", "default", "tuned", "plain", "best peer", "of limit", "tuning", "target: reached"]]
+    for problem in (problems.ON_GPU if on_gpu else problems.ON_CPU) + problems.UNFRIENDLY:
+        if re.search(options.only, f"{problem.kernel} {problem.shape()}"):
+            rows.append(row_of(problem, *measure(rig, problem, limits, options)))
+            print(" | ".join(rows[-1]), flush=True)
     print(f"\nMilliseconds per call on {rig.title()}:\n")
     print_table(rows)

@@ -16,13 +16,13 @@ def draw(source, least, most):
 
 
 def other_fir(source):
-    return problems.Fir(draw(source, 1 << 15, 1 << 25), draw(source, 4, 512), targets={})
+    return problems.Fir(draw(source, 1 << 15, 1 << 25), draw(source, 4, 512))
 
 
 def other_argmin(source):
     elements = draw(source, 1 << 18, 1 << 26)
     cols = draw(source, 4, elements)
-    return problems.Argmin(round(elements / cols), cols, targets={})
+    return problems.Argmin(round(elements / cols), cols)
 
 
 def compare(rig, problem, options):

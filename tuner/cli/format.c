@@ -37,6 +37,19 @@ figure format_seconds(double seconds) {
   return f;
 }
 
+figure format_time(time_t moment) {
+  figure f = {""};
+  struct tm parts;
+  strftime(f.text, sizeof f.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&moment, &parts));
+  return f;
+}
+
+figure format_percent(double share) {
+  figure f = {"-"};
+  if (share > 0) snprintf(f.text, sizeof f.text, "%.0f%%", 100 * share);
+  return f;
+}
+
 figure format_bytes(double bytes) {
   if (bytes >= 0x1p30) return three_digits(bytes / 0x1p30, " GiB");
   return bytes >= 0x1p20 ? three_digits(bytes / 0x1p20, " MiB")

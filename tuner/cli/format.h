@@ -3,6 +3,7 @@
 #define KWHET_TUNER_CLI_FORMAT_H
 
 #include <jansson.h>
+#include <time.h>
 
 #include "db/db.h"
 
@@ -15,10 +16,13 @@ typedef struct {
 figure format_exact(double number);
 figure format_ms(double ms);
 figure format_seconds(double seconds);
+// As the database has it: ISO 8601, in UTC.
+figure format_time(time_t moment);
 figure format_bytes(double bytes);
 // Billions a second.
 figure format_rate(double amount, double ms);
 figure format_gain(double other_ms, double ms);
+figure format_percent(double share);
 
 // Appends a string as it is, and any other value as JSON.
 void format_value(const json_t *value, text *out);

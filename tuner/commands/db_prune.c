@@ -14,7 +14,7 @@
 
 typedef struct {
   const char *device;  // the only model to look at, or NULL
-  char cutoff[32];
+  figure cutoff;
   staleness_judge *judge;
   hash_index kept_configs;  // those of the winners that stay
   db_winner *winners;       // to drop
@@ -36,7 +36,7 @@ static kw_status weigh_trial(void *context, const db_trial *trial) {
                                   trial->edition) != NOT_STALE;
   const bool needed = trial_condemns(trial->status) ||
                       index_get(&p->kept_configs, config_key(&trial->problem, trial->config), NULL);
-  if (stale || (!needed && strcmp(trial->tuned_at, p->cutoff) <= 0))
+  if (stale || (!needed && strcmp(trial->tuned_at, p->cutoff.text) <= 0))
     APPEND(p->trials, p->trial_count, trial->id);
   p->stale_trials += stale;
   return KW_OK;
@@ -90,9 +90,7 @@ static void print_text(const pruning *p, bool dry) {
 static kw_status read_cutoff(pruning *p, const invocation *given) {
   double seconds = 90 * 86400.0;
   TRY(option_duration(given, "--older-than", true, &seconds));
-  const time_t cutoff = (time_t)fmax(0, (double)time(NULL) - seconds);
-  struct tm parts;
-  strftime(p->cutoff, sizeof p->cutoff, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&cutoff, &parts));
+  p->cutoff = format_time((time_t)fmax(0, (double)time(NULL) - seconds));
   return KW_OK;
 }
 

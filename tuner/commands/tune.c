@@ -9,12 +9,14 @@
 #include "tuner/t1/t1.h"
 #include "tuner/tune/campaign.h"
 #include "tuner/tune/interrupt.h"
+#include "tuner/tune/overview.h"
 #include "tuner/tune/workspace.h"
 
 enum { MOST_SHARDS = 10000 };
 
-// What `kwhet tune` with no kernel and no budget may take.
-static const double bare_seconds = 600;
+// What `kwhet tune` with no kernel and no budget aims to take at most. A CPU does not compile while
+// it is being timed, and so needs longer.
+static const double bare_cpu_seconds = 720, bare_gpu_seconds = 240;
 
 static kw_status read_shard(const char *given, tuning_options *options) {
   if (!given) return KW_OK;
@@ -39,6 +41,10 @@ static kw_status read_t1_budget(const invocation *given, double *seconds, uint64
   return status;
 }
 
+static bool is_bare(const invocation *given) {
+  return !given->operand_count && !option_text(given, "--shapes-from");
+}
+
 static kw_status read_options(campaign *c, const invocation *given) {
   uint64_t trials = 0, workers = 0;
   double seconds = INFINITY;
@@ -55,39 +61,50 @@ static kw_status read_options(campaign *c, const invocation *given) {
                                 .workers = workers,
                                 .may_settle = !trials && isinf(seconds),
                                 .fresh = option_text(given, "--fresh") != NULL};
-  const bool bare = !given->operand_count && !option_text(given, "--shapes-from");
-  c->deadline = now() + (c->options.may_settle && bare ? bare_seconds : seconds);
+  c->weighs = is_bare(given) && !trials;
+  c->begins_all = isinf(seconds);
+  c->prints_each = !is_bare(given) && !option_text(given, "--json");
+  c->deadline = now() + seconds;
   TRY(read_shard(option_text(given, "--shard"), &c->options));
   return strategy_named(option_text(given, "--strategy"), &c->options.strategy);
 }
 
+static kw_status judge(const campaign *c) {
+  if (interrupt_count())
+    return FAIL(KW_SYSTEM, "interrupted; the results are kept, and the same command resumes");
+  const size_t begun = json_array_size(c->results);
+  size_t lost = 0;
+  for (size_t i = 0; i < begun; i++)
+    lost += json_number_at(json_array_get(c->results, i), "ms") <= 0;
+  if (lost) return FAIL(KW_TEMPLATE, "no variant passed at %zu of %zu shapes", lost, begun);
+  if (begun < c->agenda.count) {
+    fprintf(stderr, "kwhet: warning: the time ran out with %zu of %zu shapes not begun\n",
+            c->agenda.count - begun, c->agenda.count);
+  }
+  return KW_OK;
+}
+
 static kw_status tune_all(campaign *c, const context *where) {
   const device_info *device = &where->device;
+  const double started = now();
   c->database = where->database;
   c->pool.device = device;
   c->pool.device_index = where->device_index;
-  c->results = where->json ? json_array() : NULL;
+  c->results = json_array();
+  if (c->weighs && isinf(c->deadline))
+    c->deadline = started + (device->is_cpu ? bare_cpu_seconds : bare_gpu_seconds);
   fprintf(stderr, "Device %zu: %s (driver %s). Database: %s\n", where->device_index, device->name,
           device->driver, where->db_path.data);
   interrupts_catch();
   const kw_status status = campaign_run(c);
   if (where->json) {
-    json_print(json_pack("{so so sb so}", "device", json_text(device->name), "database",
+    json_print(json_pack("{so so sb sO}", "device", json_text(device->name), "database",
                          json_text(where->db_path.data), "interrupted", interrupt_count() > 0,
                          "results", c->results));
+  } else if (!c->prints_each) {
+    overview_print(c->results, now() - started);
   }
-  if (status) return status;
-  if (interrupt_count())
-    return FAIL(KW_SYSTEM, "interrupted; the results are kept, and the same command resumes");
-  if (c->winners < c->begun) {
-    return FAIL(KW_TEMPLATE, "no variant passed at %zu of %zu shapes", c->begun - c->winners,
-                c->begun);
-  }
-  if (c->begun < c->agenda.count) {
-    fprintf(stderr, "kwhet: warning: the time ran out with %zu of %zu shapes not begun\n",
-            c->agenda.count - c->begun, c->agenda.count);
-  }
-  return KW_OK;
+  return status ? status : judge(c);
 }
 
 // Mistakes in the command are found before the database is created.
@@ -107,6 +124,7 @@ static kw_status run(const invocation *given) {
   if (!status) status = workspace_open(&space);
   if (!status) status = start(c, &where, given);
   if (!status) status = tune_all(c, &where);
+  json_decref(c->results);
   agenda_free(&c->agenda);
   context_close(&where);
   workspace_close(&space);

@@ -62,8 +62,8 @@ static void add_winner(table *t, const json_t *w) {
             format_gain(json_number_at(w, "reference_ms"), ms).text,
             format_rate(json_number_at(w, "gflops"), 1e-6).text,
             format_rate(json_number_at(w, "gbps"), 1e-6).text,
-            percent_at(json_object_get(w, "limit"), "share").text, text_string(&trials),
-            text_string(&config));
+            format_percent(json_number_at(json_object_get(w, "limit"), "share")).text,
+            text_string(&trials), text_string(&config));
   text_free(&config);
   text_free(&trials);
 }

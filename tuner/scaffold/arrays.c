@@ -57,7 +57,7 @@ static const char *groups_along(outline *o, size_t position) {
 // NOLINTNEXTLINE(misc-no-recursion): MOST_FOLLOWED bounds it.
 static void follow(outline *o, size_t at, size_t end, reach *r) {
   const bool is_lone = end == at + 1;
-  for (size_t i = at; i < end && i < at + LONGEST_INDEX; i++) {
+  for (size_t i = at; i < end && i < at + LONGEST_INDEX && *word_at(o, i); i++) {
     const char *word = word_at(o, i);
     const size_t last = strlen(word) - 1, position = (size_t)(word[last] - '0');
     const bool is_id = is_one_of(

@@ -71,7 +71,7 @@ static void find_sizes(outline *o) {
   const char *variable, *limit;
   for (size_t i = o->body; i < o->body_end; i++) {
     parameter *p = (limit = limit_at(o, i, &variable)) ? parameter_named(o, limit) : NULL;
-    if (p) p->is_size = true;
+    if (p && is_whole_scalar(p)) p->is_size = true;
   }
   for (parameter *p = o->parameters; p < o->parameters + o->parameter_count; p++) {
     p->is_size |= is_whole_scalar(p) && looks_like_size(p->name);

@@ -55,7 +55,9 @@ macro *macro_named(const outline *o, const char *name) {
 
 const char *field_of(outline *o, const char *table, const char *name) {
   const bool is_keyword =
-      is_one_of(name, "and elseif end false function in nil not or repeat then true until");
+      is_one_of(name,
+                "and break do else elseif end false for function goto if in local nil not or"
+                " repeat return then true until while");
   text field = {0};
   text_printf(&field, is_keyword ? "%s[\"%s\"]" : "%s.%s", table, name);
   const char *kept = must_keep(&o->memory, field.data);

@@ -5,11 +5,12 @@
 #include "tuner/support/resources.h"
 #include "tuner/t1/expression.h"
 
-#define EACH_PART(X)                                                                       \
-  X(NAME)                                                                                  \
-  X(KERNEL)                                                                                \
-  X(FILE) X(ORIGINAL) X(MACRO_ARGS) X(MACROS) X(LAUNCH_ARGS) X(ITEMS) X(BINDINGS) X(SHAPE) \
-      X(TYPICAL) X(ARGS) X(BYTES) X(PARAMS) X(CONSTRAINTS) X(GROUP) X(REFERENCE_GROUP)
+#define EACH_PART(X)                                                                          \
+  X(NAME)                                                                                     \
+  X(KERNEL)                                                                                   \
+  X(FILE)                                                                                     \
+  X(ORIGINAL) X(MACRO_ARGS) X(MACROS) X(LAUNCH_ARGS) X(ITEMS) X(BINDINGS) X(SHAPE) X(TYPICAL) \
+      X(ARGS) X(BYTES) X(PARAMS) X(CONSTRAINTS) X(GROUP) X(REFERENCE_GROUP)
 #define AS_ENUM(name) PART_##name,
 #define AS_TEXT(name) #name,
 
@@ -28,6 +29,12 @@ typedef struct {
 static text *next_in(writer *w, part which, const char *separator) {
   text_add(&w->parts[which], w->parts[which].length ? separator : "");
   return &w->parts[which];
+}
+
+// The name as it stands before the `=` in a table, where it may be one of Lua's own words.
+static const char *key_of(outline *o, const char *name) {
+  const char *field = field_of(o, "", name);
+  return field + (*field == '.');
 }
 
 static long original_of(const outline *o, const macro *m) {
@@ -63,11 +70,11 @@ static void add_macros(writer *w) {
     if (m->role == MACRO_FIXED) continue;
     const bool is_size = m->role == MACRO_SIZE, is_switch = m->role == MACRO_SWITCH;
     reads[is_size] = true;
-    text_printf(&w->parts[PART_MACROS], "\n    %s = %s%s,", m->name,
+    text_printf(&w->parts[PART_MACROS], "\n    %s = %s%s,", key_of(o, m->name),
                 field_of(o, is_size ? "s" : "p", m->name), is_switch ? " or nil" : "");
     if (is_size) continue;
-    text_printf(next_in(w, PART_ORIGINAL, ", "), is_switch ? "%s = false" : "%s = %ld", m->name,
-                original_of(o, m));
+    text_printf(next_in(w, PART_ORIGINAL, ", "), is_switch ? "%s = false" : "%s = %ld",
+                key_of(o, m->name), original_of(o, m));
     text_printf(&w->parts[PART_PARAMS], "    param(\"%s\", { %s", m->name,
                 is_switch ? "false, true" : "");
     if (!is_switch) add_values(o, m, &w->parts[PART_PARAMS]);

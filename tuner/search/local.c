@@ -51,5 +51,5 @@ static kw_status next(search *s, point *out, bool *found) {
 const strategy local_strategy = {
     .name = "local",
     .next = next,
-    .uses_hints = true,
+    .learns = true,
 };

@@ -167,5 +167,5 @@ const strategy model_strategy = {
     .state_bytes = sizeof(model_state),
     .next = next,
     .free_state = free_state,
-    .uses_hints = true,
+    .learns = true,
 };

@@ -1,5 +1,6 @@
 #include "tuner/search/search.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum { MOST_LISTED = 250000, PATIENCE = 60 };
 
 // A gain smaller than this is not worth searching on for.
 static const double worthwhile = 0.02;
+static const double faint_hope = 0.1;
 
 extern const strategy model_strategy, local_strategy, random_strategy, exhaustive_strategy;
 
@@ -126,11 +128,12 @@ void search_tell(search *s, const point *p, double ms) {
 }
 
 void search_hint(search *s, const point *p, bool always) {
-  if (always || (s->strategy->uses_hints && is_own(s, p))) APPEND(s->hints, s->hint_count, *p);
+  if (always || (s->strategy->learns && is_own(s, p))) APPEND(s->hints, s->hint_count, *p);
 }
 
-// The search has gone on for as long without a worthwhile gain as it took to make the last one.
-static bool has_settled(const search *s) {
+// A search settles once it has gone on for as long without a worthwhile gain as it took to make the
+// last one. This is the part of that stretch that is still ahead.
+static double patience_left(const search *s) {
   size_t last_gain = 0, told = 0;
   double level = 0;
   for (; told < s->count && !s->trials[told].pending; told++) {
@@ -140,7 +143,12 @@ static bool has_settled(const search *s) {
       last_gain = told + 1;
     }
   }
-  return told >= last_gain + PATIENCE && told >= 2 * last_gain;
+  return fmax(0, 1 - (double)(told - last_gain) / fmax(PATIENCE, (double)last_gain));
+}
+
+double search_hope(const search *s, bool may_settle) {
+  if (s->size >= 0 && (double)s->count >= s->size) return 0;
+  return fmax(patience_left(s), may_settle && !s->strategy->runs_to_end ? 0 : faint_hope);
 }
 
 static bool value_was_tried(const search *s, size_t branch, size_t param, uint16_t value) {
@@ -173,7 +181,7 @@ kw_status search_next(search *s, bool may_settle, point *out, bool *found) {
     *found = !search_tried(s, out);
   }
   if (!*found && !s->hints_only) {
-    const bool settled = may_settle && !s->strategy->runs_to_end && has_settled(s);
+    const bool settled = may_settle && !s->strategy->runs_to_end && patience_left(s) == 0;
     TRY(settled ? try_unseen_value(s, out, found) : s->strategy->next(s, out, found));
   }
   if (*found) trial_at(s, out);

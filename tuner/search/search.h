@@ -22,8 +22,8 @@ typedef struct {
   // Picks a valid point that has not been tried, or finds that it knows of none.
   kw_status (*next)(search *s, point *out, bool *found);
   void (*free_state)(void *state);  // may be NULL
-  bool uses_hints;                  // starts from the points given to search_hint
-  bool runs_to_end;                 // does not stop by itself while points are left
+  bool learns;       // its picks depend on the times so far, so it starts from the hints
+  bool runs_to_end;  // does not stop by itself while points are left
 } strategy;
 
 struct search {
@@ -65,6 +65,8 @@ void search_hint(search *s, const point *p, bool always);
 kw_status search_next(search *s, bool may_settle, point *out, bool *found);
 // Gives the time of a point, or 0 if it failed. It need not have come from search_next.
 void search_tell(search *s, const point *p, double ms);
+// From 1, just after a worthwhile gain, down to 0 where search_next would end the search.
+double search_hope(const search *s, bool may_settle);
 
 // For strategies.
 

@@ -5,7 +5,9 @@
 
 #include <jansson.h>
 
+#include "tuner/cli/format.h"
 #include "tuner/tune/agenda.h"
+#include "tuner/tune/prospects.h"
 #include "tuner/tune/tuning.h"
 
 typedef struct {
@@ -15,11 +17,19 @@ typedef struct {
   tuning_options options;
   pool pool;
   double deadline;
-  json_t *results;  // gets an object for each shape; if NULL, summaries are printed
+  bool weighs;       // part of the time is kept for the shapes where a gain is likely
+  bool begins_all;   // even past the deadline
+  bool prints_each;  // shape's summary, to standard output
+  json_t *results;   // an array, which gets an object for each shape that is begun
 
-  size_t begun, winners;  // counts of the agenda's shapes
+  prospect *prospects;  // likewise
+  figure started_at;
 } campaign;
 
 kw_status campaign_run(campaign *c);
+
+// For visits.c.
+tuning campaign_tuning(campaign *c, const agenda_item *item, const gen_problem *problem,
+                       double deadline);
 
 #endif

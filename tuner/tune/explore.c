@@ -100,7 +100,7 @@ static void tell(explorer *e) {
 
 // The more points are out at once, the less each choice knows; so a small budget gets few.
 static size_t most_out(const tuning *t) {
-  const bool learns = t->options->strategy->uses_hints;
+  const bool learns = t->options->strategy->learns;
   return learns && t->options->trials ? t->options->trials / 6 + 1 : SIZE_MAX;
 }
 
@@ -110,7 +110,7 @@ static size_t job_size(const explorer *e) {
   if (!t->pool->device->is_cpu) return 1;
   const double workers = (double)t->pool->workers;
   if (t->guest_count) return (size_t)ceil((double)t->guest_count / workers);
-  double size = t->options->strategy->uses_hints ? fmax(2, 10 / workers) : JOB_MOST_ITEMS;
+  double size = t->options->strategy->learns ? fmax(2, 10 / workers) : JOB_MOST_ITEMS;
   size = fmin(size, ceil((double)most_out(t) / workers));
   const double left = t->options->trials   ? (double)t->options->trials - (double)t->ledger.count
                       : t->search.size > 0 ? t->search.size - (double)t->search.count

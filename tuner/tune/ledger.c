@@ -24,7 +24,7 @@ static bool still_counts(const ledger *l, const db_trial *trial) {
 // serves as the reference, editing it should not cost the other variants their times, and a winner
 // is verified again in any case; only those that were found wrong get another hearing. A failure at
 // another shape can be mended by an edit that changes nothing at this one, so any edit reopens it.
-kw_status ledger_open(ledger *l, const gen_problem *problem, bool fresh) {
+kw_status ledger_open(ledger *l, const gen_problem *problem, const char *since) {
   gen_variant reference;
   TRY(gen_variant_reference(l->template, problem->shape, &reference));
   l->wrong_basis =
@@ -38,9 +38,9 @@ kw_status ledger_open(ledger *l, const gen_problem *problem, bool fresh) {
   l->whole_basis = hash_to_name(whole);
   l->edition = gen_template_edition(l->template);
   size_t count = 0;
-  if (!fresh) TRY(db_trials(l->database, &l->key, l->conditions, &l->memory, &l->earlier, &count));
+  if (since) TRY(db_trials(l->database, &l->key, l->conditions, &l->memory, &l->earlier, &count));
   for (size_t i = 0; i < count; i++) {
-    if (!still_counts(l, &l->earlier[i])) continue;
+    if (!still_counts(l, &l->earlier[i]) || strcmp(l->earlier[i].tuned_at, since) < 0) continue;
     index_put(&l->earlier_by_variant, hash_string(0, l->earlier[i].variant), l->earlier_count);
     l->earlier[l->earlier_count++] = l->earlier[i];
   }

@@ -40,8 +40,9 @@ typedef struct {
   arena memory;
 } ledger;
 
-// Reads the stored trials, unless `fresh`. Call ledger_close whatever the outcome.
-kw_status ledger_open(ledger *l, const gen_problem *problem, bool fresh);
+// Reads the trials stored from the time `since` on: all for "", and none for NULL. Call
+// ledger_close whatever the outcome.
+kw_status ledger_open(ledger *l, const gen_problem *problem, const char *since);
 void ledger_close(ledger *l);
 
 // The entry of the variant that a valid configuration generates. One that is new and not `known`

@@ -101,6 +101,7 @@ static kw_status resume(const pool *p, pool_slot *slot) {
 }
 
 void pool_assign(pool *p, const gen_template *t, const supplies *data) {
+  if (p->template == t) return;
   pool_shrink(p, 0);
   p->template = t;
   p->data = data;

@@ -43,7 +43,7 @@ typedef struct {
   pool_slot slots[MOST_WORKERS];
 } pool;
 
-// Stops the workers. Those that follow work on this template.
+// Stops the workers, if they were another template's. Those that follow work on this one.
 void pool_assign(pool *p, const gen_template *t, const supplies *data);
 // Starts the workers now, so that they are ready sooner.
 kw_status pool_start(pool *p);

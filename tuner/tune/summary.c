@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "generator/variant.h"
 #include "tuner/cli/format.h"
+#include "tuner/measure/roofline.h"
 #include "tuner/support/system.h"
 #include "tuner/tune/blame.h"
 
@@ -70,7 +72,31 @@ void summary_print(const tuning *t) {
   fflush(stdout);
 }
 
-json_t *summary_json(const tuning *t) {
+void summary_print_line(const tuning *t) {
+  const tally n = count(&t->ledger);
+  if (t->winner == NO_ENTRY) {
+    fputs("  no winner", stderr);
+  } else {
+    fprintf(stderr, "  %s, %s over the default", format_ms(t->time.ms).text,
+            format_gain(t->default_ms, t->time.ms).text);
+  }
+  fprintf(stderr, "; %zu variants tried, %zu failed\n", n.tried, n.failed);
+}
+
+kw_status summary_winner(const tuning *t, json_t **out) {
+  const tally n = count(&t->ledger);
+  db_winner figures = tuning_figures(t, t->winner);
+  figures.trials = n.tried;
+  figures.failures = n.failed;
+  *out = json_winner(&figures);
+  gen_variant v = {0};
+  if (figures.config) TRY(gen_variant_create(t->template, t->problem->shape, figures.config, &v));
+  const double launches = gen_variant_launches(&v);
+  gen_variant_free(&v);
+  return roofline_add(t->database, &figures, t->template, launches, *out);
+}
+
+kw_status summary_json(const tuning *t, json_t **out) {
   const tally n = count(&t->ledger);
   json_t *statuses = json_object(), *failures = json_array();
   for (int status = 0; status < TRIAL_STATUS_COUNT; status++) {
@@ -83,15 +109,12 @@ json_t *summary_json(const tuning *t) {
                                     (json_int_t)n.counts[status], "config", json_parsed(e->config),
                                     "detail", json_text(e->detail)));
   }
-  db_winner figures = tuning_figures(t, t->winner);
-  figures.trials = n.tried;
-  figures.failures = n.failed;
-  json_t *result = json_winner(&figures);
+  const kw_status status = summary_winner(t, out);
   json_object_update_new(
-      result, json_pack("{sI so sf sb so so}", "measured", (json_int_t)n.measured, "variants",
-                        json_count(t->search.size), "seconds", now() - t->started, "noisy",
-                        t->time.spread > noisy_spread, "statuses", statuses, "failures", failures));
-  return result;
+      *out, json_pack("{sI so sf sb so so}", "measured", (json_int_t)n.measured, "variants",
+                      json_count(t->search.size), "seconds", now() - t->started, "noisy",
+                      t->time.spread > noisy_spread, "statuses", statuses, "failures", failures));
+  return status;
 }
 
 void summary_warn(const tuning *t) {

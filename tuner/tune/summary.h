@@ -7,7 +7,11 @@
 #include "tuner/tune/tuning.h"
 
 void summary_print(const tuning *t);
-json_t *summary_json(const tuning *t);
+// The gist, to standard error.
+void summary_print_line(const tuning *t);
+// These set `*out` whatever the outcome. The second has only the fields of a winner.
+kw_status summary_json(const tuning *t, json_t **out);
+kw_status summary_winner(const tuning *t, json_t **out);
 // On standard error, what should make a reader doubt the result.
 void summary_warn(const tuning *t);
 

@@ -123,7 +123,8 @@ kw_status tuning_run(tuning *t) {
   p->best_ms = p->verified_ms = 0;
   pool_shrink(p, p->workers);
   TRY(pool_start(p));
-  TRY(ledger_open(&t->ledger, t->problem, t->options->fresh && !t->guest_count));
+  const bool is_fresh = t->options->fresh && !t->guest_count;
+  TRY(ledger_open(&t->ledger, t->problem, is_fresh ? t->trials_since : ""));
   TRY(tuning_prepare(t));
   bool ready;
   TRY(try_reference(t, &ready));

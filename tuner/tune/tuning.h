@@ -27,7 +27,8 @@ typedef struct {
   // only if one of them beats the stored winner.
   const char *const *guests;
   size_t guest_count;
-  bool measures_limits;  // even if the device's are stored
+  bool measures_limits;      // even if the device's are stored
+  const char *trials_since;  // with `fresh`: stored trials count from this time on; may be NULL
 
   double started, search_deadline;
   double build_seconds, verify_seconds;  // what the reference took, as a guide to the rest

@@ -1,6 +1,7 @@
 """The benchmark's problems and their targets. A kernel's file has its data, its right answer and its peers."""
 
 from .argmin import Argmin
+from .base import Problem
 from .clip import Clip
 from .conv2d import Conv2d
 from .fir import Fir
@@ -13,6 +14,8 @@ from .slope import Slope
 from .transpose import Transpose
 
 KI, MI = 1 << 10, 1 << 20
+
+BY_KERNEL = {kind.__name__.lower(): kind for kind in Problem.__subclasses__()}
 
 ON_GPU = [
     Fir(1_200_000, 58, targets={"peer": 7}),
@@ -30,14 +33,14 @@ ON_GPU = [
     Transpose(8191, 8193, targets={"limit": 0.80}),
     Gather(64 * MI, 1024, targets={"limit": 0.90}),
     Clip(64 * MI, targets={"limit": 0.80, "unfused": 3}),
-    Gemv(8192, targets={"peer": 1.1}),
-    Gemv(8192, trans=True, targets={}),
+    Gemv(8192, 8192, targets={"peer": 1.1}),
+    Gemv(8192, 8192, "yes"),
     Gemm(4096, 4096, 4096, targets={"cuBLAS": 0.9, "CLBlast": 1.15}),
     Gemm(1024, 1024, 1024, targets={"cuBLAS": 0.85}),
     Gemm(4001, 3999, 4003, targets={"square": 0.8}),
     Gemm(4096, 4096, 4096, "tf32x3", targets={"cuBLAS": 1}),
     Gemm(4001, 3999, 4003, "tf32x3", targets={"square": 0.8}),
-    Gemm(4096, 4096, 4096, "tf32", targets={}),
+    Gemm(4096, 4096, 4096, "tf32"),
     Conv2d(8192, 3, targets={"limit": 0.85}),
     Conv2d(8192, 7, targets={"limit": 0.75}),
     Conv2d(8192, 15, targets={"limit": 0.70}),
@@ -51,8 +54,22 @@ ON_CPU = [
     Recurrent(1024, 200, targets={"peer": 1.3}),
     Reduce(64 * MI, targets={"limit": 0.85}),
     Transpose(8192, 8192, targets={"limit": 0.60}),
-    Gemv(8192, targets={"limit": 0.90}),
-    Gemv(8192, trans=True, targets={}),
+    Gemv(8192, 8192, targets={"limit": 0.90}),
+    Gemv(8192, 8192, "yes"),
     Gemm(1024, 1024, 1024, targets={"OpenBLAS": 0.85}),
     Conv2d(2048, 7, targets={"limit": 0.50}),
+]
+# Odd, skinny or tiny, on every device.
+UNFRIENDLY = [
+    Fir(100_003, 501),
+    Argmin(1_000_003, 3),
+    Slope(10_007),
+    Recurrent(301, 99),
+    Reduce(7, 1_000_003),
+    Transpose(1_000_003, 3),
+    Gather(1_000_003, 10_000_019),
+    Clip(10_007),
+    Gemv(1_000_003, 7),
+    Gemm(17, 4099, 1001),
+    Conv2d(131, 5),
 ]

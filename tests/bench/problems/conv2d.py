@@ -8,25 +8,27 @@ from .base import Problem
 
 @dataclass
 class Conv2d(Problem):
-    side: int
-    taps: int
+    """A square image and a square filter."""
+
+    rows: int
+    frows: int
 
     def shape(self):
-        return f"rows={self.side},cols={self.side},frows={self.taps},fcols={self.taps}"
+        return f"rows={self.rows},cols={self.rows},frows={self.frows},fcols={self.frows}"
 
     def work(self):
-        return 8 * self.side**2, 2 * (self.side * self.taps) ** 2
+        return 8 * self.rows**2, 2 * (self.rows * self.frows) ** 2
 
     def arrays(self, random):
-        image, weights = (2 * random.random((n, n), np.float32) - 1 for n in (self.side, self.taps))
+        image, weights = (2 * random.random((n, n), np.float32) - 1 for n in (self.rows, self.frows))
         return [image, weights, np.full_like(image, np.nan)]
 
     def check(self, arrays, buffers):
-        padded, out = np.pad(arrays[0], self.taps // 2), buffers[2].read()
+        padded, out = np.pad(arrays[0], self.frows // 2), buffers[2].read()
         assert np.isfinite(out).all()
-        for r in np.linspace(0, self.side - 1, 101).astype(int):
-            rows = (np.correlate(padded[r + i], weights.astype(float)) for i, weights in enumerate(arrays[1]))
-            np.testing.assert_allclose(out[r], sum(rows), rtol=0, atol=2e-7 * self.taps**2)
+        for r in np.linspace(0, self.rows - 1, 101).astype(int):
+            parts = (np.correlate(padded[r + i], weights.astype(float)) for i, weights in enumerate(arrays[1]))
+            np.testing.assert_allclose(out[r], sum(parts), rtol=0, atol=2e-7 * self.frows**2)
 
     def cpu_peers(self, image, weights, out):
         ndimage = optional("scipy.ndimage")
@@ -36,7 +38,7 @@ class Conv2d(Problem):
         peers = {}
         if torch := cuda_torch():
             ti, tw = (torch.from_numpy(a).cuda()[None, None] for a in arrays[:2])
-            peers["cuDNN"] = on_torch(lambda: torch.conv2d(ti, tw, padding=self.taps // 2))
+            peers["cuDNN"] = on_torch(lambda: torch.conv2d(ti, tw, padding=self.frows // 2))
         if ndimage := optional("cupyx.scipy.ndimage"):
             on_gpu = list(map(optional("cupy").asarray, arrays))
             peers["CuPy"] = on_cupy(lambda: ndimage.correlate(*on_gpu, mode="constant"))

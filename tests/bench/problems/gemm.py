@@ -24,7 +24,7 @@ class Gemm(Problem):
     error: float = 0
 
     def shape(self):
-        return f"m={self.m},n={self.n},k={self.k},math={self.math}"
+        return f"m={self.m},n={self.n},k={self.k}" + f",math={self.math}" * (self.math != "exact")
 
     @property
     def has_limit(self):

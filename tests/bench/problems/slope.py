@@ -7,20 +7,21 @@ from .base import Problem
 
 @dataclass
 class Slope(Problem):
-    """A window starts at each sample, and is 500 to 1500 long."""
+    """A window starts at each sample, and is from half to one and a half times `width` long."""
 
     n: int
+    width: int = 1000
     bandwidth = "read"
 
     def shape(self):
-        return f"n={self.n},windows={self.n}"
+        return f"n={self.n},windows={self.n}" + f",width={self.width}" * (self.width != 1000)
 
     def work(self):
         return 32 * self.n, 0
 
     def arrays(self, random):
         lo = np.arange(self.n)
-        hi = np.minimum(lo + random.integers(500, 1501, self.n) - 1, self.n - 1)
+        hi = np.minimum(lo + random.integers(self.width // 2, 3 * self.width // 2 + 1, self.n) - 1, self.n - 1)
         time = 1.7e9 + 1e-3 * (lo + 0.5 * random.random(self.n))
         return [time, random.random(self.n), np.stack([lo, hi], 1).astype(np.int32), np.full(self.n, np.nan)]
 
