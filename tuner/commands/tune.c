@@ -102,7 +102,7 @@ static kw_status tune_all(campaign *c, const context *where) {
                          json_text(where->db_path.data), "interrupted", interrupt_count() > 0,
                          "results", c->results));
   } else if (!c->prints_each) {
-    overview_print(c->results, now() - started);
+    overview_print(c->results, c->agenda.count, now() - started);
   }
   return status ? status : judge(c);
 }

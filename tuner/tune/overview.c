@@ -20,7 +20,7 @@ static void add_row(table *t, const json_t *result) {
   text_free(&tried);
 }
 
-void overview_print(const json_t *results, double seconds) {
+void overview_print(const json_t *results, size_t shapes, double seconds) {
   table t = {.alignment = "llrrrrrr"};
   TABLE_ROW(&t, "kernel", "shape", "time", "vs default", "vs reference", "of limit", "tried/failed",
             "tuned for");
@@ -39,7 +39,7 @@ void overview_print(const json_t *results, double seconds) {
   }
   table_print(&t, "");
   printf("\nIn %s, %zu of %zu shapes got a winner.", format_seconds(seconds).text, winners,
-         json_array_size(results));
+         shapes);
   if (compared)
     printf(" Their mean gain over the defaults is %s.",
            format_gain(exp(log_gains / (double)compared), 1).text);

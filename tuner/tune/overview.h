@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-// Prints a campaign's results to standard output.
-void overview_print(const json_t *results, double seconds);
+// Prints a campaign's results to standard output. `shapes` counts those that were not begun too.
+void overview_print(const json_t *results, size_t shapes, double seconds);
 
 #endif

@@ -80,7 +80,7 @@ void summary_print_line(const tuning *t) {
     fprintf(stderr, "  %s, %s over the default", format_ms(t->time.ms).text,
             format_gain(t->default_ms, t->time.ms).text);
   }
-  fprintf(stderr, "; %zu variants tried, %zu failed\n", n.tried, n.failed);
+  fprintf(stderr, "; %zu tried, %zu failed\n", n.tried, n.failed);
 }
 
 kw_status summary_winner(const tuning *t, json_t **out) {
