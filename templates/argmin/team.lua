@@ -43,7 +43,7 @@ return {
   },
   default = function(s)
     local vector, unroll = s.cols >= 4 and 16 // sizeof(s.type) or 1, s.cols >= 16 and 2 or 1
-    return { group = 256, steps = 2, items = 2048, unroll = unroll, vector = vector }
+    return { group = 256, steps = s.cols > 32 and 2 or 1, items = 2048, unroll = unroll, vector = vector }
   end,
 
   specialize = function(p, s, device)

@@ -42,8 +42,10 @@ return {
   ),
   default = function(s, device)
     local p = sweeps.default(s.type, 1 << 20, device)
-    if device.is_cpu then
-      p.tile, p.streams, p.unroll, p.prefetch = 1 << 14, 1, 1, s.width == 1 and p.prefetch or 0
+    if device.is_cpu and s.width == 1 then
+      p.tile, p.streams, p.unroll = 1 << 14, 1, 1
+    elseif device.is_cpu then
+      p.tile, p.streams, p.unroll, p.prefetch = 1 << 15, 2, 2, 0
     else
       p.tile, p.unroll = 512 * p.vector, 2
     end

@@ -34,6 +34,10 @@ return {
     p.vector = numbers.at_most(WIDTHS, math.min(s.n, device.is_cpu and 16 or 16 // sizeof(s.type)))
     p.lanes = numbers.at_most(LANES, math.min(p.group, s.m < 64 and 256 or 32, (2 * s.n - 1) // p.vector))
     p.split = shared.split_for(s, strips(p, s), 8 * device.units, 16 * p.group // p.lanes)
+    -- Where narrow strips and large groups fill a GPU without a split, they save its second launch.
+    local whole = { group = 1024, vector = p.vector, unroll = 4, lanes = 8, split = 1 }
+    local fills = s.m >= 2048 and strips(whole, s) >= 0.9 * device.units
+    if device.is_gpu and device.max_group >= 1024 and fills then return whole end
     return p
   end,
 

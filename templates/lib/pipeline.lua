@@ -108,9 +108,10 @@ function pipeline.template(spec)
       end
     ),
     default = function(s, device)
-      local p = sweeps.default("f32", 1 << 20, device)
+      -- A CPU's registers have to hold the widened sums too.
+      local p = sweeps.default(device.is_cpu and "f64" or "f32", 1 << 20, device)
       p.tile = numbers.at_most(TILES, math.max(s[spec.length] / (3 * device.units), 1 << 12))
-      p.unroll = device.is_cpu and 1 or 2
+      p.unroll = 2
       return p
     end,
     specialize = {},

@@ -47,7 +47,8 @@ function sweeps.default(type_name, length, device)
   local vector = numbers.at_most(WIDTHS, math.min(length, 16, vectors.native_width(type_name, device)))
   local unroll = numbers.at_most({ 1, 2, 4 }, length // vector)
   if device.is_cpu then
-    return { group = 1, vector = vector, unroll = unroll, streams = length >= 1024 and 2 or 1, prefetch = 1024 }
+    local streams = length >= 1 << 16 and 4 or length >= 1024 and 2 or 1
+    return { group = 1, vector = vector, unroll = unroll, streams = streams, prefetch = 1024 }
   end
   return { group = 256, access = "strided", vector = math.min(vector, 4), unroll = unroll }
 end

@@ -31,7 +31,7 @@ return {
     end,
   },
   default = function(s)
-    local p = { group = GROUPS[#GROUPS], vector = 16 // sizeof(s.type), unroll = s.neurons >= 16 and 2 or 1 }
+    local p = { group = GROUPS[#GROUPS], vector = 2, unroll = 1 }
     for i = #GROUPS, 1, -1 do
       if GROUPS[i] >= s.neurons then p.group = GROUPS[i] end
     end

@@ -30,9 +30,9 @@ return {
   },
   default = function(s, device)
     local vector = math.min(8, vectors.native_width(s.type, device))
-    local tile = numbers.at_most(TILES, math.min(8 * vector, s.neurons))
+    local tile = numbers.at_most(TILES, math.min(16 * vector, s.neurons))
     local split = numbers.at_most(SPLITS, math.min(device.units / s.batch, s.neurons ^ 2 / (1 << 20)))
-    local skip = s.activation == "tanh" and "none" or "zero"
+    local skip = ({ step = "unchanged", relu = "zero", tanh = "none" })[s.activation]
     local prefetch = device.is_cpu and skip ~= "none" and s.neurons > 384 and 8 or 0
     return { tile = tile, vector = vector, skip = skip, split = split, prefetch = prefetch }
   end,

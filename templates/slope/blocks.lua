@@ -36,7 +36,9 @@ return {
   default = function(s, device)
     local tile = numbers.at_most(TILES, s.width // 2 + 12)
     if device.is_cpu then return { group = 32, tile = tile, leaf = 8, lanes = 1 } end
-    return { group = 128, tile = tile, leaf = 4, lanes = tile // 4 }
+    -- A GPU needs some tens of tiles for each compute unit.
+    tile = numbers.at_most(TILES, math.min(tile, math.max(128, s.n // (48 * device.units))))
+    return { group = tile > 128 and 128 or 64, tile = tile, leaf = 4, lanes = tile // 4 }
   end,
 
   specialize = {},

@@ -17,7 +17,7 @@ return {
     function(p, _, device) return device.is_cpu or p.vector <= 2 end,
   },
   default = function(s, device)
-    if not device.is_cpu then return { group = 128, unroll = 4 } end
+    if not device.is_cpu then return { group = 128, vector = 2, unroll = 4 } end
     local group = s.windows >= 256 * device.units and 32 or 1
     return { group = group, vector = math.min(8, vectors.native_width("f64", device)) }
   end,

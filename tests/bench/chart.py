@@ -46,7 +46,9 @@ def panel(title, rows, top):
 
 def chart():
     page, top = (DOCS / "performance.md").read_text(), 50
-    parts = [text(10, 20, "How many times as fast as the best peer (bars) and the plain kernel (circles), on a log scale")]
+    parts = [
+        text(10, 20, "How many times as fast as the best peer (bars) and the plain kernel (circles), on a log scale")
+    ]
     for device in ("GPU", "CPU"):
         rows = list(rows_of(re.search(rf"^### {device}\n(.*?)^##", page, re.MULTILINE | re.DOTALL)[1]))
         parts += panel(device, rows, top)

@@ -22,7 +22,7 @@ def compare(rig, problem, shape, rounds):
     assert [plans[name].info("origin") for name in ("tuned", "default")] == ["tuned", "default"]
     plans["first"](1)
     problem.check(arrays, buffers)
-    return plans["first"].info("origin"), time_in_turn(plans, rounds, 0.01)
+    return plans["first"].info("origin"), time_in_turn(plans, rounds)
 
 
 def run(rig, options):

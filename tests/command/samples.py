@@ -51,7 +51,9 @@ class Samples(PageTest):
 
     def cmake(self, fragment):
         (self.folder / "app").mkdir()
-        opening = "cmake_minimum_required(VERSION 3.18)\nproject(app C)\nadd_executable(app ../runtime/examples/filter.c)\n"
+        opening = (
+            "cmake_minimum_required(VERSION 3.18)\nproject(app C)\nadd_executable(app ../runtime/examples/filter.c)\n"
+        )
         self.write("app/CMakeLists.txt", f"{opening}{fragment}target_link_libraries(app PRIVATE m)\n")
         return self.shell(f"cd app; cmake -B b -Dkwhet_url={self.repository()}; cmake --build b -j2; b/app")
 
@@ -110,7 +112,6 @@ class Samples(PageTest):
         self.follow("docs/fleets.md", sh=lambda code: self.shell(code) if has_cluster or "sbatch" not in code else "")
         if not has_cluster:
             self.skipTest("all ran but the job array, which needs Slurm")
-
 
 
 unittest.main()

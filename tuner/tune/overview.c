@@ -38,8 +38,7 @@ void overview_print(const json_t *results, size_t shapes, double seconds) {
     log_gains += log(default_ms / ms);
   }
   table_print(&t, "");
-  printf("\nIn %s, %zu of %zu shapes got a winner.", format_seconds(seconds).text, winners,
-         shapes);
+  printf("\nIn %s, %zu of %zu shapes got a winner.", format_seconds(seconds).text, winners, shapes);
   if (compared)
     printf(" Their mean gain over the defaults is %s.",
            format_gain(exp(log_gains / (double)compared), 1).text);

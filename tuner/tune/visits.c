@@ -69,7 +69,8 @@ kw_status visits_pay(campaign *c, const agenda_item *items, size_t count, double
   }
   if (!status && paid < owed && !interrupt_count()) {
     fprintf(stderr,
-            "kwhet: warning: the time ran out before neighbours' winners were tried at %zu of the shapes of %s\n",
+            "kwhet: warning: the time ran out before neighbours' winners were tried at %zu of the "
+            "shapes of %s\n",
             owed - paid, items->template->name);
   }
   arena_free(&memory);
