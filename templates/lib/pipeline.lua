@@ -111,7 +111,7 @@ function pipeline.template(spec)
       -- A CPU's registers have to hold the widened sums too.
       local p = sweeps.default(device.is_cpu and "f64" or "f32", 1 << 20, device)
       p.tile = numbers.at_most(TILES, math.max(s[spec.length] / (3 * device.units), 1 << 12))
-      p.unroll = 2
+      p.unroll = math.min(2, 32 // (p.vector * (p.streams or 1)))
       return p
     end,
     specialize = {},

@@ -174,31 +174,35 @@ size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
   return bytes;
 }
 
-static void check_defaults_of(gen_template *t, const char *format, unsigned most_bits) {
+static void check_defaults_on(const device_info *device, const char *name, const char *format, unsigned most_bits) {
+  gen_template t = {0};
+  assert_ok(catalog_load(name, NULL, device, &t));
   for (size_t i = 0; i < sample_count(40); i++) {
     size_t sizes[3];
     for (size_t k = 0; k < 3; k++) sizes[k] = 1 + random_below(1ULL << random_below(most_bits + 1));
     char shape[200];
     snprintf(shape, sizeof shape, format, sizes[0], sizes[1], sizes[2]);
     gen_variant variant = {0};
-    const kw_status status = gen_variant_create(t, shape, "{}", &variant);
+    const kw_status status = gen_variant_create(&t, shape, "{}", &variant);
     if (status && status != KW_UNSUPPORTED) STOP("at %s: %s", shape, error_text());
     gen_variant_free(&variant);
+    if (status && !gen_variant_default(&t, shape, &variant))
+      STOP("at %s, the default breaks a constraint and becomes %s", shape, variant.config);
   }
+  gen_template_close(&t);
 }
 
 void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
   if (rig.simulated) return;
-  check_defaults_of(t, format, most_bits);
   device_info gpu = paper_device();
   gpu.units = 132;
   gpu.compute_capability = 90;
   gpu.max_group = 1024;
   gpu.local_bytes = 48 << 10;
-  gen_template on_gpu = {0};
-  assert_ok(catalog_load(t->name, NULL, &gpu, &on_gpu));
-  check_defaults_of(&on_gpu, format, most_bits);
-  gen_template_close(&on_gpu);
+  check_defaults_on(&gpu, t->name, format, most_bits);
+  device_info cpu = rig.device;
+  for (cpu.vector_bytes = 16; cpu.vector_bytes <= 64; cpu.vector_bytes *= 2)
+    check_defaults_on(&cpu, t->name, format, most_bits);
 }
 
 double random_real(void) {

@@ -14,6 +14,7 @@ static const char *outcome(const char *content, const char *type, const char *pi
   text_free(&shown);
   kw_status status = data_file_open(&f, formatted("%s%s", write_file("t", content), picks));
   f.request.decimal = how.decimal;
+  f.request.header = how.header;
   f.request.may_be_vector = how.may_be_vector;
   if (!status) status = data_file_read(&f, &a);
   for (size_t i = 0; !status && i < a.count; i++) {
@@ -92,6 +93,30 @@ TEST(columns_are_picked_by_name_or_number) {
   assert_has(outcome("x,x\n1,2\n", "f64", ":x", vector), "are both called 'x'");
 }
 
+TEST(a_header_of_numbers_is_settled_by_the_user) {
+  static const char *const tables[] = {"Run 12\n0.0 1.5\n0.1 2\n", "time,450\n0,1.5\n1,2\n",
+                                       ",0\n0,1.5\n1,2\n", "0,1\n7,1.5\n8,2\n",
+                                       "name,2020,2021\na,1.5,7\nb,2,8\n"};
+  for (size_t i = 0; i < COUNT_OF(tables); i++) {
+    assert_has(outcome(tables[i], "f64", ":2", vector), "t:1: the line is ambiguous");
+    assert_string_equal(outcome(tables[i], "f64", ":2", (table_request){.header = HEADER_YES}), "1.5,2;");
+  }
+  assert_string_equal(outcome(tables[1], "f64", ":2", (table_request){.header = HEADER_NO}), "450,1.5,2;");
+  assert_string_equal(outcome("a,b\n0,1\n2.5,3\n", "f64", "", (table_request){.header = HEADER_YES}), "0,1;2.5,3;");
+  assert_string_equal(outcome("0,1,2\n3,4,5\n", "f64", "", matrix), "0,1,2;3,4,5;");
+}
+
+TEST(a_column_is_not_read_against_the_evidence_of_the_others) {
+  assert_has(outcome("id,v\n#17,10\nA,5\n", "f64", ":v", vector), "t:2: column 1 is ambiguous");
+  assert_has(outcome("/a,1\n//srv/a,2\n", "f64", ":2", vector), "t:2: column 1 is ambiguous");
+  assert_string_equal(outcome("\"#17\",10\n# B,7\nA,5\n", "f64", ":2", vector), "10,5;");
+  assert_string_equal(outcome("1,10\n#2,7\n3,5\n", "f64", ":2", vector), "10,5;");
+  assert_has(outcome("Results\n1,20\n3,40\n", "f64", ":1", vector), "t:2: column 1 is ambiguous");
+  assert_has(outcome("n;price\n1.234;1,50\n987;2\n", "f64", ":n", vector), "its point could be");
+  assert_has(outcome("n;price\n1,234;1.50\n987;2\n", "f64", ":n", vector), "its comma could be");
+  assert_string_equal(outcome("n;price\n1.125;1,50\n0.5;2\n", "f64", ":n", vector), "1.125,0.5;");
+}
+
 TEST(nothing_doubtful_is_passed_over) {
   static const named_text cases[] = {
       {"1,2,3\n4,5\n", "t:2: the rows are ragged: column 3 is missing"},
@@ -166,6 +191,8 @@ int main(void) {
       cmocka_unit_test(a_vector_is_a_row_or_a_column),
       cmocka_unit_test(a_comma_is_settled_by_the_file_or_by_the_user),
       cmocka_unit_test(columns_are_picked_by_name_or_number),
+      cmocka_unit_test(a_header_of_numbers_is_settled_by_the_user),
+      cmocka_unit_test(a_column_is_not_read_against_the_evidence_of_the_others),
       cmocka_unit_test(nothing_doubtful_is_passed_over),
       cmocka_unit_test(a_row_or_a_file_may_outgrow_the_window),
       cmocka_unit_test(numbers_round_as_the_c_library_rounds_them),

@@ -29,6 +29,7 @@ typedef struct {
   const char *picks[MOST_PICKS];  // columns, by name or by number from 1; none for all
   size_t pick_count;
   char decimal;  // '.', ',' or 0 if the file must show it
+  enum { HEADER_UNSAID, HEADER_YES, HEADER_NO } header;  // of a first line that reads as numbers
   bool may_be_vector;
 } table_request;
 

@@ -1,4 +1,4 @@
-// A column of numbers with decimal commas looks like two columns of whole numbers.
+// Decimal marks. A column of numbers with decimal commas looks like two columns of whole numbers.
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,8 +48,10 @@ kw_status layout_settle_commas(cell_reader *start, const table_request *request)
   free(row.cells);
   if (!is_possible || signs.pairs == 0) return KW_OK;
   const bool is_vector = request->may_be_vector || request->pick_count;
+  // Whoever picks column 1 may see two columns, under a title.
+  const bool is_named = signs.header_cells == 1 && !(request->pick_count && pick_number(request->picks[0]));
   const bool is_shown = signs.has_minus_zero || (signs.header_cells < 2 && signs.has_padding) ||
-                        (signs.header_cells == 1 && is_vector && signs.rows > 1);
+                        (is_named && is_vector && signs.rows > 1);
   if (request->decimal == ',' || is_shown) {
     start->separator = '|';
     return KW_OK;
@@ -60,4 +62,14 @@ kw_status layout_settle_commas(cell_reader *start, const table_request *request)
       "%s:%zu: column 1 is ambiguous: the lines could be single numbers with decimal commas,"
       " or %stwo columns; give --decimal comma or --decimal point",
       r.path, signs.line, signs.pairs < signs.rows ? "ragged rows of " : "");
+}
+
+void layout_note_marks(table_layout *layout) {
+  cell_reader r = layout->data;
+  number n;
+  for (cell c; !cell_next(&r, &c) && !r.ended;) {
+    if (!number_parse(c.start, c.length, element_types, &n) || n.may_be_groups) continue;
+    layout->has_points |= n.mark == '.';
+    layout->has_commas |= n.mark == ',';
+  }
 }

@@ -10,7 +10,7 @@ typedef enum { FORMAT_UNKNOWN, FORMAT_NPY, FORMAT_RAW, FORMAT_TEXT } data_format
 typedef struct {
   data_format format;
   char type[8];           // such as "f16", if the file says; else ""
-  table_request request;  // the caller may set `decimal` and `may_be_vector`
+  table_request request;  // the caller may set `decimal`, `header` and `may_be_vector`
   stream in;
   npy_header header;
   arena memory;

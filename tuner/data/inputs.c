@@ -67,6 +67,8 @@ static kw_status add_input(inputs *in, const char *assignment) {
   input next = {0};
   TRY(split_assignment("--in", assignment, &in->memory, &next.name, &next.given));
   const char *role = json_text_at(entry_named(in->about, "args", next.name), "role");
+  if (!*role && entry_named(in->about, "shape", next.name))
+    return FAIL(KW_INVALID, "'%s' is part of the shape: give --shape %s", next.name, assignment);
   if (!*role || !strcmp(role, "output")) return refuse_name(in, next.name);
   if (inputs_find(in, next.name)) return FAIL(KW_INVALID, "--in gives '%s' twice", next.name);
   next.is_scalar = !strcmp(role, "scalar");
@@ -97,7 +99,7 @@ static kw_status read_scalar(input *x) {
               x->array.type->name, x->given);
 }
 
-static kw_status read_input(inputs *in, input *x, const device_info *device, char decimal) {
+static kw_status read_input(inputs *in, input *x, const device_info *device, const table_request *how) {
   const json_t *arg = entry_named(in->about, "args", x->name), *extent;
   if (!arg) return refuse_name(in, x->name);
   x->array.type = element_type_named(json_text_at(arg, "type"));
@@ -106,7 +108,8 @@ static kw_status read_input(inputs *in, input *x, const device_info *device, cha
   size_t axes = 0, i;
   json_array_foreach(json_object_get(arg, "extents"), i, extent) axes += !is_optional(in, extent);
   x->file.request.may_be_vector = axes <= 1;
-  x->file.request.decimal = decimal;
+  x->file.request.decimal = how->decimal;
+  x->file.request.header = how->header;
   TRY(data_file_read(&x->file, &x->array));
   if (x->array.has_named_columns && axes <= 1) {
     fprintf(stderr, "kwhet: warning: all %zu columns go into '%s'; FILE:COLUMN picks one\n",
@@ -139,14 +142,14 @@ static kw_status check_fit(const inputs *in) {
 
 // The types come first, so that text can be read straight into them.
 static kw_status read_all(inputs *in, gen_template *t, const device_info *device,
-                          const char *partial, char decimal, text shapes[2]) {
+                          const char *partial, const table_request *how, text shapes[2]) {
   gen_array arrays[GEN_MOST_ARGS];
   for (input *x = in->all; x < in->all + in->count; x++) {
     if (!x->is_scalar) TRY(data_file_open(&x->file, x->given));
   }
   TRY(gen_shape_choose(t, partial, arrays, list_arrays(in, arrays), &shapes[0]));
   TRY(describe(t, text_string(&shapes[0]), &in->about));
-  for (input *x = in->all; x < in->all + in->count; x++) TRY(read_input(in, x, device, decimal));
+  for (input *x = in->all; x < in->all + in->count; x++) TRY(read_input(in, x, device, how));
   TRY(gen_shape_infer(t, partial, arrays, list_arrays(in, arrays), &shapes[1]));
   TRY(gen_problem_create(t, text_string(&shapes[1]), &in->problem));
   return check_fit(in);
@@ -155,8 +158,10 @@ static kw_status read_all(inputs *in, gen_template *t, const device_info *device
 kw_status inputs_read(inputs *in, gen_template *t, const device_info *device,
                       const invocation *given, bool need_all) {
   static const char *const marks[] = {"", "point", "comma", NULL};
+  static const char *const answers[] = {"", "yes", "no", NULL};
   const char *partial = option_text(given, "--shape"), *assignment;
-  size_t mark = 0;
+  size_t mark = 0, header = HEADER_UNSAID;
+  TRY(option_choice(given, "--header", answers, &header));
   TRY(option_choice(given, "--decimal", marks, &mark));
   if (!partial) partial = "";
   TRY(describe(t, partial, &in->about));
@@ -164,7 +169,8 @@ kw_status inputs_read(inputs *in, gen_template *t, const device_info *device,
     TRY(add_input(in, assignment));
   if (need_all) TRY(check_complete(in, t));
   text shapes[2] = {0};
-  const kw_status status = read_all(in, t, device, partial, "\0.,"[mark], shapes);
+  const table_request how = {.decimal = "\0.,"[mark], .header = (unsigned)header};
+  const kw_status status = read_all(in, t, device, partial, &how, shapes);
   text_free(&shapes[0]);
   text_free(&shapes[1]);
   return status;

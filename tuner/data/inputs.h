@@ -10,7 +10,8 @@
 #include "tuner/data/data_file.h"
 
 #define INPUT_OPTIONS(purpose)                                                             \
-  {"--in", "NAME=FILE", purpose ", or NAME=NUMBER; FILE:COLUMN picks a column", true}, {   \
+  {"--in", "NAME=FILE", purpose ", or NAME=NUMBER; FILE:COLUMN picks a column", true}, \
+  {"--header", "yes|no", "whether text starts with a header, where that is made of numbers", false}, {   \
     "--decimal", "point|comma", "the decimal mark of text, where that is ambiguous", false \
   }
 
@@ -30,7 +31,7 @@ typedef struct {
   arena memory;
 } inputs;
 
-// Takes --in, --decimal and --shape. With `need_all`, only outputs may be left out.
+// Takes --in, --header, --decimal and --shape. With `need_all`, only outputs may be left out.
 kw_status inputs_read(inputs *in, gen_template *t, const device_info *device,
                       const invocation *given, bool need_all);
 void inputs_free(inputs *in);

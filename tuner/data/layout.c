@@ -197,6 +197,19 @@ static kw_status refuse_empty(survey *s, cell_reader start) {
               start.is_whole ? "" : " in its first MiB");
 }
 
+// With picks by number or none, the first row of numbers may yet be the header.
+static kw_status settle_header(survey *s) {
+  TRY(check_above(s));
+  if (s->layout->has_header || s->request->header == HEADER_NO) return KW_OK;
+  if (s->request->header == HEADER_UNSAID)
+    return layout_check_first_row(&s->row, s->reader, s->request->pick_count);
+  TRY(advance(s));
+  if (!s->row.count) return FAIL(KW_SYSTEM, "%s has no row below its header", s->reader.path);
+  s->layout->data = s->row.before;
+  s->layout->has_header = true;
+  return KW_OK;
+}
+
 static kw_status find(survey *s) {
   const cell_reader start = s->reader;
   table_layout *layout = s->layout;
@@ -208,7 +221,9 @@ static kw_status find(survey *s) {
   if (s->row.count == 0) return refuse_empty(s, start);
   layout->data = s->row.before;
   layout->has_header = name != NULL;
-  if (!name) TRY(check_above(s));
+  if (!name) TRY(settle_header(s));
+  if (s->request->pick_count) layout_note_marks(layout);
+  if (s->request->pick_count) TRY(layout_check_labels(start, &s->row, layout));
   const cell_row *model = layout->has_header ? &s->above : &s->row;
   layout->least_cells = model->filled;
   layout->most_cells = s->reader.ended && !s->reader.is_whole ? SIZE_MAX : model->count;

@@ -11,6 +11,7 @@ typedef struct {
   // With picks, each row has at least `least_cells`, and fills at most `most_cells`.
   size_t least_cells, most_cells;
   bool has_header;
+  bool has_points, has_commas;  // as sure decimal marks, in any column
 } table_layout;
 
 // `start` has no source. A line is passed over only if it cannot be a row of numbers with a
@@ -20,5 +21,11 @@ kw_status layout_find(cell_reader start, const table_request *request, const ele
 
 // Settles whether lines such as "1,5" are one number or two. If one, it changes the separator.
 kw_status layout_settle_commas(cell_reader *start, const table_request *request);
+void layout_note_marks(table_layout *layout);
+
+// Refuses a first row of numbers, with no header above it, that could itself be one.
+kw_status layout_check_first_row(const cell_row *row, cell_reader after, bool has_picks);
+// If rows start with labels, a line such as "#17,5" is refused: here, or once it is read.
+kw_status layout_check_labels(cell_reader start, const cell_row *first, table_layout *layout);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
   data_array *array;
   size_t rows, width;
   char mark;                   // the decimal mark so far
-  cell doubtful;               // the first number with a comma, while all could be thousands
+  cell doubtful;               // the first number with a mark, while all could be thousands
   uint64_t dates, plain;       // a bit for each of the first columns that has held such a value
   size_t filled, first_empty;  // columns of the present row
 } table_reader;
@@ -26,14 +26,18 @@ static kw_status refuse(const table_reader *t, const cell *c, const char *reason
               c->length > SHOWN ? "..." : "", reason);
 }
 
-// With semicolons between the fields, a comma is decimal by custom.
+// A point is decimal by custom, and so is a comma between semicolons, unless a column says otherwise.
+static bool may_be_groups(const table_layout *layout, char mark) {
+  return mark == '.' ? layout->has_commas : layout->has_points || layout->data.separator != ';';
+}
+
 static kw_status check_mark(table_reader *t, const cell *c, const number *n) {
   if (t->mark && n->mark != t->mark) {
     return refuse(t, c,
                   t->mark == '.' ? "with a comma, but the decimal mark is a point"
                                  : "with a point, but the decimal mark is a comma");
   }
-  if (!t->mark && n->mark == ',' && t->layout.data.separator != ';') t->doubtful = *c;
+  if (!t->mark && may_be_groups(&t->layout, n->mark)) t->doubtful = *c;
   if (!n->may_be_groups) t->doubtful.line = 0;
   t->mark = n->mark;
   return KW_OK;
@@ -111,10 +115,11 @@ static kw_status read_rows(table_reader *t) {
     if (c.ends_row) t->filled = t->first_empty = 0;
   }
   if (!t->doubtful.line) return KW_OK;
+  const char *mark = t->mark == '.' ? "point" : "comma";
   return FAIL(KW_SYSTEM,
-              "%s:%zu: column %zu is ambiguous: its comma could be a decimal mark or separate"
-              " thousands; give --decimal comma, or save it without them",
-              r->path, t->doubtful.line, t->doubtful.column);
+              "%s:%zu: column %zu is ambiguous: its %s could be a decimal mark or separate"
+              " thousands; give --decimal %s, or save it without them",
+              r->path, t->doubtful.line, t->doubtful.column, mark, mark);
 }
 
 kw_status table_read(stream *in, const table_request *request, data_array *out) {

@@ -23,12 +23,20 @@ static const char *past_break(const char *at) {
   return at + 1 + (at[0] == '\r' && at[1] == '\n');
 }
 
-// A spreadsheet's errors start with '#' too, and stand for values.
+static bool has_digit_after(const char *at, char mark) {
+  const char *end = at + strcspn(at, "\r\n");
+  const char *from = memchr(at, mark, (size_t)(end - at));
+  return from && from + strcspn(from, "0123456789\r\n") < end;
+}
+
+// A spreadsheet's errors start with '#' too, and stand for values. It puts quotes around a comment
+// that holds the separator.
 static bool is_comment(const char *at) {
   static const char *const errors[] = {"N/A", "DIV/0", "VALUE!", "NUM!", "REF!", "NAME?", "NULL!"};
   if (at[0] == '%' || (at[0] == '/' && at[1] == '/')) return at[1] == ' ' || at[1] == at[0];
-  at += *at == '"';
-  if (*at != '#') return false;
+  const bool is_quoted = *at == '"';
+  at += is_quoted;
+  if (*at != '#' || (is_quoted && at[1] != ' ' && has_digit_after(at, '"'))) return false;
   for (size_t i = 0; i < COUNT_OF(errors); i++) {
     if (!strncmp(at + 1, errors[i], strlen(errors[i]))) return false;
   }
@@ -70,6 +78,12 @@ static kw_status find_row(cell_reader *r) {
     const char *at = past_blanks(r, r->at);
     if (is_comment(at)) {
       r->comment = at + strspn(at, "\"#%/");
+      if (r->has_labels && *r->comment > ' ' && has_digit_after(at, r->separator)) {
+        return FAIL(KW_SYSTEM,
+                    "%s:%zu: column 1 is ambiguous: it could start a comment or be a row's label;"
+                    " put a space after a comment's mark, or quotes around a label",
+                    r->path, r->line);
+      }
       at += strcspn(at, "\r\n");
     }
     TRY(check_stop(r, at));
