@@ -35,9 +35,14 @@ static void read_back(const data_array *first) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static const table_request requests[] = {
-      {.may_be_vector = true}, {{NULL}},         {{"x"}, 1},       {{"2"}, 1},
-      {{"t", "3"}, 2},         {.decimal = ','}, {.decimal = '.', .header = HEADER_YES}, {{"1"}, 1}};
+  static const table_request requests[] = {{.may_be_vector = true},
+                                           {{NULL}},
+                                           {{"x"}, 1},
+                                           {{"2"}, 1},
+                                           {{"t", "3"}, 2},
+                                           {.decimal = ','},
+                                           {.decimal = '.', .header = HEADER_YES},
+                                           {{"1"}, 1}};
   if (size == 0) return 0;
   data_array a = {&element_types[data[0] / 8 % 10], 1 << 22};
   if (read_table(data + 1, size - 1, &requests[data[0] % 8], &a)) {

@@ -174,7 +174,8 @@ size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
   return bytes;
 }
 
-static void check_defaults_on(const device_info *device, const char *name, const char *format, unsigned most_bits) {
+static void check_defaults_on(const device_info *device, const char *name, const char *format,
+                              unsigned most_bits) {
   gen_template t = {0};
   assert_ok(catalog_load(name, NULL, device, &t));
   for (size_t i = 0; i < sample_count(40); i++) {

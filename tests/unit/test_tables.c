@@ -99,10 +99,13 @@ TEST(a_header_of_numbers_is_settled_by_the_user) {
                                        "name,2020,2021\na,1.5,7\nb,2,8\n"};
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     assert_has(outcome(tables[i], "f64", ":2", vector), "t:1: the line is ambiguous");
-    assert_string_equal(outcome(tables[i], "f64", ":2", (table_request){.header = HEADER_YES}), "1.5,2;");
+    assert_string_equal(outcome(tables[i], "f64", ":2", (table_request){.header = HEADER_YES}),
+                        "1.5,2;");
   }
-  assert_string_equal(outcome(tables[1], "f64", ":2", (table_request){.header = HEADER_NO}), "450,1.5,2;");
-  assert_string_equal(outcome("a,b\n0,1\n2.5,3\n", "f64", "", (table_request){.header = HEADER_YES}), "0,1;2.5,3;");
+  assert_string_equal(outcome(tables[1], "f64", ":2", (table_request){.header = HEADER_NO}),
+                      "450,1.5,2;");
+  assert_string_equal(
+      outcome("a,b\n0,1\n2.5,3\n", "f64", "", (table_request){.header = HEADER_YES}), "0,1;2.5,3;");
   assert_string_equal(outcome("0,1,2\n3,4,5\n", "f64", "", matrix), "0,1,2;3,4,5;");
 }
 

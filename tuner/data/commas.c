@@ -49,7 +49,8 @@ kw_status layout_settle_commas(cell_reader *start, const table_request *request)
   if (!is_possible || signs.pairs == 0) return KW_OK;
   const bool is_vector = request->may_be_vector || request->pick_count;
   // Whoever picks column 1 may see two columns, under a title.
-  const bool is_named = signs.header_cells == 1 && !(request->pick_count && pick_number(request->picks[0]));
+  const bool is_named =
+      signs.header_cells == 1 && !(request->pick_count && pick_number(request->picks[0]));
   const bool is_shown = signs.has_minus_zero || (signs.header_cells < 2 && signs.has_padding) ||
                         (is_named && is_vector && signs.rows > 1);
   if (request->decimal == ',' || is_shown) {

@@ -99,7 +99,8 @@ static kw_status read_scalar(input *x) {
               x->array.type->name, x->given);
 }
 
-static kw_status read_input(inputs *in, input *x, const device_info *device, const table_request *how) {
+static kw_status read_input(inputs *in, input *x, const device_info *device,
+                            const table_request *how) {
   const json_t *arg = entry_named(in->about, "args", x->name), *extent;
   if (!arg) return refuse_name(in, x->name);
   x->array.type = element_type_named(json_text_at(arg, "type"));

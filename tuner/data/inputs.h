@@ -9,10 +9,12 @@
 #include "tuner/cli/options.h"
 #include "tuner/data/data_file.h"
 
-#define INPUT_OPTIONS(purpose)                                                             \
-  {"--in", "NAME=FILE", purpose ", or NAME=NUMBER; FILE:COLUMN picks a column", true}, \
-  {"--header", "yes|no", "whether text starts with a header, where that is made of numbers", false}, {   \
-    "--decimal", "point|comma", "the decimal mark of text, where that is ambiguous", false \
+#define INPUT_OPTIONS(purpose)                                                                   \
+  {"--in", "NAME=FILE", purpose ", or NAME=NUMBER; FILE:COLUMN picks a column", true},           \
+      {"--header", "yes|no", "whether text starts with a header, where that is made of numbers", \
+       false},                                                                                   \
+  {                                                                                              \
+    "--decimal", "point|comma", "the decimal mark of text, where that is ambiguous", false       \
   }
 
 typedef struct {

@@ -26,7 +26,8 @@ static kw_status refuse(const table_reader *t, const cell *c, const char *reason
               c->length > SHOWN ? "..." : "", reason);
 }
 
-// A point is decimal by custom, and so is a comma between semicolons, unless a column says otherwise.
+// A point is decimal by custom, and so is a comma between semicolons, unless a column says
+// otherwise.
 static bool may_be_groups(const table_layout *layout, char mark) {
   return mark == '.' ? layout->has_commas : layout->has_points || layout->data.separator != ';';
 }

@@ -30,7 +30,7 @@ typedef struct {
       *source;  // of more text; if NULL, reading stops a little before an `end` that is not whole
   size_t line, column;
   const char *comment;  // the text of the last one passed
-  bool has_labels;  // rows start with text, so a comment that could be a row is refused
+  bool has_labels;      // rows start with text, so a comment that could be a row is refused
   bool ended;
 } cell_reader;
 
