@@ -49,7 +49,12 @@ static kw_status refuse_unknown(const char *name, db *d) {
   size_t count = 0;
   const kw_status status = catalog_names(d, &memory, &names, &count);
   if (!status) error_set_unknown("kernel", name, names, count);
-  if (!status && strpbrk(name, "./")) error_set("%s. A template's path ends in .lua", error_text());
+  const char *ending = strrchr(name, '.');
+  if (!status && ending && !strcmp(ending, ".cl")) {
+    error_set("%s is no template; `kwhet new NAME --from %s` writes one for it", name, name);
+  } else if (!status && strpbrk(name, "./")) {
+    error_set("%s. A template's path ends in .lua", error_text());
+  }
   arena_free(&memory);
   return status ? status : KW_UNKNOWN_KERNEL;
 }

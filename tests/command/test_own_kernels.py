@@ -19,6 +19,7 @@ class OwnKernels(CommandTest):
     def test_the_signature_and_macros_become_arguments_and_parameters(self):
         for kernel, arguments, parameters in [
             ("product", "A f32 input K M, B f32 input N K, C f32 output N M", "TS"),
+            ("square", "A f32 input N N, B f32 input N N, C f32 output N N", "group_x group_y"),
             ("saxpy", "a f32 scalar, x f32 input n, y f32 inout n", "group UNROLL"),
             ("flip", "in u8 input height width 4, out u8 output width height 4", "group_x group_y USE_MAD"),
             ("partial_sums", "x f32 input n, sums f32 output ?", "group"),
@@ -42,6 +43,11 @@ class OwnKernels(CommandTest):
             self.assertEqual((result["findings"], result["notes"]), ([], []))
             self.assertGreater(min(result["simulated"], result["compared"]), 2)
 
+    def test_a_part_of_a_configuration_is_checked_and_wide_vectors_are_no_mistake(self):
+        result = self.json("check", "reduce", "--config", '{"vector": 16}')
+        self.assertEqual(result["findings"], [])
+        self.assertGreater(min(result["simulated"], result["compared"]), 0)
+
     def test_the_classic_mistakes_are_explained_at_their_lines(self):
         for kernel, kind, code, words in [
             ("shared_by_mistake", "race", "best = fmin", "the local variable 'best'"),
@@ -55,6 +61,13 @@ class OwnKernels(CommandTest):
                 self.assertRegex(out, f"plain.cl:{line_of(code)}: ({kind}|the other access)")
                 self.assertIn(f": {kind}: ", out)
                 self.assertIn(words, " ".join(out.split()))
+
+    def test_a_syntax_error_is_told_briefly_at_its_own_line(self):
+        self.kwhet("new", "f", "--from", self.write("f.cl", "kernel void f(global float *x) {\n  x[0] = 1\n}\n"))
+        self.refused(2, "kwhet new NAME --from f.cl", "check", "f.cl")
+        out = self.kwhet("check", "f.lua", "--variants", 1, status=1).stdout
+        self.assertIn("f.cl:2:", out)
+        self.assertNotRegex(out, "input.cl|error generated")
 
     def test_new_overwrites_nothing_and_says_what_it_cannot_read(self):
         self.refused(1, "exists, and is left as it is", "new", self.new("saxpy"))

@@ -75,6 +75,15 @@ class Report(CommandTest):
         self.assertIn("Memory bounds it: it moves 50.0 GB/s, 50% of the device's 100", text)
         self.assertRegex(text, r"tile +\d+% +1: 4.00x +2: 2.00x +4: 1.00x")
 
+    def test_few_trials_and_a_distant_limit_claim_little(self):
+        export = results()
+        export["trials"] = [export["trials"][i] for i in (0, 6, 9)]
+        export["winners"][0] |= {"flops": None, "bytes": 5e6}
+        self.load(export)
+        (winner,) = self.json("report", "mine")["winners"]
+        self.assertEqual([each["share"] for each in winner["parameters"]], [None, None, None])
+        self.assertRegex(winner["limit"]["why"], "Memory is its nearest limit.* 5% .* has no flops")
+
     def test_filters_and_comparisons_reach_devices_that_are_not_here(self):
         self.load(results(), results("Card B", "b" * 16, 2), results(kernel="other") | {"winners": []})
         (winner,) = self.json("report", "mine", "--device", "card b")["winners"]
@@ -96,6 +105,8 @@ class Report(CommandTest):
         self.write(
             "small.lua", (self.folder / "small.lua").read_text().replace("= a * x[i + ${u}]", "= x[i + ${u}] * a")
         )
+        stale = [self.json("report", name)["winners"][0]["stale"] for name in ("small", "small.lua")]
+        self.assertEqual(stale, [None, "the template has changed"])
         self.tune("small.lua", "--shape", "n=128", "--trials", 1)
         self.assertEqual(json.loads(self.kwhet("db", "export").stdout)["limits"], [limits])
         winners = self.json("report")["winners"]

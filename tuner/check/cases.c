@@ -96,6 +96,8 @@ static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool wit
   gen_variant asked_for = {0};
   if (config) TRY(gen_variant_create(&p->template, shape, config, &asked_for));
   if (config) APPEND(s->configs, s->count, must_keep(&p->memory, asked_for.config));
+  // What it leaves out may have other defaults at the small shapes.
+  if (config) APPEND(s->configs, s->count, config);
   gen_variant_free(&asked_for);
   hash_index seen = {0};
   for (size_t i = 0; i < GEN_SAMPLES && shapes[i]; i++) {

@@ -38,7 +38,6 @@ void findings_add(json_t *findings, json_t *finding, uint64_t cause, const check
 void findings_print(const json_t *findings);
 
 // Turns each report in Oclgrind's log into a finding. `buffers` is the worker's list of those.
-void oclgrind_explain(const char *log, const gen_template *t, const message *buffers,
-                      const check_case *c, json_t *findings);
+void oclgrind_explain(check_pass *p, const char *log, const message *buffers, const check_case *c);
 
 #endif

@@ -49,8 +49,7 @@ static json_t *place_after(const report *r, const char *at) {
   return place;
 }
 
-// An address is a buffer's number in its top 16 bits, and an offset, which may have wrapped below
-// 0.
+// An address has a buffer's number in its top 16 bits, and an offset that may have wrapped below 0.
 static bool add_element(report *r, bool with_length) {
   const char *digits = after(r->text, "global memory address "), *name;
   const uint64_t address = digits ? strtoull(digits, NULL, 16) : 0;
@@ -99,9 +98,9 @@ static void explain_access(report *r) {
               size ? strtol(size, NULL, 10) : 0);
   add_memory(r, true);
   r->advice =
-      "Compare the index with the array's length. The last group has idle work-items unless its "
-      "size"
-      " divides the problem's; if the kernel needs that, say so in a constraint.";
+      "Compare the index with the array's extents in the template, above all if they are marked"
+      " GUESS. The last group has idle work-items unless its size divides the problem's; if the"
+      " kernel needs that, say so in a constraint.";
 }
 
 static bool is_between_groups(const report *r) {
@@ -142,10 +141,9 @@ static void explain_uninitialised(report *r) {
                 strncmp(r->text, "Controlflow", 11) ? "takes an address from" : "branches on");
   }
   r->advice =
-      "Some path sets no value for a variable or element that this line uses. A usual one is an "
-      "index"
-      " that is set only when a later element wins. Local memory, scratch and outputs start unset "
-      "too.";
+      "Some path sets no value for a variable or element that this line uses. A usual one is an"
+      " index that is set only when a later element wins. Local memory, scratch and outputs start"
+      " unset too.";
 }
 
 static void explain(report *r) {
@@ -176,12 +174,26 @@ static uint64_t hash_place(const json_t *place) {
   return place ? hash_bytes(hash_string(0, json_text_at(place, "file")), &line, sizeof line) : 0;
 }
 
+// Oclgrind 21.10 takes parts of the upper half of a vector of 16, such as `v.hi.lo`, for unset.
+static void add_doubt(json_t *notes) {
+  json_t *note = json_string(
+      "Oclgrind reported unset values in variants with vectors of 16. It misjudges those, so its"
+      " reports count only in narrower variants.");
+  for (size_t i = 0; i < json_array_size(notes); i++) {
+    if (json_equal(note, json_array_get(notes, i))) json_array_remove(notes, i);
+  }
+  json_array_append_new(notes, note);
+}
+
 // A line that goes out of bounds gets reports of unset values too, and one race many pairs of
 // lines.
-static void add_finding(report *r, const check_case *c, json_t *findings, bool *has_strayed) {
+static void add_finding(report *r, const check_case *c, check_pass *p, bool *has_strayed) {
   explain(r);
   json_t *place = place_after(r, r->text), *other = place_after(r, after(r->text, "Second entity"));
-  const bool follows = *has_strayed && !strcmp(r->kind, "uninitialised");
+  const bool is_unset = !strcmp(r->kind, "uninitialised");
+  const bool is_doubtful = is_unset && message_nth(r->buffers, "wide", 0);
+  const bool counts = !is_doubtful && !(is_unset && *has_strayed);
+  if (is_doubtful && !*has_strayed) add_doubt(p->notes);
   *has_strayed |= !strcmp(r->kind, "out_of_bounds") || !strcmp(r->kind, "divergent_barrier");
   const char *variable =
       strcmp(r->kind, "race") ? NULL : strstr(r->message.data, "the local variable");
@@ -191,20 +203,19 @@ static void add_finding(report *r, const check_case *c, json_t *findings, bool *
       json_pack("{ss so so* so* ss*}", "kind", r->kind, "message", json_text(r->message.data),
                 "place", place, "other", other, "advice", r->advice);
   if (json_equal(place, other)) json_object_del(finding, "other");
-  if (follows) json_decref(finding);
-  if (!follows) findings_add(findings, finding, hash_string(where, r->kind), c);
+  if (!counts) json_decref(finding);
+  if (counts) findings_add(p->findings, finding, hash_string(where, r->kind), c);
   text_free(&r->message);
 }
 
-void oclgrind_explain(const char *log, const gen_template *t, const message *buffers,
-                      const check_case *c, json_t *findings) {
+void oclgrind_explain(check_pass *p, const char *log, const message *buffers, const check_case *c) {
   bool has_strayed = false;
   for (const char *start = log + strspn(log, "\n"), *end; *start; start = end + strspn(end, "\n")) {
     for (end = start; *end && (end[0] != '\n' || end[1] == '\t');) end++;
     char *whole = must_have(strndup(start, (size_t)(end - start)));
-    report r = {.text = whole, .template = t, .buffers = buffers};
+    report r = {.text = whole, .template = &p->template, .buffers = buffers};
     if (strstr(whole, "\tKernel:") && strncmp(whole, "OCLGRIND", 8) != 0)
-      add_finding(&r, c, findings, &has_strayed);
+      add_finding(&r, c, p, &has_strayed);
     free(whole);
   }
 }

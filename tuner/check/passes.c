@@ -12,7 +12,7 @@
 #include "tuner/tune/interrupt.h"
 #include "tuner/tune/workspace.h"
 
-enum { MOST_CHECKERS = 8, MOST_LOG_BYTES = 64 << 20, ENOUGH_TIMEOUTS = 3 };
+enum { MOST_CHECKERS = 8, MOST_LOG_BYTES = 64 << 20, ENOUGH_TIMEOUTS = 3, ENOUGH_NOTES = 3 };
 
 static void submit(check_pass *p, job *j, job_op op, const check_case *c) {
   *j = (job){.op = op, .shape = c->shape, .count = 1};
@@ -56,7 +56,9 @@ static void add_note(check_pass *p, const check_case *c, const job_item *item) {
   text_add(&note, "Oclgrind did not get through ");
   if (*c->config == '{') format_config(c->config, &note);
   if (*c->config != '{') text_add(&note, "the reference");
-  text_printf(&note, " at %s: %.*s", c->shape, (int)strcspn(item->detail, "\n"), item->detail);
+  // Its compiler cites lines of the generated source, which the user has not seen.
+  const char *error = strstr(item->detail, "error: "), *cause = error ? error : item->detail;
+  text_printf(&note, " at %s: %.*s", c->shape, (int)strcspn(cause, "\n"), cause);
   json_array_append_new(p->notes, json_text(note.data));
   text_free(&note);
 }
@@ -67,10 +69,10 @@ static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const
   TRY(await(p, j));
   text log = {0};
   (void)file_read(log_path, MOST_LOG_BYTES, &log);
-  oclgrind_explain(text_string(&log), &p->template, &j->summary, c, p->findings);
+  oclgrind_explain(p, text_string(&log), &j->summary, c);
   if (log.length) pool_shrink(&p->pool, 0);
   if (log.length) unlink(log_path);
-  if (j->items->status) add_note(p, c, j->items);
+  if (j->items->status && json_array_size(p->notes) < ENOUGH_NOTES) add_note(p, c, j->items);
   p->completed += j->items->status == TRIAL_OK;
   text_free(&log);
   text_free(&j->summary.bytes);
@@ -104,6 +106,10 @@ kw_status check_under_oclgrind(check_pass *p) {
   for (size_t i = 0, timeouts = 0; i < p->count && timeouts < ENOUGH_TIMEOUTS && !status; i++) {
     status = simulate_case(p, j, &p->cases[i], log);
     timeouts += j->items->status == TRIAL_TIMEOUT;
+  }
+  if (p->count - p->completed > ENOUGH_NOTES) {
+    json_array_append_new(p->notes, json_sprintf("In all, it did not get through %zu of %zu cases.",
+                                                 p->count - p->completed, p->count));
   }
   pool_abandon(&p->pool);
   p->pool.wrapper = NULL;

@@ -45,7 +45,7 @@ static kw_status weigh_trial(void *context, const db_trial *trial) {
 static kw_status weigh(pruning *p, db *d) {
   const db_filter filter = {.device_id = p->device};
   size_t count;
-  p->judge = staleness_open(d);
+  p->judge = staleness_open(d, NULL);
   TRY(db_winners(d, &filter, &p->memory, &p->winners, &count));
   p->reasons = must_have(arena_alloc(&p->memory, count, sizeof *p->reasons));
   for (const db_winner *w = p->winners; w < p->winners + count; w++) {

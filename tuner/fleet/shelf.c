@@ -9,9 +9,15 @@
 static kw_status load(shelf *s, shelved *entry) {
   gen_template *t = &entry->template;
   db_template stored = {0};
-  if (!entry->builtin) TRY(db_find_template(s->database, entry->name, &s->memory, &stored));
-  if (stored.count) TRY(bundle_open_files(&t->files, "", stored.files, stored.count));
-  if (entry->builtin ? bundle_open_builtin(&t->files, entry->name) : !stored.count) return KW_OK;
+  if (entry->builtin) {
+    if (bundle_open_builtin(&t->files, entry->name)) return KW_OK;
+  } else if (s->path) {
+    TRY(bundle_open_path(&t->files, s->path));
+  } else {
+    TRY(db_find_template(s->database, entry->name, &s->memory, &stored));
+    if (!stored.count) return KW_OK;
+    TRY(bundle_open_files(&t->files, "", stored.files, stored.count));
+  }
   const kw_status status = catalog_load_files(t, s->device ? s->device : &(device_info){0});
   if (status) return FAIL(status, "the template '%s' does not load: %s", entry->name, error_text());
   if (strcmp(t->name, entry->name) != 0)

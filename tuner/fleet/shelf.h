@@ -18,6 +18,7 @@ typedef struct shelved {
 typedef struct {
   db *database;
   const device_info *device;
+  const char *path;  // if set, this file stands in for the stored template
   shelved *first;
   arena memory;
 } shelf;

@@ -6,11 +6,12 @@
 #include "generator/variant.h"
 #include "tuner/support/system.h"
 
-staleness_judge *staleness_open(db *d) {
+staleness_judge *staleness_open(db *d, const char *path) {
   staleness_judge *judge = must_alloc(1, sizeof *judge);
   (void)devices_find(&judge->devices);
   for (size_t i = 0; i < COUNT_OF(judge->shelves); i++) {
     judge->shelves[i].database = d;
+    judge->shelves[i].path = path;
     if (i < judge->devices.count) judge->shelves[i].device = &judge->devices.all[i];
   }
   return judge;

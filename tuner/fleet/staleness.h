@@ -13,8 +13,9 @@ typedef struct {
   shelf shelves[MOST_DEVICES + 1];  // the last is for models that are not here
 } staleness_judge;
 
-// With no device at all, only the last kind is found. The caller closes the result.
-staleness_judge *staleness_open(db *d);
+// With no device at all, only the last kind is found. `path` is NULL, or the template file to judge
+// by instead of the stored one. The caller closes the result.
+staleness_judge *staleness_open(db *d, const char *path);
 void staleness_close(staleness_judge *judge);
 extern const char *const staleness_reasons[];
 

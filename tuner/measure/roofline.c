@@ -7,6 +7,8 @@
 
 // A share above this is more than the noise in measuring the limit.
 static const double beyond = 1.1;
+// Below this share, something that the limits do not cover takes most of the time.
+static const double distant = 0.25;
 
 static bool uses_f64(gen_template *t, const db_problem *p) {
   text about = {0};
@@ -20,22 +22,26 @@ static bool uses_f64(gen_template *t, const db_problem *p) {
 static json_t *explanation(const db_winner *w, const char *bound, double share, const db_limits *l,
                            double gflops, double launches) {
   text words = {0};
+  const char *verb = share < distant ? "is its nearest limit" : "bounds it";
   if (*bound == 'l') {
-    text_printf(&words,
-                "Launch cost bounds it: %.0f launch%s of %s each take%s %.0f%% of its time.",
+    text_printf(&words, "Launch cost %s: %.0f launch%s of %s take%s %.0f%% of its time.", verb,
                 launches, launches > 1 ? "es" : "", format_ms(l->launch_ms).text,
                 launches > 1 ? "" : "s", 100 * fmin(share, 1));
   } else if (*bound == 'm') {
-    text_printf(&words, "Memory bounds it: it moves %s GB/s, %.0f%% of the device's %s.",
+    text_printf(&words, "Memory %s: it moves %s GB/s, %.0f%% of the device's %s.", verb,
                 format_rate(w->bytes, w->ms).text, 100 * share, format_rate(l->gbps, 1e-6).text);
     if (share > beyond) text_add(&words, " Much of its data must stay in the caches.");
   } else {
-    text_printf(&words, "Arithmetic bounds it: it does %s GFLOP/s, %.0f%% of the device's %s.",
+    text_printf(&words, "Arithmetic %s: it does %s GFLOP/s, %.0f%% of the device's %s.", verb,
                 format_rate(w->flops, w->ms).text, 100 * share, format_rate(gflops, 1e-6).text);
     if (share > beyond)
       text_add(&words, " It uses faster units than multiply-adds, or fewer operations.");
   }
-  if (share < 0.9) text_printf(&words, " At most %s is left to gain.", format_gain(1, share).text);
+  if (share < distant && !(w->flops > 0)) {
+    text_add(&words, " Its template's work has no flops, so arithmetic may be what bounds it.");
+  } else if (share < 0.9) {
+    text_printf(&words, " At most %s is left to gain.", format_gain(1, share).text);
+  }
   json_t *result = json_text(text_string(&words));
   text_free(&words);
   return result;

@@ -11,7 +11,7 @@
 #include "tuner/support/index.h"
 #include "tuner/support/system.h"
 
-enum { MOST_LEVELS = 24, MOST_TRACKED = 4096 };
+enum { MOST_LEVELS = 24, MOST_TRACKED = 4096, LEAST_REPEATS = 3 };
 
 typedef struct {
   json_t *value;
@@ -121,7 +121,15 @@ static size_t shown_levels(const factor *f) {
   return f->count < MOST_LEVELS ? f->count : MOST_LEVELS;
 }
 
-static json_t *factor_json(factor *f) {
+// Unless values recur, whatever else changed along with them would count as theirs.
+static bool has_share(const analysis *a, const factor *f) {
+  size_t trials = 0, varying = 0;
+  for (size_t i = 0; i < f->count; i++) trials += f->levels[i].count;
+  for (size_t i = 0; i < a->count; i++) varying += a->factors[i].count > 1;
+  return varying == 1 || trials >= f->count + LEAST_REPEATS;
+}
+
+static json_t *factor_json(const analysis *a, factor *f) {
   const double best_ms = f->levels[0].best_ms;
   json_t *values = json_array();
   qsort(f->levels, shown_levels(f), sizeof *f->levels, by_value);
@@ -132,7 +140,8 @@ static json_t *factor_json(factor *f) {
                           "typical_ms", json_positive(exp(l->log_sum / (double)l->count)), "trials",
                           (json_int_t)l->count));
   }
-  return json_pack("{sO sf so}", "name", f->name, "share", f->share, "values", values);
+  return json_pack("{sO so so}", "name", f->name, "share",
+                   has_share(a, f) ? json_real(f->share) : json_null(), "values", values);
 }
 
 static json_t *heat_json(const analysis *a, const study *s, const factor *across,
@@ -163,7 +172,7 @@ json_t *study_parameters(const study *s, const char *config, json_t **heat) {
   size_t paired = 0;
   for (factor *f = a.factors; f < a.factors + a.count; f++) {
     if (f->count < 2) continue;
-    json_array_append_new(list, factor_json(f));
+    json_array_append_new(list, factor_json(&a, f));
     if (paired < 2 && strcmp(json_string_value(f->name), "algorithm") != 0) pair[paired++] = f;
   }
   if (heat) *heat = paired == 2 ? heat_json(&a, s, pair[0], pair[1]) : json_null();

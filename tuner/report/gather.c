@@ -1,6 +1,7 @@
 // From the selected results to the report's JSON.
 #include <string.h>
 
+#include "runtime/catalog.h"
 #include "tuner/cli/format.h"
 #include "tuner/report/report.h"
 #include "tuner/report/study.h"
@@ -73,7 +74,9 @@ kw_status report_gather(report *r) {
   if (r->depth == DEPTH_PROBLEMS) return KW_OK;
   json_t *winners = json_array(), *unsolved = json_array();
   json_object_update_new(r->json, json_pack("{so so}", "winners", winners, "unsolved", unsolved));
-  if (r->winner_count) r->judge = staleness_open(r->context.database);
+  const char *kernel = r->given->operand_count ? r->given->operands[0] : "";
+  if (r->winner_count)
+    r->judge = staleness_open(r->context.database, catalog_is_path(kernel) ? kernel : NULL);
   for (size_t i = 0; i < r->problem_count; i++) {
     const db_winner *w = report_winner_of(r, &r->problems[i]);
     const bool in_depth = r->depth == DEPTH_TRIALS ||

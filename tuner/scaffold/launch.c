@@ -147,11 +147,22 @@ static bool is_free_size(const outline *o, const char *name) {
   return true;
 }
 
+static bool strides_an_axis(const outline *o, const char *name) {
+  for (size_t i = o->body; i < o->body_end; i++) {
+    if (strcmp(o->words[i], name) != 0) continue;
+    if (word_is(o, i - 1, "*") && axis_of(o, word_at(o, i - 2)) >= 0) return true;
+    if (word_is(o, i + 1, "*") && axis_of(o, word_at(o, i + 2)) >= 0) return true;
+  }
+  return false;
+}
+
 // An axis that no comparison bounds takes the first size that bounds nothing else, or a new one.
+// A grid whose only size is the length of its rows is square.
 static const char *size_for_axis(outline *o, size_t position) {
   static const char *const names[] = {"n", "ny", "nz", "items", "items_y", "items_z"};
   if (position == 0 && o->group_macro && o->group_macro->role == MACRO_SIZE)
     return o->group_macro->name;
+  if (o->rank > 1 && o->size_count == 1 && strides_an_axis(o, o->sizes[0])) return o->sizes[0];
   for (size_t i = 0; i < o->size_count; i++) {
     if (is_free_size(o, o->sizes[i])) return o->sizes[i];
   }

@@ -5,14 +5,11 @@
 #include "tuner/support/resources.h"
 #include "tuner/t1/expression.h"
 
-#define EACH_PART(X)                                                                           \
-  X(NAME)                                                                                      \
-  X(KERNEL)                                                                                    \
-  X(FILE)                                                                                      \
-  X(ORIGINAL)                                                                                  \
-  X(MACRO_ARGS)                                                                                \
-  X(MACROS) X(LAUNCH_ARGS) X(ITEMS) X(BINDINGS) X(SHAPE) X(TYPICAL) X(ARGS) X(BYTES) X(PARAMS) \
-      X(CONSTRAINTS) X(GROUP) X(REFERENCE_GROUP)
+// clang-format off
+#define EACH_PART(X) \
+  X(NAME) X(KERNEL) X(FILE) X(ORIGINAL) X(MACRO_ARGS) X(MACROS) X(LAUNCH_ARGS) X(ITEMS) X(BINDINGS) \
+  X(SHAPE) X(TYPICAL) X(ARGS) X(BYTES) X(PARAMS) X(CONSTRAINTS) X(GROUP) X(REFERENCE_GROUP)
+// clang-format on
 #define AS_ENUM(name) PART_##name,
 #define AS_TEXT(name) #name,
 

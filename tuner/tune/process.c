@@ -72,7 +72,11 @@ static void add_log_tail(const process *p, text *cause) {
   const off_t size = lseek(p->log, 0, SEEK_END), room = sizeof tail - 1;
   ssize_t length = pread(p->log, tail, sizeof tail - 1, size > room ? size - room : 0);
   while (length > 0 && tail[length - 1] == '\n') tail[--length] = '\0';
-  if (length > 0) text_printf(cause, "%s%s", cause->length ? "; it printed: " : "", tail);
+  // PoCL prints "1 error generated." for each failed build, which says nothing of the cause.
+  const char *start = tail;
+  for (const char *end; (end = strstr(start, " generated.\n")) && end < start + 12;)
+    start = strchr(end, '\n') + 1;
+  if (*start) text_printf(cause, "%s%s", cause->length ? "; it printed: " : "", start);
 }
 
 // A process that has closed its socket is already ending, so the kill does not change its status.

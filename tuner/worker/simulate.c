@@ -78,12 +78,22 @@ static void prepare_arguments(simulation *s, uint64_t seed) {
   must_cl(clFinish(w->queue), "preparing the buffers");
 }
 
+static bool has_vectors_of_16(const char *source) {
+  static const char *const types[] = {"char16", "short16", "int16",
+                                      "long16", "float16", "double16"};
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    if (strstr(source, types[i])) return true;
+  }
+  return false;
+}
+
 // The optimiser would make a value of what is undefined, and lose the lines of the rest.
 static trial_status run(simulation *s) {
   worker *w = s->worker;
   const gen_variant *v = &s->item.variant;
   for (size_t i = 0; i < v->scratch_count; i++)
     add_buffer(s, v->scratch[i].name, v->scratch[i].bytes, 1);
+  if (has_vectors_of_16(v->source)) message_add(s->done, "wide", "1");
   launcher_parts parts = {&s->problem, v, &w->device, w->context,
                           .scratch = s->buffers + s->problem.arg_count};
   const launcher_call call = {
