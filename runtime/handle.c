@@ -83,7 +83,7 @@ kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
   }
   loaded_kernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
   if (!kernel) return FAIL_MEMORY();
-  memcpy(kernel->name, name, strlen(name));
+  memcpy(kernel->name, name, strlen(name) + 1);
   kernel->next = k->kernels;
   k->kernels = kernel;
   const kw_status status = load(k, kernel);

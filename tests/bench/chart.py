@@ -39,7 +39,8 @@ def panel(title, rows, top):
         yield text(LEFT - 15, y, name, 'text-anchor="end"')
         if peer:
             start, end = sorted((place(1), place(peer)))
-            yield f'<rect class="{"loss" if peer < 1 else "peer"}" x="{start:.0f}" y="{y - 10}" width="{max(end - start, 1):.0f}" height="11"/>'
+            kind, width = "loss" if peer < 1 else "peer", max(end - start, 1)
+            yield f'<rect class="{kind}" x="{start:.0f}" y="{y - 10}" width="{width:.0f}" height="11"/>'
         if plain:
             yield f'<circle class="plain" cx="{place(plain):.0f}" cy="{y - 4.5}" r="4"/>'
 

@@ -14,8 +14,8 @@ static const char *db_path;
 
 typedef struct {
   pthread_t thread;
-  int number;
   call calls[CALLS];
+  int number;
   bool failed;
 } helper;
 

@@ -31,8 +31,7 @@ static const table_request matrix = {0}, vector = {.may_be_vector = true};
 TEST(every_saving_of_a_matrix_reads_alike) {
   static const char *const savings[] = {
       "1.5,-2\n0.25,400\n",
-      "\xef\xbb\xbf"
-      "1.5, -2\r\n0.25, 4e2",
+      "\357\273\2771.5, -2\r\n0.25, 4e2",
       "1,5;-2\r0,25;400\r",
       "\"1,5\",\"-2\"\n\"0,25\",\"400\"\n",
       "1,5\t-2\n0,25\t400\t\n",

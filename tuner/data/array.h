@@ -28,8 +28,8 @@ kw_status array_check_count(const data_array *a, double count, const char *path)
 typedef struct {
   const char *picks[MOST_PICKS];  // columns, by name or by number from 1; none for all
   size_t pick_count;
-  char decimal;                                          // '.', ',' or 0 if the file must show it
   enum { HEADER_UNSAID, HEADER_YES, HEADER_NO } header;  // of a first line that reads as numbers
+  char decimal;                                          // '.', ',' or 0 if the file must show it
   bool may_be_vector;
 } table_request;
 

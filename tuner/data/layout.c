@@ -179,7 +179,7 @@ static kw_status check_above(survey *s) {
 
 static kw_status refuse_empty(survey *s, cell_reader start) {
   for (s->reader = start; !row_next(&s->reader, &s->row) && s->row.count;) {
-    if (!has_number(&s->row)) continue;
+    if (!s->row.cells || !has_number(&s->row)) continue;
     for (size_t i = 0; i < wanted_count(s, &s->row); i++) {
       const cell *c = wanted_cell(s, &s->row, i);
       if (c && number_is_valid(c->start, c->length)) continue;

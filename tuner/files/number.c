@@ -54,7 +54,7 @@ static bool convert_quickly(decimal d, const element_type *type, long double *va
       1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
       1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
       1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-  if (d.significant > EXACT_DIGITS || labs(d.tens) > EXACT_TENS) return false;
+  if (d.significant > EXACT_DIGITS || d.tens > EXACT_TENS || d.tens < -EXACT_TENS) return false;
   const long double digits = (long double)d.digits;
   *value = d.tens < 0 ? digits / powers[-d.tens] : digits * powers[d.tens];
   if (type->name[0] != 'f') return true;

@@ -58,7 +58,7 @@ static void observe(analysis *a, const char *name, const char *value, size_t tri
     a->factors[a->count++] = (factor){token_json(name, token_length(name)), .position = position};
   }
   factor *f = &a->factors[position];
-  if (!index_get(&a->by_value, value_key, &at)) {
+  if (!f->levels || !index_get(&a->by_value, value_key, &at)) {
     if ((at = f->count) == MOST_TRACKED) return;
     index_put(&a->by_value, value_key, at);
     APPEND(f->levels, f->count,

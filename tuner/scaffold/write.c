@@ -142,7 +142,7 @@ static void add_launch(writer *w) {
   if (!w->parts[PART_LAUNCH_ARGS].length) text_add(&w->parts[PART_LAUNCH_ARGS], "_");
   text_printf(&w->parts[PART_CONSTRAINTS],
               "    function(%s, device) return %s <= device.max_group end,\n",
-              strstr(product.data, "s.") == product.data ? "p, s" : "p, _", product.data);
+              strncmp(text_string(&product), "s.", 2) ? "p, _" : "p, s", product.data);
   text_free(&product);
 }
 

@@ -78,7 +78,7 @@ def check(status: int) -> None:
 def release_with(owner: object, function: str, handle: c_void_p) -> Callable[[], object]:
     """Releases the handle when its owner goes or the result is called. At exit, the driver may have gone first."""
     finalizer = weakref.finalize(owner, getattr(lib(), function), handle)
-    finalizer.atexit = False
+    finalizer.atexit = False  # type: ignore[misc]
     return finalizer
 
 
