@@ -35,7 +35,7 @@ set(environment
   TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1
   POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_leaks.txt:print_suppressions=0
-  ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigill=0:use_sigaltstack=0
+  ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigill=0:use_sigaltstack=0:verify_asan_link_order=0
   PYTHONDONTWRITEBYTECODE=1)
 
 function(kwhet_test name)
