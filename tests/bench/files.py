@@ -14,7 +14,7 @@ from rig import print_table
 NUMBERS = 10_000_000
 
 
-def measured(rig, *words, runs=5):
+def measured(rig, *words, runs=5, status=0):
     """The median seconds of a command, its peak memory in MB, and what it printed."""
     line, seconds = [rig.build / "kwhet", *map(str, words), "--db", rig.database], []
     for _ in range(runs):
@@ -24,29 +24,32 @@ def measured(rig, *words, runs=5):
         ) as process:
             printed, messages = process.communicate()
         seconds.append(time.monotonic() - start)
-        assert process.returncode == 0, messages
+        assert process.returncode == status, messages
     return statistics.median(seconds), int(messages.split()[-1]) * 1024 / 1e6, printed
 
 
 def report_tables(rig, folder):
     path, values = folder / "table.csv", np.random.default_rng(0).standard_normal(NUMBERS)
-    rows = [["table", "file, MB", "reading, s", "numbers, MB", "memory for them, MB"]]
+    rows = [["table", "file, MB", "reading, s", "numbers, MB", "memory to read, MB"]]
     for name, columns, digits, kind in [
         ("a column", 1, 7, "f32"),
         ("10 columns", 10, 17, "f64"),
         ("a row", NUMBERS, 7, "f32"),
     ]:
         line = ("run", "reduce", "--in", f"a={path}", "--shape", f"type={kind}", "--device", rig.index, "--json")
+        # The command ends at this wrong shape once it has read the file, before the device gets a copy.
+        refused = (*line[:5], f"type={kind},cols=3", *line[6:])
         np.savetxt(path, values[:1000].reshape(-1, min(columns, 1000)), delimiter=",")
-        _, idle, _ = measured(rig, *line, runs=2)
+        _, idle, _ = measured(rig, *refused, runs=1, status=2)
         np.savetxt(path, values.reshape(-1, columns), f"%.{digits}g", ",")
         runs = [measured(rig, *line, runs=1) for _ in range(6)][1:]
         seconds = statistics.median(json.loads(printed)["read_ms"] for _, _, printed in runs) / 1e3
+        _, peak, _ = measured(rig, *refused, runs=1, status=2)
         size = NUMBERS * int(kind[1:]) / 8e6
         rows.append(
             [
                 f"{name}, {digits} digits",
-                *(f"{x:.3g}" for x in (os.path.getsize(path) / 1e6, seconds, size, runs[0][1] - idle)),
+                *(f"{x:.3g}" for x in (os.path.getsize(path) / 1e6, seconds, size, peak - idle)),
             ]
         )
     print_table(rows)
