@@ -43,7 +43,8 @@ return {
   default = function(s, device)
     local p = sweeps.default(s.type, 1 << 20, device)
     if device.is_cpu and s.width == 1 then
-      p.tile, p.streams, p.unroll = 1 << 14, 1, 1
+      -- A CPU's vector gathers are slower than its single loads.
+      p.tile, p.streams, p.unroll, p.vector, p.prefetch = 1 << 14, 1, 8, 1, 2048
     elseif device.is_cpu then
       p.tile, p.streams, p.unroll, p.prefetch = 1 << 15, 2, 2, 0
     else

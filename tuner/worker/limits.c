@@ -7,8 +7,10 @@
 
 enum { OP_NOTHING, OP_READ, OP_COPY, OP_F32, OP_F64, CHAINS = 12 };
 
-// Each figure is the best of the runs that fit in this time, since noise only ever slows one.
-static const double seconds_each = 0.06;
+// Each figure is the best of its runs, since noise only ever slows one. They take turns of this
+// time, because a busy neighbour can halve a CPU's rate for a tenth of a second on end.
+static const double seconds_each = 0.015;
+enum { TURNS = 8 };
 
 typedef struct {
   worker *worker;
@@ -26,7 +28,7 @@ static double best_seconds(const probe *p, cl_int op, size_t items, cl_uint step
                   clSetKernelArg(p->kernel, 3, sizeof steps, &steps) |
                   clSetKernelArg(p->kernel, 4, sizeof seed, &seed);
   double best = INFINITY, end = 0;
-  for (int run = 0; !failed && (run < 3 || now() < end); run++) {
+  for (int run = 0; !failed && (run < 2 || now() < end); run++) {
     const double start = now();
     for (size_t i = 0; i < calls; i++)
       failed |= clEnqueueNDRangeKernel(p->worker->queue, p->kernel, 1, NULL, &items, &p->group, 0,
@@ -43,12 +45,14 @@ static void measure(const probe *p, message *done) {
   const cl_uint steps = d->is_cpu ? 8192 : 2, rounds = d->is_cpu ? 1 << 16 : 2048;
   const size_t streams = p->bytes / (d->is_cpu ? 64 : 16) / steps, calls = d->is_cpu ? 1 : 8;
   const size_t workers = d->units * (d->is_cpu ? 8 : 32 * p->group);
-  const double moving = fmin(best_seconds(p, OP_COPY, streams, steps, calls),
-                             best_seconds(p, OP_READ, streams, steps, calls));
   const double flops = 2e-9 * CHAINS * rounds * (double)workers * (double)p->lanes;
-  const double single = best_seconds(p, OP_F32, workers, rounds, 1);
-  const double twice = d->has_f64 ? best_seconds(p, OP_F64, workers, rounds / 4, 1) : INFINITY;
-  const double launch = best_seconds(p, OP_NOTHING, p->group, 0, 100);
+  double moving = INFINITY, single = INFINITY, twice = INFINITY, launch = INFINITY;
+  for (int turn = 0; turn < TURNS; turn++) {
+    moving = fmin(moving, best_seconds(p, turn % 2 ? OP_READ : OP_COPY, streams, steps, calls));
+    single = fmin(single, best_seconds(p, OP_F32, workers, rounds, 1));
+    if (d->has_f64) twice = fmin(twice, best_seconds(p, OP_F64, workers, rounds / 4, 1));
+    launch = fmin(launch, best_seconds(p, OP_NOTHING, p->group, 0, 100));
+  }
   if (!isfinite(moving + single + launch)) return;
   message_add_number(done, "gbps", 2e-9 * (double)p->bytes / moving);
   message_add_number(done, "gflops", flops / single);
