@@ -31,7 +31,7 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
   },
   default = function(s, device)
     local is_single, is_large = s.type == "f32", tiles.is_large(s, device)
-    local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = true }
+    local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
     p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))
     p.tile_n = numbers.at_most(tiles.sides, math.min(2 * s.n - 1, is_single and 128 or 64))
     if not is_single then p.tile_k = 8 end

@@ -90,6 +90,8 @@ local function constraints(group, padding, ...)
       local a, b = table.unpack(tiles.operands(p, s, padding))
       return p.buffers * (a.size + b.size) * sizeof(s.type) < groups.local_bytes(device)
     end,
+    -- PoCL 7.1 miscompiles a read of local memory that is used only after the tile has been replaced.
+    function(p, _, device) return not (p.lookahead and device.is_cpu) end,
     function(p, s) return p.band == 1 or p.band * p.tile_m <= s.m end,
     function(p, s, device)
       for _, o in ipairs(shared.operands(s)) do

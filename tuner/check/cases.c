@@ -86,7 +86,7 @@ static void add_case(check_pass *p, const char *shape, const char *config, hash_
   gen_variant_free(&v);
 }
 
-static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool with_reference) {
+static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool is_simulated) {
   const char *shapes[GEN_SAMPLES] = {shape}, *config = option_text(p->given, "--config");
   uint64_t wanted = USUAL_VARIANTS;
   TRY(option_integer(p->given, "--variants", 1, 100000, &wanted));
@@ -103,8 +103,9 @@ static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool wit
   for (size_t i = 0; i < GEN_SAMPLES && shapes[i]; i++) {
     for (size_t j = 0; j < s->count; j++) add_case(p, shapes[i], s->configs[j], &seen);
     if (!config) add_case(p, shapes[i], NULL, &seen);
-    if (with_reference && p->template.reference) add_case(p, shapes[i], SIMULATE_REFERENCE, &seen);
+    if (is_simulated && p->template.reference) add_case(p, shapes[i], SIMULATE_REFERENCE, &seen);
   }
+  if (config && !is_simulated) add_case(p, shape, config, &seen);
   index_free(&seen);
   return KW_OK;
 }
@@ -126,7 +127,7 @@ static kw_status find_shape(check_pass *p, text *shape) {
   return status;
 }
 
-kw_status check_pass_open(check_pass *p, bool with_reference) {
+kw_status check_pass_open(check_pass *p, bool is_simulated) {
   TRY(context_load(&p->context, p->given->operands[0], &p->template, &p->data));
   TRY(option_integer(p->given, "--seed", 0, UINT64_MAX, &p->pool.seed));
   p->pool.device = &p->context.device;
@@ -138,7 +139,7 @@ kw_status check_pass_open(check_pass *p, bool with_reference) {
   sample s = {0};
   kw_status status = find_shape(p, &shape);
   if (!status)
-    status = add_cases(p, must_keep(&p->memory, text_string(&shape)), &s, with_reference);
+    status = add_cases(p, must_keep(&p->memory, text_string(&shape)), &s, is_simulated);
   pool_assign(&p->pool, &p->template, &p->data);
   search_free(&s.search);
   space_free(&s.space);

@@ -27,8 +27,8 @@ typedef struct {
   arena memory;
 } check_pass;
 
-// Loads the template and picks the cases. Those of the reference are only `with_reference`.
-kw_status check_pass_open(check_pass *p, bool with_reference);
+// Loads the template and picks the cases. The reference is one of them only if `is_simulated`.
+kw_status check_pass_open(check_pass *p, bool is_simulated);
 void check_pass_close(check_pass *p);
 kw_status check_on_device(check_pass *p);
 kw_status check_under_oclgrind(check_pass *p);

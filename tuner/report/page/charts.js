@@ -47,11 +47,14 @@ function plot(title, across, up, caption, draw) {
 function progressChart({ progress }) {
   if (!progress?.best.length) return null;
   const times = [...progress.best, ...progress.sample].map(([, ms]) => ms), title = "Best time against tuning time";
-  const axes = [linearAxis(progress.seconds * 1.02, brief), timeAxis(Math.min(...times), Math.max(...times))];
-  return card(title, "Each dot is a trial.", plot(title, ...axes, "seconds of tuning", (x, y) => {
+  // A few very slow trials would flatten the curve.
+  const least = Math.min(...times), most = Math.min(Math.max(...times), Math.max(6 * least, 1.5 * progress.best[0][1]));
+  const axes = [linearAxis(progress.seconds * 1.02, brief), timeAxis(least, most)];
+  const note = `Each dot is a trial${times.some((ms) => ms > most) ? "; slower ones sit at the top" : ""}.`;
+  return card(title, note, plot(title, ...axes, "seconds of tuning", (x, y) => {
     const steps = progress.best.map(([at, ms], i) => (i ? `H${x(at)}V${y(ms)}` : `M${x(at)} ${y(ms)}`));
     return [
-      ...progress.sample.map(([at, ms]) => svg("circle", { class: "dot", cx: x(at), cy: y(ms), r: 2 })),
+      ...progress.sample.map(([at, ms]) => svg("circle", { class: "dot", cx: x(at), cy: y(Math.min(ms, most)), r: 2 })),
       svg("path", { class: "curve", d: `${steps.join("")}H${x(progress.seconds * 1.02)}` }),
     ];
   }));
@@ -63,7 +66,7 @@ function spreadChart({ histogram, default_ms: standard }) {
   const edge = (i) => least * (most / least) ** (i / counts.length);
   const axes = [timeAxis(Math.min(least, standard ?? least), Math.max(most, standard ?? 0)),
     linearAxis(1.12 * Math.max(...counts), brief, 1)];
-  const note = `The median variant takes ${formats.gain(histogram.median_ms / least)} as long as the fastest.`;
+  const note = `The median takes ${formats.gain(histogram.median_ms / least)} the best time.`;
   return card(title, note, plot(title, ...axes, "variants, by the time of a call", (x, y) => [
     ...counts.map((count, i) => svg("rect", {
       class: i ? "dot" : "winner", x: x(edge(i)), y: y(count),
@@ -93,7 +96,7 @@ function rooflineChart(w) {
     .filter(([, ms]) => ms).map(([name, ms]) => ({ name, rate: (w.gflops * w.ms) / ms }));
   const rates = points.map((point) => point.rate), least = Math.min(intensity, ridge) / 8, most = Math.max(intensity, ridge) * 12;
   const axes = [logAxis(least, most, brief), logAxis(Math.min(least * gbps, ...rates) / 1.5, Math.max(gflops, ...rates) * 1.8, brief)];
-  const note = `GFLOP/s, under a roof of ${digits(gbps)} GB/s and ${digits(gflops)} GFLOP/s.`;
+  const note = `GFLOP/s. The roof: ${digits(gbps)} GB/s, ${digits(gflops)} GFLOP/s.`;
   return card(title, note, plot(title, ...axes, "operations for each byte", (x, y) => {
     const isApart = (point, i) => points.slice(0, i).every((other) => Math.abs(y(other.rate) - y(point.rate)) > 11);
     return [
@@ -110,8 +113,9 @@ function effectsChart({ parameters }) {
   const worst = Math.max(1.5, ...parameters.flatMap((parameter) => parameter.values.map((each) => each.cost)));
   const row = ({ value, cost }) => [
     html("code", {}, String(value)),
-    html("div", { class: cost <= 1 ? "bar best" : "bar", style: `width: ${8 + (92 * Math.log(cost)) / Math.log(worst)}%` }),
-    html("span", {}, formats.gain(cost)),
+    html("div", {},
+      html("div", { class: cost <= 1 ? "bar best" : "bar", style: `width: ${5 + (60 * Math.log(cost)) / Math.log(worst)}%` }),
+      formats.gain(cost)),
   ];
   const effect = ({ name, share, values }) => html("div", {},
     html("h3", {}, name, html("span", { class: "soft" }, ` ${formats.share(share)}`)), html("div", { class: "bars" }, values.map(row)));
