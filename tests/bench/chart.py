@@ -13,8 +13,10 @@ STYLE = """svg { background: #fff; font: 12px sans-serif; fill: #222 } line { st
 
 def rows_of(section):
     """Each problem's name, and the times of the best peer and the plain kernel over the tuned one."""
-    for line in re.findall(r"^\| `.*", section, re.MULTILINE):
-        name, _, tuned, plain, peer, *_ = (cell.strip() for cell in line.split("|")[1:])
+    header, *lines = re.findall(r"^\| (?:problem|`).*", section, re.MULTILINE)
+    for line in lines:
+        row = {title.strip(): cell.strip() for title, cell in zip(header.split("|"), line.split("|"))}
+        name, tuned, plain, peer = (row[title] for title in ("problem", "tuned", "plain", "best peer"))
         gains = [float(cell.split()[0]) / float(tuned) if cell[:1].isdigit() else None for cell in (peer, plain)]
         if any(gains):
             yield name.replace("`", ""), *gains

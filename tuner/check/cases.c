@@ -138,8 +138,7 @@ kw_status check_pass_open(check_pass *p, bool is_simulated) {
   text shape = {0};
   sample s = {0};
   kw_status status = find_shape(p, &shape);
-  if (!status)
-    status = add_cases(p, must_keep(&p->memory, text_string(&shape)), &s, is_simulated);
+  if (!status) status = add_cases(p, must_keep(&p->memory, text_string(&shape)), &s, is_simulated);
   pool_assign(&p->pool, &p->template, &p->data);
   search_free(&s.search);
   space_free(&s.space);
