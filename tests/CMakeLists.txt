@@ -28,13 +28,14 @@ add_custom_command(OUTPUT locales/de_DE/LC_NUMERIC
   COMMAND localedef -i de_DE -f ISO-8859-1 locales/de_DE)
 add_custom_target(test_locale ALL DEPENDS locales/de_DE/LC_NUMERIC)
 
+# With its hook on thread-local storage, the leak check of GCC 13 and older can crash on PoCL's threads.
 set(environment
   KWHET_BUILD=${PROJECT_BINARY_DIR}
   KWHET_DB=${CMAKE_CURRENT_BINARY_DIR}/absent.db
   KWHET_PRESETS=off
   TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1
   POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
-  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_leaks.txt:print_suppressions=0
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_leaks.txt:print_suppressions=0:intercept_tls_get_addr=0
   ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigill=0:use_sigaltstack=0:verify_asan_link_order=0
   PYTHONDONTWRITEBYTECODE=1)
 
