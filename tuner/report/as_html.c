@@ -26,7 +26,7 @@ kw_status report_as_html(report *r) {
   const char *path = json_text_at(r->json, "database"), *slash = strrchr(path, '/');
   json_object_set_new(r->json, "database", json_text(slash ? slash + 1 : path));
   json_object_del(r->json, "plan");
-  char *dumped = must_have(json_dumps(r->json, JSON_COMPACT | JSON_REAL_PRECISION(5)));
+  char *dumped = must_have(json_dumps(r->json, JSON_COMPACT | JSON_REAL_PRECISION(7)));
   text data = {0}, page = {0};
   // With no '<', nothing in it can end its element.
   for (const char *at = dumped; *at;) {
