@@ -62,6 +62,8 @@ def many_variants(count):
 
 
 class CommandTest(unittest.TestCase):
+    seconds_allowed = 600
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -89,7 +91,7 @@ class CommandTest(unittest.TestCase):
         return process
 
     def finish(self, process, status=0):
-        out, err = process.communicate(timeout=600)
+        out, err = process.communicate(timeout=self.seconds_allowed)
         self.assertEqual(process.returncode, status, f"{shlex.join(map(str, process.args))}\n{out}\n{err}")
         return subprocess.CompletedProcess(process.args, status, out, err)
 

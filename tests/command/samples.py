@@ -37,6 +37,8 @@ assert y[-1] == y_there.get()[-1] == 58
 
 
 class Samples(PageTest):
+    seconds_allowed = 1800  # a bare `kwhet tune` is among them
+
     def setUp(self):
         super().setUp()
         shutil.copytree(ROOT, self.folder, ignore=shutil.ignore_patterns(".git", "build"), dirs_exist_ok=True)
