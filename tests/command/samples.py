@@ -65,6 +65,7 @@ class Samples(PageTest):
                 self.assertTrue(hasattr(self, f"test_{page.stem.lower()}"), page)
 
     def test_readme(self):
+        del self.env["TMPDIR"]  # it is this checkout, which some of the tests copy into a temporary folder
         self.follow("README.md", c=lambda fragment: self.c(f"kwhet *k;\nkwhet_plan *plan;\n{fragment}"))
 
     def test_install(self):
