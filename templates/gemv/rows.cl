@@ -3,6 +3,10 @@ $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device, s.aligne
 $ local T, sums, ahead = v.scalar, {}, {}
 $ for i = 1, p.tile do sums[i], ahead[i] = "sum" .. i - 1, { name = "a" .. i - 1, size = sizeof(s.type) } end
 $
+$ -- With a gap, that many teams interleave their rows, and each goes on where the one before stopped.
+$ local top = p.gap == 1 and "band * " .. p.tile or ("band / %d * %d + band %% %d"):format(p.gap, p.gap * p.tile, p.gap)
+$ local function row(i) return numbers.plus("top", i * p.gap) end
+$
 $ local function step(offsets)
 $   for u, offset in ipairs(offsets) do
 const ${v.name} x${u} = ${v:load("x", offset)};
@@ -32,11 +36,11 @@ ${require("kwhet.updates").functions(s.type, device)}
 
 ${require("shared").head(s, device, p.group)}
   const ulong team = get_global_id(0) / ${p.lanes}, band = parts > 1 ? team / parts : team;
-  const ulong part = team - band * parts, top = band * ${p.tile}, first = part * span;
+  const ulong part = team - band * parts, top = ${top}, first = part * span;
   const ulong length = top < m ? min(span, n - first) : 0;
   x += first;
 $ for i = 0, p.tile - 1 do
-  global const ${T} *const a${i} = a + min(${numbers.plus("top", i)}, m - 1) * n + first;
+  global const ${T} *const a${i} = a + min(${row(i)}, m - 1) * n + first;
   ${v.name} sums${i} = 0;
 $ end
 $ local loop = sweeps.loop {
@@ -48,6 +52,6 @@ $ }
   ${groups.add(T, sums, p)}
   ${p.lanes > 1 and ("if (get_local_id(0) %% %d > 0) return;"):format(p.lanes) or ""}
 $ for i = 0, p.tile - 1 do
-  if (${numbers.plus("top", i)} < m) update1(y + part * m + ${numbers.plus("top", i)}, sum${i}, alpha, beta);
+  if (${row(i)} < m) update1(y + part * m + ${row(i)}, sum${i}, alpha, beta);
 $ end
 }

@@ -74,6 +74,13 @@ TEST(along_rows) {
   if (rig.device.compute_capability >= 70) check_sampled(false, "algorithm=rows exchange=shuffle");
 }
 
+TEST(rows_with_gaps_may_end_anywhere) {
+  if (!rig.device.is_cpu) skip();
+  const setting full = {64, 19, 4, false};
+  const char *config = sample_config(&gemv, shape_of(&full), "algorithm=rows gap=4 tile=4");
+  for (size_t m = 64; m <= 80; m++) assert_true(check(&(setting){m, 19, 4, false}, config));
+}
+
 TEST(down_columns) {
   check_sampled(true, "algorithm=columns");
   const setting tall = {2100, 3, 4, true};
@@ -102,6 +109,7 @@ static int set_up(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(along_rows),
+      cmocka_unit_test(rows_with_gaps_may_end_anywhere),
       cmocka_unit_test(down_columns),
       cmocka_unit_test(by_scaled_rows),
       cmocka_unit_test(the_default_is_right_from_nothing_up),
