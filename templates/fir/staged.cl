@@ -25,35 +25,35 @@ sum${j} = ${fma}(${v:lane("h" .. k // W, k % W)}, ${v:lane(name((j - k) // W), (
 $     end
 $   end
 $ end
-${io:declaration()}
-
-${common.sample_function}
-
-${common.signature}
-  local ${V} window[${(halo + span) // W}], filter[${ceil_div(s.pass, W)}];
-  local ${T} *const staged = (local ${T} *)window;
-  const int item = get_local_id(0);
-  ${common.find_channel("get_group_id(0)", span)}
-$ for j = 0, p.tile - 1 do
-  ${T} sum${j} = 0;
-$ end
-
-$ local function pass(first_tap, count)
-$   local copies, looped = (halo + span) // io.width, count // p.unroll * p.unroll
-$   local function below(limit, at) return at + p.group > limit and ("item < %d"):format(limit - at) end
-$   local function only_below(limit, at) return below(limit, at) and "if (" .. below(limit, at) .. ") " or "" end
+$
+$ local copies = (halo + span) // io.width
+$ local function below(limit, at) return at + p.group > limit and ("item < %d"):format(limit - at) end
+$ local function only_below(limit, at) return below(limit, at) and "if (" .. below(limit, at) .. ") " or "" end
+$ local function or_zero(limit, at, value) return below(limit, at) and below(limit, at) .. " ? " .. value .. " : 0" or value end
+$
+$ local function load_taps(first_tap, count)
 // Every load is under way before the first is waited for: a short signal is all latency.
 $   for at = 0, count - 1, p.group do
-$     local tap = ("h[%sitem + %d]"):format(first_tap and first_tap .. " + " or "", at)
-const ${T} tap${at} = ${below(count, at) and below(count, at) .. " ? " .. tap .. " : 0" or tap};
+const ${T} tap${at} = ${or_zero(count, at, ("h[%sitem + %d]"):format(first_tap and first_tap .. " + " or "", at))};
 $   end
-const long first = start - ${first_tap and first_tap .. " - " or ""}${halo};
-if (first >= 0 && first + ${halo + span} <= n) {
-  global const ${T} *const from = x + first + item * ${io.width};
+$ end
+$ local function stage_taps(count)
+$   for at = 0, count - 1, p.group do
+${only_below(count, at)}((local ${T} *)filter)[item + ${at}] = tap${at};
+$   end
+$ end
+$
+$ -- The window's samples, from `first` on, where all of them are inside the signal.
+$ local inside = ("first >= 0 && first + %d <= n"):format(halo + span)
+$ local function load_samples(declaration)
+global const ${T} *const from = x + first + item * ${io.width};
 $   for at = 0, copies - 1, p.group do
-$     local load = io:load("from", at * io.width)
-  const ${io.name} in${at} = ${below(copies, at) and below(copies, at) .. " ? " .. load .. " : 0" or load};
+${declaration}in${at} = ${or_zero(copies, at, io:load("from", at * io.width))};
 $   end
+$ end
+$ local function stage_samples(are_loaded)
+if (${inside}) {
+  ${are_loaded and "" or capture(load_samples, "const " .. io.name .. " ")}
 $   for at = 0, copies - 1, p.group do
   ${only_below(copies, at)}((local ${io.name} *)window)[item + ${at}] = in${at};
 $   end
@@ -65,11 +65,15 @@ $   for at = 0, halo + span - 1, p.group do
   ${only_below(halo + span, at)}staged[item + ${at}] = in${at};
 $   end
 }
-$   for at = 0, count - 1, p.group do
-${only_below(count, at)}((local ${T} *)filter)[item + ${at}] = tap${at};
+$ end
+$
+$ local function clear_sums()
+$   for j = 0, p.tile - 1 do
+${T} sum${j} = 0;
 $   end
-barrier(CLK_LOCAL_MEM_FENCE);
-
+$ end
+$ local function apply_all(count)
+$   local looped = count // p.unroll * p.unroll
 local const ${V} *from = window + ${halo // W} + item * ${p.tile // W}, *weights = filter;
 $   if looped > 0 then
 #pragma unroll 1
@@ -79,50 +83,105 @@ for (int k = 0; k < ${looped}; k += ${p.unroll}, from -= ${p.unroll // W}, weigh
 $   end
 $   if count > looped then apply(count - looped) end
 $ end
-$ if one_pass then
-  ${capture(pass, nil, s.taps)}
-$ else
-$   local looped = s.taps // s.pass * s.pass
-  for (int tap = 0; tap < ${looped}; tap += ${s.pass}) {
-    ${capture(pass, "tap", s.pass)}
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-$   if s.taps > looped then
-  ${capture(pass, looped, s.taps - looped)}
-$   end
-$ end
+$ local function pass(first_tap, count)
+$   load_taps(first_tap, count)
+const long first = start - ${first_tap and first_tap .. " - " or ""}${halo};
+$   stage_samples(false)
+$   stage_taps(count)
+barrier(CLK_LOCAL_MEM_FENCE);
 
-$ if p.store == "staged" then
-  // Through local memory, so that neighbouring items write neighbouring outputs.
-  barrier(CLK_LOCAL_MEM_FENCE);
-$   for at = 0, p.tile // W - 1 do
-  window[item * ${p.tile // W} + ${at}] = ${v:build(function(i) return "sum" .. at * W + i end)};
-$   end
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (start + ${span} <= n) {
-    global ${T} *const to = y + start + item * ${io.width};
-$   for at = 0, span // io.width - 1, p.group do
-    ${io:store("to", at * io.width, ("((local %s *)window)[item + %d]"):format(io.name, at))}
-$   end
-  } else {
-    const int room = n - start - item;
-$   for at = 0, span - 1, p.group do
-    if (room > ${at}) y[start + item + ${at}] = staged[item + ${at}];
-$   end
-  }
-$ else
-  global ${T} *const to = y + start + item * ${p.tile};
-  const long room = n - start - item * ${p.tile};
-  if (room >= ${p.tile}) {
-$   for at = 0, p.tile - 1, io.width do
-    ${io:store("to", at, io:build(function(i) return "sum" .. at + i end))}
-$   end
-  } else {
-$   for j = 0, p.tile - 2 do
-    if (room > ${j}) to[${j}] = sum${j};
-$   end
-  }
+$   apply_all(count)
 $ end
+$
+$ -- `results` is local memory that no item still reads.
+$ local function store_through(results, singles)
+$   for at = 0, p.tile // W - 1 do
+${results}[item * ${p.tile // W} + ${at}] = ${v:build(function(i) return "sum" .. at * W + i end)};
+$   end
+barrier(CLK_LOCAL_MEM_FENCE);
+if (start + ${span} <= n) {
+  global ${T} *const to = y + start + item * ${io.width};
+$   for at = 0, span // io.width - 1, p.group do
+  ${io:store("to", at * io.width, ("((local %s *)%s)[item + %d]"):format(io.name, results, at))}
+$   end
+} else {
+  const int room = n - start - item;
+$   for at = 0, span - 1, p.group do
+  if (room > ${at}) y[start + item + ${at}] = ${singles}[item + ${at}];
+$   end
+}
+$ end
+$ local function store_directly()
+global ${T} *const to = y + start + item * ${p.tile};
+const long room = n - start - item * ${p.tile};
+if (room >= ${p.tile}) {
+$   for at = 0, p.tile - 1, io.width do
+  ${io:store("to", at, io:build(function(i) return "sum" .. at + i end))}
+$   end
+} else {
+$   for j = 0, p.tile - 2 do
+  if (room > ${j}) to[${j}] = sum${j};
+$   end
+}
+$ end
+$
+$ local function one_round()
+$   clear_sums()
+
+$   local looped = s.taps // s.pass * s.pass
+$   if one_pass then
+${capture(pass, nil, s.taps)}
+$   else
+for (int tap = 0; tap < ${looped}; tap += ${s.pass}) {
+  ${capture(pass, "tap", s.pass)}
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+$     if s.taps > looped then pass(looped, s.taps - looped) end
+$   end
+
+$   if p.store == "staged" then
+// Through local memory, so that neighbouring items write neighbouring outputs.
+barrier(CLK_LOCAL_MEM_FENCE);
+$     store_through("window", "staged")
+$   else
+$     store_directly()
+$   end
+$ end
+$ local function several_rounds()
+local ${V} results[${span // W}];
+$   load_taps(nil, s.taps)
+long first = start - ${halo};
+$   for at = 0, copies - 1, p.group do
+${io.name} in${at} = 0;
+$   end
+if (${inside}) {
+  ${capture(load_samples, "")}
+}
+$   stage_taps(s.taps)
+#pragma unroll 1
+for (int left = ${p.rounds - 1}; left >= 0 && first + ${halo} < n; left--) {
+  const long start = first + ${halo};
+  ${capture(stage_samples, true)}
+  barrier(CLK_LOCAL_MEM_FENCE);
+  first += ${span};
+  if (left > 0 && ${inside}) {
+    ${capture(load_samples, "")}
+  }
+  ${capture(clear_sums)}
+  ${capture(apply_all, s.taps)}
+  ${capture(store_through, "results", ("((local %s *)results)"):format(T))}
+}
+$ end
+${io:declaration()}
+
+${common.sample_function}
+
+${common.signature}
+  local ${V} window[${(halo + span) // W}], filter[${ceil_div(s.pass, W)}];
+  local ${T} *const staged = (local ${T} *)window;
+  const int item = get_local_id(0);
+  ${common.find_channel("get_group_id(0)", span * p.rounds)}
+  ${capture(p.rounds > 1 and several_rounds or one_round)}
 }
 
 ${common.keep_kernel}

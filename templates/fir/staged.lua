@@ -16,13 +16,17 @@ return {
     param("unroll", { 8, 16, 32, 64, 128 }, "taps in a step"),
     param("vector", { 1, 2, 4 }, "samples in a load"),
     param("store", { "direct", "staged" }, "whether outputs leave through local memory too"),
+    param("rounds", { 1, 2, 3 }, "windows that a group takes in turn, loading each while it filters the one before"),
   },
   constraints = {
     groups.fits,
     function(p, s) return p.tile % p.vector == 0 and p.vector * sizeof(s.type) <= 16 end,
     function(p) return p.tile * p.unroll <= 2560 end,
+    function(p, _, device) return p.rounds == 1 or not device.is_cpu and p.store == "staged" end,
+    function(p, s) return p.rounds == 1 or s.taps <= TAPS_PER_PASS and p.vector * sizeof(s.type) == 16 end,
     function(p, s, device)
-      return (p.group * p.tile + 2 * pass_taps(s) + 8) * sizeof(s.type) <= groups.local_bytes(device)
+      local samples = p.group * p.tile * math.min(p.rounds, 2)
+      return (samples + 2 * pass_taps(s) + 8) * sizeof(s.type) <= groups.local_bytes(device)
     end,
   },
   default = function(s)
@@ -37,7 +41,7 @@ return {
   end,
   source = file "staged.cl",
   launch = function(p, s, device)
-    local pieces = ceil_div(s.n, p.group * p.tile)
+    local pieces = ceil_div(s.n, p.group * p.tile * p.rounds)
     return shared.launches(s, device, pieces, pieces * s.channels * p.group, p.group)
   end,
 }

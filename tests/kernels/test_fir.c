@@ -82,7 +82,9 @@ static void check(const setting *s, const size_t *blocks, size_t count) {
 
 static size_t span_of(const char *config) {
   const bool staged = strstr(config, "staged\",\"group") != NULL;
-  return config_number(config, "tile") * config_number(config, staged ? "group" : "vector");
+  const size_t tiles = staged ? config_number(config, "group") * config_number(config, "rounds")
+                              : config_number(config, "vector");
+  return tiles * config_number(config, "tile");
 }
 
 // A simulator gets only variants whose groups cover few outputs.
@@ -122,6 +124,18 @@ TEST(channels_of_any_length) {
 
 TEST(infinities_and_nans_reach_only_their_own_outputs) {
   check_around_tiles((setting){.taps = 11, .channels = 1, .size = 4, .spikes = true});
+}
+
+// With more taps than a round has outputs, a group's first rounds are at the edge and its last not.
+TEST(several_rounds_may_start_and_end_anywhere) {
+  if (rig.device.is_cpu) skip();
+  setting settings[] = {{.taps = 9, .channels = 1, .size = 4},
+                        {.taps = 140, .channels = 2, .size = 8, .streams = true}};
+  for (setting *s = settings; s < settings + COUNT_OF(settings); s++) {
+    s->config = sample_config(&fir, shape_of(s, 1000), "algorithm=staged rounds=3 group=32 tile=4");
+    const size_t sizes[] = {1, 128, 129, 384, 641, 1024};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) check(s, (size_t[]){sizes[i], 3}, s->streams + 1U);
+  }
 }
 
 TEST(streams_cut_into_uneven_blocks) {
@@ -176,6 +190,7 @@ int main(void) {
       cmocka_unit_test(more_taps_than_samples_or_items),
       cmocka_unit_test(channels_of_any_length),
       cmocka_unit_test(infinities_and_nans_reach_only_their_own_outputs),
+      cmocka_unit_test(several_rounds_may_start_and_end_anywhere),
       cmocka_unit_test(streams_cut_into_uneven_blocks),
       cmocka_unit_test(the_default_is_valid_at_any_shape),
       cmocka_unit_test(a_new_length_needs_no_new_program),
