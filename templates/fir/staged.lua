@@ -22,6 +22,11 @@ return {
     groups.fits,
     function(p, s) return p.tile % p.vector == 0 and p.vector * sizeof(s.type) <= 16 end,
     function(p) return p.tile * p.unroll <= 2560 end,
+    -- With few items to a unit, nothing hides the fetching of a long step: about 3 us on an H100.
+    function(p, s, device)
+      local is_busy = 1.0 * s.n * s.channels >= 256 * p.tile * device.units
+      return not device.is_gpu or is_busy or p.tile * math.min(p.unroll, s.taps) <= 768
+    end,
     function(p, _, device) return p.rounds == 1 or not device.is_cpu and p.store == "staged" end,
     function(p, s) return p.rounds == 1 or s.taps <= TAPS_PER_PASS and p.vector * sizeof(s.type) == 16 end,
     function(p, s, device)

@@ -169,6 +169,16 @@ TEST(the_default_is_valid_at_any_shape) {
         (size_t[]){rig.simulated ? 600 : 100003}, 1);
 }
 
+TEST(long_steps_are_for_long_signals_on_a_gpu) {
+  const char *config = "{\"algorithm\":\"staged\",\"tile\":12,\"unroll\":128}";
+  gen_variant v;
+  assert_ok(gen_variant_create(&fir, "n=1Mi,taps=256", config, &v));
+  gen_variant_free(&v);
+  const kw_status when_short = gen_variant_create(&fir, "n=1000,taps=256", config, &v);
+  assert_int_equal(when_short != KW_OK, rig.device.is_gpu);
+  if (!when_short) gen_variant_free(&v);
+}
+
 TEST(a_new_length_needs_no_new_program) {
   gen_variant a, b;
   assert_ok(gen_variant_create(&fir, "n=1M,taps=58", "{}", &a));
@@ -193,6 +203,7 @@ int main(void) {
       cmocka_unit_test(several_rounds_may_start_and_end_anywhere),
       cmocka_unit_test(streams_cut_into_uneven_blocks),
       cmocka_unit_test(the_default_is_valid_at_any_shape),
+      cmocka_unit_test(long_steps_are_for_long_signals_on_a_gpu),
       cmocka_unit_test(a_new_length_needs_no_new_program),
   };
   return cmocka_run_group_tests(tests, set_up, rig_close);
