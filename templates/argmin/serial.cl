@@ -17,7 +17,7 @@ $ local function step(count, streams, limit)
 #pragma unroll 1
   for (; j + ${count * v.width} <= ${limit}; j += ${count * v.width}, next += ${count * v.width}) {
 $   local ahead = "j + " .. p.prefetch // sizeof(s.type)
-$   if p.prefetch > 0 and streams > 1 then
+$   if p.prefetch > 0 and limit == "stretch" then
     // Past its end, a stretch goes on in the same stretch of the next piece.
     const uint ahead = ${ahead} + (${ahead} < stretch ? 0 : length - stretch);
 $     ahead = "ahead"
@@ -42,15 +42,19 @@ $   end
   }
 $ end
 $
+$ local function open_streams(offset)
+$   for stream = 1, p.streams - 1 do
+  global const ${T} *const a_${stream} = a + ${offset(stream)};
+  ${v.name} best_${stream} = ${common.worst};
+  ${positions.name} at_${stream} = 0;
+$   end
+$ end
+$
 $ -- Scans equal stretches of the piece side by side, which keeps more of memory's time busy.
 $ local function scan_streams()
 $   local best, at, unit = own("best", 0), own("at", 0), p.unroll * v.width
   const uint stretch = length / ${p.streams * unit} * ${unit};
-$   for stream = 1, p.streams - 1 do
-  global const ${T} *const a_${stream} = a + ${stream} * stretch;
-  ${v.name} best_${stream} = ${common.worst};
-  ${positions.name} at_${stream} = 0;
-$   end
+$   open_streams(function(stream) return stream .. " * stretch" end)
 $   step(p.unroll, p.streams, "stretch")
 $   for stream = 1, p.streams - 1 do
   ${at} = best_${stream} ${common.beats} ${best} ? at_${stream} + (${positions.scalar})(${stream} * stretch) : ${at};
@@ -70,12 +74,14 @@ $     width = width // 2
 $   end
 $ end
 $
-$ -- Keeps the best of each lane, then the best of those.
-$ local function vector_scan()
+$ local function open_lanes()
   ${v.name} in, ${p.track == "step" and "other, " or ""}best${v.width} = ${common.worst};
   ${positions.name} nans${v.width} = 0, at${v.width} = 0, next = ${positions:build(function(i) return i end)};
   uint j = 0;
-$   if p.streams > 1 then scan_streams() else step(p.unroll, 1, "length") end
+$ end
+$
+$ -- Takes the vectors that are left, then the best of the lanes' best.
+$ local function close_lanes()
 $   if p.unroll * p.streams > 1 then step(1, 1, "length") end
 
 $   fold(s.type, "best", common.beats)
@@ -95,25 +101,62 @@ $   end
   ${T} best = a[at];
 $ end
 $
+$ local function finish(kernel)
+#pragma unroll 1
+  for (; j < length; j++) consider(&best, &at, a[j], j);
+  ${common.store(kernel)}
+$ end
+$
 $ local function scan(kernel, vectorised)
 ${common.head("kernel void", kernel, "get_global_id(0)")}
   if (length == 0) return;
 $   if vectorised then
-$     vector_scan()
+$     open_lanes()
+$     if p.streams > 1 then scan_streams() else step(p.unroll, 1, "length") end
+$     close_lanes()
 $   else
   ${T} best = ${common.worst};
   uint at = 0, j = 0;
 $   end
-#pragma unroll 1
-  for (; j < length; j++) consider(&best, &at, a[j], j);
-  ${common.store(kernel)}
+$   finish(kernel)
+}
+$ end
+$
+$ -- Each stream is a row, and the next item's streams go on where these stop. A NaN in one row has
+$ -- the others scanned again too.
+$ local function scan_rows()
+$   local top = ("get_global_id(0) / %d * %d + get_global_id(0) %% %d"):format(p.gap, p.gap * p.streams, p.gap)
+$   local function exists(stream) return ("piece + %d < rows"):format(stream * p.gap) end
+${common.head("kernel void", "argmin", top)}
+  if (length == 0) return;
+$   open_lanes()
+$   open_streams(function(stream) return ("(%s ? %dUL * cols : 0)"):format(exists(stream), stream * p.gap) end)
+$   step(p.unroll, p.streams, "length")
+  const uint scanned = j;
+  const ${positions.name} unscanned = next;
+$   for stream = 0, p.streams - 1 do
+$     if stream > 0 then
+  if (!(${exists(stream)})) return;
+  a = a_${stream};
+  best${v.width} = best_${stream};
+  at${v.width} = at_${stream};
+  j = scanned;
+  next = unscanned;
+  index += ${p.gap};
+  value += ${p.gap};
+$     end
+  {
+  ${capture(close_lanes)}
+  ${capture(finish, "argmin")}
+  }
+$   end
 }
 $ end
 ${v:declaration()}
 
 ${common.consider_function}
 
-$ scan(s.split and "scan_pieces" or "argmin", true)
+$ if p.gap > 1 then scan_rows() else scan(s.split and "scan_pieces" or "argmin", true) end
 $ if s.split then
 
 $   scan("scan_results", false)

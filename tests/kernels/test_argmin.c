@@ -114,6 +114,18 @@ TEST(middling_rows) {
   check_sampled(KINDS + 1, 1000, 12);
 }
 
+// At the end, some items have no row, and others fewer rows than streams.
+TEST(rows_as_streams) {
+  if (!rig.device.is_cpu) skip();
+  const size_t sizes[][2] = {{16, 128}, {18, 131}, {22, 151}};
+  for (size_t i = 0; i < sample_count(2); i++) {
+    setting s = {16, 128, 4 << i % 2, random_below(2), NULL};
+    s.config = sample_config(&argmin, shape_of(&s), "algorithm=serial gap=4");
+    for (size_t j = 0; j < COUNT_OF(sizes); j++)
+      assert_true(check(&(setting){sizes[j][0], sizes[j][1], s.size, s.max, s.config}));
+  }
+}
+
 TEST(few_long_rows) {
   check_sampled(rig.simulated ? 2 : KINDS, rig.simulated ? 4099 : 70001, 8);
 }
@@ -150,6 +162,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(many_short_rows),
       cmocka_unit_test(middling_rows),
+      cmocka_unit_test(rows_as_streams),
       cmocka_unit_test(few_long_rows),
       cmocka_unit_test(the_default_is_right_from_one_element_up),
       cmocka_unit_test(the_default_is_valid_at_any_shape),
