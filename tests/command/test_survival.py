@@ -23,6 +23,21 @@ class Survival(CommandTest):
                 continue
         return found
 
+    def tune_after_waiting(self, seconds, *options):
+        """Keeps a tuner from timing anything for so long, and returns what it prints in the end."""
+        path = "/tmp/kwhet-cpu.lock"
+        lock = os.open(path, os.O_RDONLY | os.O_CREAT * (not os.path.exists(path)), 0o444)
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        process = self.start("tune", self.write("s.lua", SIMPLE), *options, "--device", "cpu")
+        waiter = f":{os.fstat(lock).st_ino} "
+        self.wait_until(
+            lambda: any("->" in line and waiter in line for line in Path("/proc/locks").read_text().splitlines())
+        )
+        time.sleep(seconds)
+        self.assertEqual(self.trial_count(), 0)
+        os.close(lock)
+        return self.finish(process).stdout
+
     def test_killed_at_twenty_points_and_resumed(self):
         words = (self.write("s.lua", many_variants(400)), "--strategy", "exhaustive")
         points, kept = random.Random(20), set()
@@ -65,20 +80,12 @@ class Survival(CommandTest):
         self.assertEqual(self.trial_count(), 90)
 
     def test_nothing_is_timed_while_another_has_the_device(self):
-        lock = os.open(
-            "/tmp/kwhet-cpu.lock", os.O_RDONLY | os.O_CREAT * (not os.path.exists("/tmp/kwhet-cpu.lock")), 0o444
-        )
-        fcntl.flock(lock, fcntl.LOCK_SH)
-        process = self.start("tune", self.write("s.lua", SIMPLE), "--timeout", "1s", "--device", "cpu")
-        waiter = f":{os.fstat(lock).st_ino} "
-        self.wait_until(
-            lambda: any("->" in line and waiter in line for line in Path("/proc/locks").read_text().splitlines())
-        )
-        time.sleep(2)
-        self.assertEqual(self.trial_count(), 0)
-        os.close(lock)
-        self.assertIn("4 tried of 4", self.finish(process).stdout)
+        self.assertIn("4 tried of 4", self.tune_after_waiting(2, "--timeout", "1s"))
         self.assertEqual(self.sql("SELECT * FROM trials WHERE status = 'timeout'"), [])
+
+    def test_a_budget_that_is_long_spent_before_the_first_trial_still_gives_a_winner(self):
+        self.assertIn("1 tried of 4", self.tune_after_waiting(8, "--time", "0.1s"))
+        self.assertEqual(self.sql("SELECT count(*) FROM winners"), [(1,)])
 
 
 unittest.main()

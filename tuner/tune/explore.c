@@ -33,7 +33,7 @@ typedef struct {
   asked_point *asked;
   size_t asked_count, told_count;
   size_t repeats;  // points in a row that generated a variant already seen
-  bool exhausted;
+  bool exhausted, has_retired;
   double round_started, seconds_per_item;
   size_t round_items;
 } explorer;
@@ -162,6 +162,7 @@ static kw_status retire_oldest(explorer *e) {
   text_free(&j->summary.bytes);
   e->first_job = (e->first_job + 1) % MOST_JOBS;
   e->job_count--;
+  e->has_retired = true;
   tell(e);
   const tuning *t = e->tuning;
   const bool doubtful = t->disagreements >= ENOUGH_DISAGREEMENTS && !tuning_confirms_reference(t);
@@ -172,11 +173,14 @@ static kw_status retire_oldest(explorer *e) {
 }
 
 // Killing a worker wastes its start, so the last jobs get a little longer, or all the time there is
-// if nothing has passed yet.
-static bool must_stop(const tuning *t) {
+// if nothing has passed yet. Then the first job, which has the default, is always waited for: a
+// slow reference or another tuner may have used up the budget before it began.
+static bool must_stop(const explorer *e) {
+  const tuning *t = e->tuning;
+  const bool has_passed = ledger_best(&t->ledger) != NO_ENTRY;
   if (interrupt_count() > 0) return true;
-  if (ledger_best(&t->ledger) == NO_ENTRY || t->guest_count)
-    return now() > t->deadline + 10 * t->build_seconds + 5;
+  if (!has_passed && !e->has_retired) return false;
+  if (!has_passed || t->guest_count) return now() > t->deadline + 10 * t->build_seconds + 5;
   return isfinite(t->deadline) &&
          now() > t->search_deadline + (t->deadline - t->search_deadline) / 4;
 }
@@ -184,7 +188,7 @@ static bool must_stop(const tuning *t) {
 static kw_status explore(explorer *e) {
   tuning *t = e->tuning;
   TRY(send_jobs(e));
-  while (e->job_count && !must_stop(t)) {
+  while (e->job_count && !must_stop(e)) {
     progress_show(t, NULL);
     TRY(pool_step(t->pool));
     while (e->job_count && e->jobs[e->first_job].done) {
