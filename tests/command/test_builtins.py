@@ -1,5 +1,6 @@
 """The built-in kernels as the command and the manual show them."""
 
+import json
 import unittest
 
 import kernel_page
@@ -18,6 +19,23 @@ class Builtins(CommandTest):
             for fact in [about["summary"], about["scratch"], *about["notes"], *(p["summary"] for p in params)]:
                 self.assertTrue(fact, f"{kernel['name']} leaves something unexplained")
                 self.assertIn(fact, shown)
+
+    def test_each_preset_names_every_parameter_with_one_of_its_values(self):
+        algorithms = {
+            (kernel["name"], algorithm["name"]): {param["name"]: param["values"] for param in algorithm["params"]}
+            for kernel in self.json("list")["kernels"]
+            for algorithm in self.json("list", kernel["name"], *kernel_page.UNCOUNTED)["algorithms"]
+        }
+        files = list((FIXTURES.parents[1] / "db/presets").glob("*.json"))
+        self.assertTrue(files)
+        for file in files:
+            for winner in json.loads(file.read_text())["winners"]:
+                with self.subTest("run ./dev presets", file=file.name, kernel=winner["kernel"], shape=winner["shape"]):
+                    config = winner["config"]
+                    params = algorithms[winner["kernel"], config.pop("algorithm", None)]
+                    self.assertCountEqual(config, params)
+                    for name, value in config.items():
+                        self.assertIn(value, params[name])
 
     def test_the_manual_has_the_tested_pipeline(self):
         manual = (kernel_page.PAGE.parent / "pipelines.md").read_text()
