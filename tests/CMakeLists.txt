@@ -98,9 +98,12 @@ file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
   kwhet_test(${name} ${Python3_EXECUTABLE} ${script} -v)
+  # Slow enough that `./dev test` runs each only once.
+  set_tests_properties(${name} PROPERTIES LABELS sanitized_only)
 endforeach()
 
-# These spend their time in the driver or outside the product, where a sanitizer adds nothing.
+# These run in the plain build instead. They spend their time in the driver or outside the product,
+# where a sanitizer adds nothing.
 set_tests_properties(test_builtins test_install test_python test_survival test_resume test_tutorial
   PROPERTIES LABELS unsanitized)
 # Tuners on one device take turns, so running two at once only makes both wait.
