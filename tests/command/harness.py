@@ -63,6 +63,8 @@ def many_variants(count):
 
 class CommandTest(unittest.TestCase):
     seconds_allowed = 600
+    # For tune(). Each worker starts a compiler of its own, which is most of what a small tuning costs.
+    workers = 1
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -102,7 +104,7 @@ class CommandTest(unittest.TestCase):
         return json.loads(self.kwhet(*words, "--json", **options).stdout)
 
     def tune(self, *words, **options):
-        return self.json("tune", "--device", "cpu", *words, **options)["results"][0]
+        return self.json("tune", "--device", "cpu", "--jobs", self.workers, *words, **options)["results"][0]
 
     def refused(self, status, part, *words, **options):
         self.assertIn(part, self.kwhet(*words, status=status, **options).stderr)

@@ -55,7 +55,7 @@ class Builtins(CommandTest):
         }
         for kernel, shape in shapes.items():
             with self.subTest(kernel):
-                self.tune(kernel, "--shape", shape, "--trials", 1, "--jobs", 1)
+                self.tune(kernel, "--shape", shape, "--trials", 1)
                 self.assertEqual(self.sql(f"SELECT shape FROM winners WHERE kernel = '{kernel}'"), [(shape,)])
 
 

@@ -31,6 +31,8 @@ EXPECTED = {
 
 
 class Faults(CommandTest):
+    workers = 2
+
     def test_every_fault_among_good_variants(self):
         result = self.tune(FIXTURES / "faults.lua", "--strategy", "exhaustive", "--build-timeout", "8s")
         self.assertTrue(result["config"]["kind"].startswith("good"), result["config"])

@@ -75,7 +75,7 @@ class Install(CommandTest):
         self.assertIn("libsqlite3", self.kwhet("--field", package, "Depends", program="dpkg-deb").stdout)
         self.kwhet("--extract", package, "root", program="dpkg-deb")
         usr = self.folder / "root/usr"
-        tuned = self.tune("argmin", "--shape", "rows=1,cols=1", "--trials", 1, "--jobs", 1, program=usr / "bin/kwhet")
+        tuned = self.tune("argmin", "--shape", "rows=1,cols=1", "--trials", 1, program=usr / "bin/kwhet")
         self.assertIsNotNone(tuned["config"])
         self.assertIn(r"\-\-shapes\-from", (usr / "share/man/man1/kwhet.1").read_text())
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _kwhet "$1"; echo "${COMPREPLY[*]}"'

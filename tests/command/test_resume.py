@@ -36,7 +36,7 @@ class Resume(CommandTest):
     def test_an_edit_reopens_a_failure_at_another_size(self):
         template = edited(SIMPLE, ("{ 1, 2 }", "{ 1 }"), ("{ 4, 8 }", "{ 4 }"))
         short = edited(template, ("round_up(s.n, p.group)", "s.n // p.group * p.group"))
-        self.assertIn("at n=4097", self.kwhet("tune", self.write("s.lua", short), status=1).stdout)
+        self.assertIn("at n=4097", self.kwhet("tune", self.write("s.lua", short), "--jobs", 1, status=1).stdout)
         self.assertEqual(self.measured(template), 1)
 
     def test_a_low_limit_does_not_cost_a_verified_winner(self):

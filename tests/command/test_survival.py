@@ -12,6 +12,8 @@ from harness import SIMPLE, CommandTest, many_variants
 
 
 class Survival(CommandTest):
+    workers = 2
+
     def processes(self):
         """Those that this test started, known by their environment."""
         found = []

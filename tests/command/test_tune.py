@@ -51,7 +51,9 @@ kernel void pick(global const float *table, global const int *index, global floa
           launch = function(_, s)
             return { { kernel = "pick", args = { "table", "index", "y", "flags" }, items = { s.n } } }
           end }"""
-        done = self.kwhet("tune", self.write("pick.lua", template), "--shape", "n=1001", "--cold", "--device", "cpu")
+        done = self.kwhet(
+            "tune", self.write("pick.lua", template), "--shape", "n=1001", "--cold", "--device", "cpu", "--jobs", 1
+        )
         self.assertIn("default variant serves as one", done.stderr)
         self.assertRegex(done.stdout, r"1 wrong, such as ERROR=5\n +y\[0\] is 1\d\.\d+, but .*1001 of 1001")
         self.assertEqual(self.sql("SELECT conditions FROM winners"), [("cold,generated",)])
@@ -85,7 +87,7 @@ kernel void pick(global const float *table, global const int *index, global floa
         even = "  constraints = { function(p, s) return s.n % p.group == 0 end },\n  source = [["
         template = edited(SIMPLE, ("  source = [[", even), ("x[i] + 1;", "i < 4096 ? x[i] + 1 : 0;"))
         template = edited(template, ("{ 1, 2 }", "{ 1 }"), ("{ 4, 8 }", "{ 4 }"))
-        self.assertIn("at n=8192", self.kwhet("tune", self.write("s.lua", template), status=1).stdout)
+        self.assertIn("at n=8192", self.kwhet("tune", self.write("s.lua", template), "--jobs", 1, status=1).stdout)
 
     def test_a_broken_reference_is_blamed(self):
         cases = [
