@@ -40,14 +40,15 @@ endfunction()
 include(cmake/library.cmake)
 
 if(KWHET_COMMAND)
-  kwhet_embed(resources ${PROJECT_SOURCE_DIR}/tuner *.cl *.css *.in *.js *.lua *.roff)
-  file(GLOB tuner_sources CONFIGURE_DEPENDS tuner/*/*.c)
-  add_library(kwhet_tuner STATIC ${tuner_sources} resources.c)
+  kwhet_embed(resource_files ${PROJECT_SOURCE_DIR}/tuner *.cl *.css *.in *.js *.lua *.roff)
+  file(GLOB tuner_sources CONFIGURE_DEPENDS tuner/*/*.c tuner/*/*/*.c)
+  add_library(kwhet_tuner STATIC ${tuner_sources} base/resources.c resource_files.c)
   target_include_directories(kwhet_tuner SYSTEM PUBLIC ${KWHET_JANSSON_INCLUDE})
   target_compile_options(kwhet_tuner PRIVATE ${warnings})
   target_link_libraries(kwhet_tuner PUBLIC kwhet_core ${KWHET_JANSSON_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
   # The search's linear algebra relies on the vectoriser.
-  set_source_files_properties(tuner/search/gaussian.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+  set_source_files_properties(tuner/engine/search/gaussian.c
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 
   add_executable(kwhet_command tuner/main.c)
   target_compile_definitions(kwhet_command PRIVATE KWHET_VERSION="${PROJECT_VERSION}")

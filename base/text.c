@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,22 @@ void text_add_json(text *t, const char *string) {
   text_add(t, "\"");
 }
 
+void text_add_lua(text *t, const char *string) {
+  text_add(t, "\"");
+  for (const unsigned char *at = (const unsigned char *)string; *at; at++)
+    text_printf(t, *at >= ' ' && *at <= '~' && !strchr("\"\\", *at) ? "%c" : "\\%03d", *at);
+  text_add(t, "\"");
+}
+
+void text_add_exact(text *t, double number) {
+  char digits[32];
+  for (int count = DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
+    snprintf(digits, sizeof digits, "%.*g", count, number);
+    if (strtod(digits, NULL) == number) break;
+  }
+  text_add(t, digits);
+}
+
 // The length of the well-formed, printable UTF-8 character at `s`, or 0.
 static size_t printable_length(const unsigned char *s) {
   if (s[0] < 0x80) return (s[0] >= 0x20 && s[0] != 0x7f) || s[0] == '\n' || s[0] == '\t';
@@ -75,6 +92,10 @@ void text_add_printable(text *t, const char *string) {
     text_add_bytes(t, length ? string : "?", length ? length : 1);
     string += length ? length : 1;
   }
+}
+
+void copy_truncated(char *buffer, size_t size, const char *string) {
+  snprintf(buffer, size, "%s", string);
 }
 
 const char *text_string(const text *t) {

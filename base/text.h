@@ -26,6 +26,12 @@ void text_printf(text *t, const char *format, ...) PRINTF_LIKE(2);
 void text_add_json(text *t, const char *string);
 // Adds `string` with bad UTF-8 and control characters other than line feeds replaced by '?'.
 void text_add_printable(text *t, const char *string);
+// Adds `string` as a Lua string, quotes included.
+void text_add_lua(text *t, const char *string);
+// Adds the shortest text that reads back as the same finite number.
+void text_add_exact(text *t, double number);
+// Copies as much of `string` as fits, and a zero after it.
+void copy_truncated(char *buffer, size_t size, const char *string);
 // Never NULL.
 const char *text_string(const text *t);
 void text_free(text *t);

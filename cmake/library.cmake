@@ -3,16 +3,26 @@
 # with kwhet's.
 
 kwhet_embed(embedded_files ${PROJECT_SOURCE_DIR} generator/*.lua templates/*.lua templates/*.cl db/presets/*.json)
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c generator/*.c db/*.c runtime/*.c)
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.c base/os/*.c)
+list(FILTER base_sources EXCLUDE REGEX "/base/resources\\.c$")
+file(GLOB core_sources CONFIGURE_DEPENDS generator/*.c db/*.c runtime/*.c)
 set(system_libraries SQLite::SQLite3 Threads::Threads m)
 
+# Of this, libkwhet takes only the objects that it calls, and so nothing that exits or catches signals.
+add_library(kwhet_base STATIC ${base_sources} embedded_files.c)
+target_include_directories(kwhet_base PUBLIC .)
+target_include_directories(kwhet_base SYSTEM PUBLIC ${KWHET_XXHASH_INCLUDE})
+target_compile_definitions(kwhet_base PUBLIC _POSIX_C_SOURCE=200809L PRIVATE _GNU_SOURCE)
+target_compile_options(kwhet_base PRIVATE ${warnings} -fno-lto)
+target_link_libraries(kwhet_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
 # The command and the tests link this, to reach what is not exported.
-add_library(kwhet_core STATIC ${core_sources} embedded_files.c)
-target_include_directories(kwhet_core PUBLIC . runtime/include)
-target_include_directories(kwhet_core SYSTEM PUBLIC ${KWHET_LUA_INCLUDE} ${KWHET_XXHASH_INCLUDE})
-target_compile_definitions(kwhet_core PUBLIC _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+add_library(kwhet_core STATIC ${core_sources})
+target_include_directories(kwhet_core PUBLIC runtime/include)
+target_include_directories(kwhet_core SYSTEM PUBLIC ${KWHET_LUA_INCLUDE})
+target_compile_definitions(kwhet_core PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_compile_options(kwhet_core PRIVATE ${warnings} -fno-lto)
-target_link_libraries(kwhet_core PUBLIC OpenCL::OpenCL ${KWHET_LUA_LIBRARY} ${system_libraries} ${CMAKE_DL_LIBS})
+target_link_libraries(kwhet_core PUBLIC kwhet_base OpenCL::OpenCL ${KWHET_LUA_LIBRARY} ${system_libraries})
 
 set(private_lua "")
 set(shared_lua "")
@@ -30,9 +40,10 @@ else()
 endif()
 
 add_custom_command(OUTPUT kwhet.o
-  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:kwhet_core> --no-whole-archive ${private_lua} -o whole.o
+  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:kwhet_core> --no-whole-archive
+    $<TARGET_FILE:kwhet_base> ${private_lua} -o whole.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=kwhet_* whole.o kwhet.o
-  DEPENDS kwhet_core ${private_lua}
+  DEPENDS kwhet_core kwhet_base ${private_lua}
   VERBATIM)
 add_custom_target(kwhet_object DEPENDS kwhet.o)
 

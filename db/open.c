@@ -2,24 +2,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
-#include "base/hash.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "db/connection.h"
 
 static const char application_id[4] = {'k', 'w', 'h', 't'};
 #define APPLICATION_ID 0x6b776874
 
 kw_status db_resolve_path(const char *given, text *path) {
-  const char *chosen = getenv("KWHET_DB"), *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+  const char *chosen = getenv("KWHET_DB");
   if (given && !*given) return FAIL(KW_INVALID, "the database's path is empty");
   if (given || (chosen && *chosen)) {
     text_add(path, given ? given : chosen);
-  } else if (data && *data == '/') {
-    text_printf(path, "%s/kwhet/kwhet.db", data);
-  } else if (home && *home) {
-    text_printf(path, "%s/.local/share/kwhet/kwhet.db", home);
+  } else if (path_add_data_folder(path)) {
+    text_add(path, "/kwhet/kwhet.db");
   } else {
     return FAIL(KW_DATABASE, "there is no place for the database: set KWHET_DB or HOME");
   }
@@ -119,7 +116,7 @@ static kw_status prepare_reader(db *d, const db_schema *schema) {
 
 kw_status db_skip_locks(db *d) {
   text uri = {0};
-  text_add(&uri, d->path[0] == '/' ? "file://" : "file:./");
+  text_add(&uri, path_is_absolute(d->path) ? "file://" : "file:./");
   for (const char *at = d->path; *at; at++)
     text_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
   text_add(&uri, "?immutable=1");
@@ -135,14 +132,6 @@ kw_status db_skip_locks(db *d) {
   return result == SQLITE_OK ? KW_OK : db_failure(d);
 }
 
-// 0 if there is no file.
-static uint64_t file_stamp(const char *path, struct stat *facts) {
-  if (stat(path, facts) != 0) return 0;
-  const uint64_t parts[] = {facts->st_dev, facts->st_ino, (uint64_t)facts->st_size,
-                            (uint64_t)facts->st_ctim.tv_sec, (uint64_t)facts->st_ctim.tv_nsec};
-  return hash_bytes(0, parts, sizeof parts) | 1;
-}
-
 // SQLite's count of commits tells apart two that fall within one tick of the file system's clock.
 static uint32_t count_commits(const db *d, uint32_t if_unknown) {
   sqlite3_file *file = file_of(d);
@@ -151,16 +140,15 @@ static uint32_t count_commits(const db *d, uint32_t if_unknown) {
 }
 
 bool db_has_changed(const db *d) {
-  struct stat facts;
-  return file_stamp(d->path, &facts) != d->file_stamp || count_commits(d, d->commits) != d->commits;
+  return file_inspect(d->path).stamp != d->file_stamp || count_commits(d, d->commits) != d->commits;
 }
 
 static kw_status connect(db *d, db_mode mode, int patience_ms, const db_schema *schema) {
-  struct stat facts;
-  d->file_stamp = file_stamp(d->path, &facts);
+  const file_facts facts = file_inspect(d->path);
+  d->file_stamp = facts.stamp;
   d->may_skip_locks = mode == DB_SERVE;
-  const bool exists = d->file_stamp != 0;
-  if (exists && !S_ISREG(facts.st_mode)) {
+  const bool exists = facts.kind != FILE_ABSENT;
+  if (exists && facts.kind != FILE_REGULAR) {
     return FAIL(KW_DATABASE, "the database %s is not a regular file", d->path);
   }
   if (!exists && mode != DB_WRITE) return KW_OK;
@@ -170,7 +158,7 @@ static kw_status connect(db *d, db_mode mode, int patience_ms, const db_schema *
   // A reader asks for write access so that SQLite can roll back a killed writer's journal. On a
   // protected file it gets read access. The "./" keeps "file:" and ":memory:" plain names.
   const int flags = SQLITE_OPEN_READWRITE | (mode == DB_WRITE ? SQLITE_OPEN_CREATE : 0);
-  char *name = sqlite3_mprintf("%s%s", d->path[0] == '/' ? "" : "./", d->path);
+  char *name = sqlite3_mprintf("%s%s", path_is_absolute(d->path) ? "" : "./", d->path);
   const int result = name ? sqlite3_open_v2(name, &d->sqlite, flags, NULL) : SQLITE_NOMEM;
   sqlite3_free(name);
   if (result != SQLITE_OK) return db_failure(d);

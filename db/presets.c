@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/system.h"
 #include "db/connection.h"
 
 enum { MOST_BYTES = 16 << 20 };
@@ -39,7 +40,7 @@ static kw_status select_from(const named_text *export, const char *kernel, const
 
 kw_status db_presets(const char *kernel, const char *device_id, arena *memory, db_winner **winners,
                      size_t *count) {
-  const char *path = secure_getenv("KWHET_PRESETS");
+  const char *path = system_trusted_variable("KWHET_PRESETS");
   *winners = NULL;
   *count = 0;
   if (path && !strcmp(path, "off")) return KW_OK;

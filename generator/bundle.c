@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
 
 enum { MOST_FILE_BYTES = 4 << 20, LONGEST_BUILTIN = 64 };
 
@@ -56,7 +57,7 @@ kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **co
 }
 
 kw_status bundle_open_path(bundle *b, const char *path) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *content;
+  const char *name = path_name(path), *content;
   char *folder = arena_string(&b->memory, path);
   if (!folder) return FAIL_MEMORY();
   folder[name - path] = '\0';

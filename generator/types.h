@@ -4,10 +4,13 @@
 
 #include <stddef.h>
 
+typedef enum { ELEMENT_FLOAT, ELEMENT_SIGNED, ELEMENT_UNSIGNED } element_kind;
+
 typedef struct {
-  const char *name;   // "f32"; its first letter is the kind: f, i or u
+  const char *name;   // "f32"
   const char *ctype;  // "float"
   size_t size;
+  element_kind kind;
 } element_type;
 
 // The last entry's name is NULL.

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/strings.h"
 #include "base/suggest.h"
 
 enum { MOST_BUILTINS = 64 };

@@ -19,10 +19,10 @@ kwhet_status kwhet_describe(kwhet *k, const char *kernel, const char *shape, cha
   }
   loaded_kernel *loaded;
   text description = {0};
-  pthread_mutex_lock(&k->lock);
+  mutex_lock(&k->lock);
   kw_status status = handle_kernel(k, kernel, &loaded);
   if (!status) status = gen_template_describe(&loaded->template, shape ? shape : "", &description);
-  pthread_mutex_unlock(&k->lock);
+  mutex_unlock(&k->lock);
   return hand_over(status, &description, json);
 }
 
@@ -50,10 +50,10 @@ kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, 
   loaded_kernel *loaded;
   text result = {0};
   kw_status status = copy_arrays(array_count, arrays, copies);
-  pthread_mutex_lock(&k->lock);
+  mutex_lock(&k->lock);
   if (!status) status = handle_kernel(k, kernel, &loaded);
   if (!status)
     status = gen_shape_infer(&loaded->template, shape ? shape : "", copies, array_count, &result);
-  pthread_mutex_unlock(&k->lock);
+  mutex_unlock(&k->lock);
   return hand_over(status, &result, whole);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os/system.h"
 #include "runtime/catalog.h"
 
 // A tuner's commit takes milliseconds. After this long, the file is read in spite of the lock.
@@ -109,7 +110,7 @@ static kw_status start(kwhet *k, cl_context context, cl_device_id device, const 
   TRY(device_query(device, &k->device));
   const kw_status status = db_resolve_path(db_path, &k->db_path);
   if (status && status != KW_DATABASE) return status;
-  const char *record_path = secure_getenv("KWHET_RECORD");
+  const char *record_path = system_trusted_variable("KWHET_RECORD");
   if (record_path) text_add(&k->record_path, record_path);
   if (k->record_path.failed) return FAIL_MEMORY();
   TRY(opencl_check(clRetainContext(context), "retaining the context"));
@@ -129,7 +130,7 @@ kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_
   kwhet *k = calloc(1, sizeof *k);
   if (!k) return (kwhet_status)FAIL_MEMORY();
   atomic_init(&k->users, 1);
-  pthread_mutex_init(&k->lock, NULL);
+  mutex_open(&k->lock);
   const kw_status status = start(k, context, device, db_path);
   if (status) kwhet_close(k);
   *out = status ? NULL : k;
@@ -145,7 +146,7 @@ void kwhet_close(kwhet *k) {
   text_free(&k->db_path);
   text_free(&k->record_path);
   text_free(&k->db_trouble);
-  pthread_mutex_destroy(&k->lock);
+  mutex_close(&k->lock);
   free(k);
 }
 

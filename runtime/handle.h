@@ -3,9 +3,9 @@
 #define KWHET_RUNTIME_HANDLE_H
 
 #include <kwhet.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/os/mutex.h"
 #include "runtime/candidates.h"
 #include "runtime/launcher.h"
 #include "runtime/programs.h"
@@ -21,11 +21,11 @@ typedef struct loaded_kernel {
 struct kwhet {
   atomic_size_t users;  // the application, and each plan
   device_info device;
-  text db_path;          // empty if there is no place for a database
-  text record_path;      // empty unless KWHET_RECORD is set
-  pthread_mutex_t lock;  // guards everything below
-  db *database;          // NULL while it cannot be read
-  text db_trouble;       // the reason for that
+  text db_path;      // empty if there is no place for a database
+  text record_path;  // empty unless KWHET_RECORD is set
+  mutex lock;        // guards everything below
+  db *database;      // NULL while it cannot be read
+  text db_trouble;   // the reason for that
   program_cache programs;
   loaded_kernel *kernels;
 };

@@ -1,8 +1,8 @@
 #include "runtime/launcher.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "base/os/mutex.h"
 #include "runtime/arguments.h"
 #include "runtime/chain.h"
 #include "runtime/kernels.h"
@@ -15,7 +15,7 @@ struct launcher {
   cl_kernel *kernels;  // one for each launch, with its constant arguments already set
   cl_mem *scratch;
   // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
-  pthread_mutex_t lock;
+  mutex lock;
   bool scratch_is_lent;
   bool scratch_is_shared;  // between queues, or within an out-of-order one
   cl_event last_use;       // of shared scratch
@@ -62,7 +62,7 @@ kw_status launcher_create(const launcher_parts *parts, launcher **out) {
                   .device = parts->device->handle,
                   .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
                   .scratch_is_lent = parts->scratch != NULL};
-  pthread_mutex_init(&l->lock, NULL);
+  mutex_open(&l->lock);
   kw_status status = l->kernels ? take_scratch(l, parts->scratch) : FAIL_MEMORY();
   for (size_t i = 0; i < v->launch_count && !status; i++) {
     status = kernel_prepare(parts, &v->launches[i], l->scratch, &l->kernels[i]);
@@ -80,7 +80,7 @@ void launcher_destroy(launcher *l) {
   release_scratch(l, l->scratch);
   if (l->last_use) clReleaseEvent(l->last_use);
   if (l->last_queue) clReleaseCommandQueue(l->last_queue);
-  pthread_mutex_destroy(&l->lock);
+  mutex_close(&l->lock);
   free((void *)l->kernels);
   free(l);
 }
@@ -136,10 +136,10 @@ kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
   chain c = {.call = call, .variant = l->variant, .kernels = l->kernels};
   TRY(arguments_check(l->problem, call->arg_count, call->args));
   TRY(chain_start(&c, l->device));
-  pthread_mutex_lock(&l->lock);
+  mutex_lock(&l->lock);
   const kw_status status = l->variant->scratch_count ? enqueue_with_scratch(l, &c)
                                                      : chain_enqueue(&c, call->done != NULL);
-  pthread_mutex_unlock(&l->lock);
+  mutex_unlock(&l->lock);
   if (!status && call->done) {
     *call->done = c.last;
   } else if (c.last) {

@@ -47,9 +47,9 @@ kwhet_status kwhet_plan_create(kwhet *k, const char *kernel, const char *shape, 
   if (!plan) return (kwhet_status)FAIL_MEMORY();
   atomic_fetch_add(&k->users, 1);
   plan->handle = k;
-  pthread_mutex_lock(&k->lock);
+  mutex_lock(&k->lock);
   const kw_status status = fill(plan, kernel, shape);
-  pthread_mutex_unlock(&k->lock);
+  mutex_unlock(&k->lock);
   if (status) kwhet_plan_destroy(plan);
   *out = status ? NULL : plan;
   if (logs()) log_plan(kernel, shape, *out);

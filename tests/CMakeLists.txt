@@ -17,7 +17,7 @@ target_link_libraries(first_result_bare PRIVATE OpenCL::OpenCL)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC kwhet_tuner ${KWHET_CMOCKA_LIBRARY})
-target_compile_definitions(test_support PUBLIC KWHET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE KWHET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)

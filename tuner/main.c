@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "tuner/cli/commands/all.h"
 #include "tuner/cli/table.h"
-#include "tuner/commands/all.h"
-#include "tuner/worker/worker.h"
+#include "tuner/engine/worker/main.h"
+#include "tuner/engine/worker/protocol.h"
 
 enum { MOST_COMMANDS = 32 };
 

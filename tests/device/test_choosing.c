@@ -1,9 +1,9 @@
 // kwhet_plan_create: which variant a plan gets, and why.
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "tests/support/results.h"
-#include "tuner/fleet/export.h"
+#include "tuner/formats/exports/export.h"
 
 static const char fields[] =
     "shape = { dim('n'), dim('m', { default = 1 }), choice('type', { 'f32', 'i32' }) },\n"

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "tests/support/results.h"
 
 static const char shape[] = "rows=1,cols=3";

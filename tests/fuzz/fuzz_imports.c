@@ -1,6 +1,6 @@
 // An export that is read is written in a form that reads, and writes the same again.
 #include "tests/fuzz/fuzz.h"
-#include "tuner/fleet/export.h"
+#include "tuner/formats/exports/export.h"
 
 static bool copy(const text *from, text *to) {
   db *d;

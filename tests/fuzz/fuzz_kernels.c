@@ -1,7 +1,7 @@
 // Whatever `kwhet new` writes for a kernel's file is a template that loads.
 #include "runtime/catalog.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/scaffold/outline.h"
+#include "tuner/formats/kernels/outline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const device_info device = paper_device();

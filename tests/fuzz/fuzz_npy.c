@@ -1,6 +1,6 @@
 // A .npy file that is read gives the same array when it is written and read again.
 #include "tests/fuzz/fuzz.h"
-#include "tuner/data/array.h"
+#include "tuner/formats/arrays/binary.h"
 
 static bool read_npy(const uint8_t *data, size_t size, data_array *out) {
   stream in;

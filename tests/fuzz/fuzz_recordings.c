@@ -1,6 +1,6 @@
 // CSV, T4 and Kernel Tuner caches for `kwhet replay`.
 #include "tests/fuzz/fuzz.h"
-#include "tuner/replay/recording.h"
+#include "tuner/formats/recordings/recording.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   recording r;

@@ -1,7 +1,7 @@
 // A whole T1 file, as far as its template.
 #include "generator/walk.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/t1/t1.h"
+#include "tuner/formats/t1/t1.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const device_info device = paper_device();

@@ -3,14 +3,13 @@
 #include <math.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "tuner/data/array.h"
-#include "tuner/files/number.h"
+#include "tuner/formats/csv/csv.h"
+#include "tuner/formats/number.h"
 
 static bool read_table(const uint8_t *data, size_t size, const table_request *request,
                        data_array *out) {
   stream in;
-  const bool is_read =
-      !stream_open(&in, as_file(data, size), true) && !table_read(&in, request, out);
+  const bool is_read = !stream_open(&in, as_file(data, size), true) && !csv_read(&in, request, out);
   stream_close(&in);
   return is_read;
 }
@@ -20,14 +19,14 @@ static void read_back(const data_array *first) {
   char *bytes;
   size_t size;
   FILE *out = open_memstream(&bytes, &size);
-  table_write(first, ',', out);
+  csv_write(first, ',', out);
   fclose(out);
   REQUIRE(
       read_table((const uint8_t *)bytes, size, &(table_request){.may_be_vector = true}, &second));
   REQUIRE(second.count == first->count && second.rank == first->rank &&
           second.extents[0] == first->extents[0]);
   for (size_t at = 0; at < first->count * first->type->size; at += first->type->size) {
-    const long double value = element_value(first->type, first->bytes + at);
+    const double value = element_load(first->type, first->bytes + at).real;
     REQUIRE(isnan(value) || !memcmp(first->bytes + at, second.bytes + at, first->type->size));
   }
   free(bytes);

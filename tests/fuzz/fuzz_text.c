@@ -2,7 +2,7 @@
 #include "generator/variant.h"
 #include "runtime/catalog.h"
 #include "tests/fuzz/fuzz.h"
-#include "tuner/worker/merge.h"
+#include "tuner/engine/worker/merge.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const named_text files[] = {

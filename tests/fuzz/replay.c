@@ -1,5 +1,5 @@
 // Runs a target on each file that is named, in place of libFuzzer.
-#include "base/file.h"
+#include "base/os/file.h"
 #include "tests/fuzz/fuzz.h"
 
 int main(int count, char **paths) {

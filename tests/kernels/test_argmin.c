@@ -1,9 +1,9 @@
 // Sampled variants of argmin against host code, on rows full of ties, NaNs and infinities.
 #include <math.h>
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template argmin;
 static const char *const algorithms[] = {"algorithm=serial", "algorithm=team"};

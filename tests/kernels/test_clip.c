@@ -1,9 +1,9 @@
 // Sampled variants of clip, fused in every way, against host code.
 #include <math.h>
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template clip;
 

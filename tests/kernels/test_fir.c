@@ -2,9 +2,9 @@
 // of summing gives the same result and the comparison is exact.
 #include <math.h>
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template fir;
 static const char *const algorithms[] = {"algorithm=direct", "algorithm=staged"};

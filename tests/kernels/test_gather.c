@@ -1,7 +1,7 @@
 // Sampled variants of gather against host code, with indices that repeat and that stray.
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template gather;
 

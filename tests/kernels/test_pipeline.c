@@ -1,9 +1,9 @@
 // Pipelines other than clip: the manual's example, every kind of name, and mistakes.
 #include <math.h>
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static int descending(const void *a, const void *b) {
   return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);

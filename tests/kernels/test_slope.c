@@ -1,9 +1,9 @@
 // Sampled variants of slope against extended precision, on the data that defeats running sums.
 #include <math.h>
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template slope;
 static const char *const algorithms[] = {"algorithm=direct", "algorithm=staged", "algorithm=team",

@@ -1,7 +1,7 @@
 // Sampled variants of transpose against host code, at sizes around their tiles.
+#include "base/memory.h"
 #include "runtime/catalog.h"
 #include "tests/support/opencl_rig.h"
-#include "tuner/support/system.h"
 
 static gen_template transpose;
 

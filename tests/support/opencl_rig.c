@@ -1,11 +1,11 @@
 #include "tests/support/opencl_rig.h"
 
+#include "base/memory.h"
 #include "generator/template_space.h"
 #include "runtime/catalog.h"
 #include "runtime/launcher.h"
-#include "tuner/cli/format.h"
-#include "tuner/support/devices.h"
-#include "tuner/support/system.h"
+#include "tuner/cli/devices.h"
+#include "tuner/formats/json.h"
 
 opencl_rig rig;
 

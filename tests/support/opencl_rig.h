@@ -8,7 +8,7 @@
 
 #include "runtime/programs.h"
 #include "tests/support/testing.h"
-#include "tuner/search/search.h"
+#include "tuner/engine/search/search.h"
 
 typedef struct {
   device_info device;

@@ -1,7 +1,7 @@
 #include "tests/support/results.h"
 
+#include "base/memory.h"
 #include "runtime/catalog.h"
-#include "tuner/support/system.h"
 
 typedef struct {
   db *database;

@@ -2,22 +2,22 @@
 
 #include <sqlite3.h>
 
-#include "base/file.h"
+#include "base/memory.h"
+#include "base/os/file.h"
 #include "runtime/catalog.h"
-#include "tuner/support/system.h"
-#include "tuner/tune/workspace.h"
+#include "tuner/engine/devices.h"
 
-static workspace folder;
+static temp_folder folder;
 static arena paths;
 
 static void clean_up(void) {
-  workspace_close(&folder);
+  temp_folder_close(&folder);
   arena_free(&paths);
 }
 
 const char *temporary_path(const char *name) {
   if (!folder.path.length) {
-    assert_ok(workspace_open(&folder));
+    assert_ok(devices_use_temp_caches(&folder));
     atexit(clean_up);
   }
   return must_keep(&paths, formatted("%s/%s", folder.path.data, name));
@@ -32,8 +32,8 @@ const char *write_file(const char *name, const char *content) {
 
 const char *formatted(const char *format, ...) {
   static char buffers[8][8192];
-  static size_t turn;
-  char *buffer = buffers[turn++ % COUNT_OF(buffers)];
+  static size_t next;
+  char *buffer = buffers[next++ % COUNT_OF(buffers)];
   va_list args;
   va_start(args, format);
   vsnprintf(buffer, sizeof buffers[0], format, args);

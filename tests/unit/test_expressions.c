@@ -1,6 +1,6 @@
 // T1's expressions. The expected values are Python's.
 #include "tests/support/testing.h"
-#include "tuner/t1/expression.h"
+#include "tuner/formats/t1/expression.h"
 
 static const char *evaluated(const char *source) {
   static scope s = {.names = {"a", "i"},
@@ -8,15 +8,16 @@ static const char *evaluated(const char *source) {
                     .count = 2};
   static text shown;
   arena memory = {0};
-  node *tree;
+  expression e;
   value v;
   text_free(&shown);
-  if (expression_parse(source, &s, &memory, &tree) || expression_evaluate(tree, &s, &memory, &v)) {
+  if (expression_parse(source, &s, &e) || expression_evaluate(&e, &s, &memory, &v)) {
     text_add(&shown, error_text());
   } else {
     value_to_lua(v, &shown);
   }
   arena_free(&memory);
+  scope_close(&s);
   return shown.data;
 }
 
@@ -49,7 +50,7 @@ TEST(mistakes_and_excesses_are_refused) {
       {"range(10 ** 12)", "a list has more than"},
       {"i < 1", "'<' cannot take"},
       {"[1][1]", "outside its list"},
-      {"[len(range(9999)) for j in range(9999)]", "it takes more than"},
+      {"[len(range(j)) for j in range(9999)]", "it takes more than"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_has(evaluated(cases[i].name), cases[i].content);

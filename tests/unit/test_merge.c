@@ -1,6 +1,6 @@
 // Several variants in one program: which names are made apart.
 #include "tests/support/testing.h"
-#include "tuner/worker/merge.h"
+#include "tuner/engine/worker/merge.h"
 
 // The directives that merging puts around `source`.
 static const char *around(const char *source) {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "tests/support/testing.h"
-#include "tuner/measure/sampling.h"
+#include "tuner/engine/measure/sampling.h"
 
 typedef struct {
   double ms;           // of a call, once warm
@@ -89,7 +89,7 @@ TEST(the_spread_tells_a_noisy_machine_from_a_quiet_one) {
 static comparison match(fake a, fake b) {
   sampler samplers[] = {sampler_of(&a), sampler_of(&b)};
   double samples[2][MOST_ROUNDS];
-  const size_t rounds = sample_in_turn(samplers, 2, 200, samples);
+  const size_t rounds = sample_interleaved(samplers, 2, 200, samples);
   assert_true(rounds >= 5);
   return compare_rounds(samples[0], samples[1], rounds);
 }

@@ -3,7 +3,7 @@
 
 #include "generator/template_space.h"
 #include "tests/support/testing.h"
-#include "tuner/search/search.h"
+#include "tuner/engine/search/search.h"
 
 static gen_template t;
 static space s;

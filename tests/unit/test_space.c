@@ -3,7 +3,7 @@
 #include "generator/variant.h"
 #include "generator/walk.h"
 #include "tests/support/testing.h"
-#include "tuner/search/search.h"
+#include "tuner/engine/search/search.h"
 
 static gen_template t;
 static space s;

@@ -1,9 +1,8 @@
 // Text tables and their numbers: what is read, and what is refused.
-#include <math.h>
 
 #include "tests/support/testing.h"
-#include "tuner/data/data_file.h"
-#include "tuner/files/number.h"
+#include "tuner/formats/arrays/data_file.h"
+#include "tuner/formats/number.h"
 
 // The table as "1,2;3,4;", or else the message.
 static const char *outcome(const char *content, const char *type, const char *picks,
@@ -18,7 +17,7 @@ static const char *outcome(const char *content, const char *type, const char *pi
   f.request.may_be_vector = how.may_be_vector;
   if (!status) status = data_file_read(&f, &a);
   for (size_t i = 0; !status && i < a.count; i++) {
-    text_printf(&shown, "%.19Lg%c", element_value(a.type, a.bytes + i * a.type->size),
+    text_printf(&shown, "%s%c", element_format(a.type, a.bytes + i * a.type->size, 19).text,
                 (i + 1) % a.extents[a.rank - 1] ? ',' : ';');
   }
   free(a.bytes);
@@ -119,7 +118,7 @@ TEST(a_column_is_not_read_against_the_evidence_of_the_others) {
   assert_string_equal(outcome("n;price\n1.125;1,50\n0.5;2\n", "f64", ":n", vector), "1.125,0.5;");
 }
 
-TEST(nothing_doubtful_is_passed_over) {
+TEST(nothing_ambiguous_is_passed_over) {
   static const named_text cases[] = {
       {"1,2,3\n4,5\n", "t:2: the rows are ragged: column 3 is missing"},
       {"1 2\n3 4 5\n", "t:2: the rows are ragged: column 3 is one too many"},
@@ -171,20 +170,45 @@ TEST(a_row_or_a_file_may_outgrow_the_window) {
   }
 }
 
-// Half of them are cut from the exact middle between two neighbouring floats or doubles.
-TEST(numbers_round_as_the_c_library_rounds_them) {
-  for (int i = 0; i < 100000; i++) {
-    const uint64_t odd =
-        2 * (random_below(UINT64_C(1) << (i % 4 ? 52 : 23)) | UINT64_C(1) << (i % 4 ? 52 : 23)) + 1;
-    const long double value =
-        ldexpl(i % 2 ? (long double)random_below(UINT64_MAX) : odd, (int)random_below(150) - 120);
-    const char *digits = formatted("%.*Le", i % 3 ? 18 : (int)random_below(25), value);
-    number single, twice;
-    assert_true(number_parse(digits, strlen(digits), element_type_named("f32"), &single));
-    assert_true(number_parse(digits, strlen(digits), element_type_named("f64"), &twice));
-    if (single.value != strtof(digits, NULL) || twice.value != strtod(digits, NULL))
-      STOP("%s is misread", digits);
-  }
+TEST(integers_are_exact_in_any_spelling) {
+  assert_string_equal(outcome("18446744073709551615\n1.8446744073709551615e19\n9007199254740993.0\n"
+                              "0.0000120D+7\n-0\n0e999\n1200e-2\n4.99999999999999999999999\n",
+                              "u64", "", vector),
+                      "18446744073709551615,18446744073709551615,9007199254740993,120,0,0,12,5;");
+  assert_string_equal(outcome("-9223372036854775808\n9223372036854775807\n", "i64", "", vector),
+                      "-9223372036854775808,9223372036854775807;");
+  static const named_text refused[] = {{"u64", "18446744073709551616"},
+                                       {"i64", "9223372036854775808"},
+                                       {"i64", "-9223372036854775809"},
+                                       {"i64", "9007199254740992.5"},
+                                       {"i32", "1.0000000000000001"},
+                                       {"i32", "1e-999"},
+                                       {"i32", "1e999"},
+                                       {"i8", "-129"},
+                                       {"u16", "65536"},
+                                       {"i32", "nan"},
+                                       {"i64", "2030-01-01T00:00:00.5Z"},
+                                       {"f32", "1e39"}};
+  for (size_t i = 0; i < COUNT_OF(refused); i++)
+    assert_has(outcome(refused[i].content, refused[i].name, "", vector), "cannot hold");
+}
+
+// By way of a double, the first would be rounded twice, down to 1.
+TEST(floats_are_rounded_once) {
+  assert_string_equal(outcome("1.00000005960464477540\n", "f32", "", vector),
+                      "1.000000119209289551;");
+  float stored;
+  assert_true(element_store(element_type_named("f32"),
+                            numeric_of_signed((INT64_C(1) << 60) + (INT64_C(1) << 36) + 1),
+                            &stored));
+  assert_true(stored == 0x1.000002p60F);
+}
+
+TEST(the_spellings_of_c_alone_are_not_numbers) {
+  static const char *const labels[] = {"0x10", "1e", "1e+", "nan(1)",    "infin",          "+-1",
+                                       "1f",   ".",  "1,",  "2024-1-05", "2024-01-05T1:00"};
+  for (size_t i = 0; i < COUNT_OF(labels); i++)
+    assert_false(number_is_valid(labels[i], strlen(labels[i])));
 }
 
 int main(void) {
@@ -195,9 +219,11 @@ int main(void) {
       cmocka_unit_test(columns_are_picked_by_name_or_number),
       cmocka_unit_test(a_header_of_numbers_is_settled_by_the_user),
       cmocka_unit_test(a_column_is_not_read_against_the_evidence_of_the_others),
-      cmocka_unit_test(nothing_doubtful_is_passed_over),
+      cmocka_unit_test(nothing_ambiguous_is_passed_over),
       cmocka_unit_test(a_row_or_a_file_may_outgrow_the_window),
-      cmocka_unit_test(numbers_round_as_the_c_library_rounds_them),
+      cmocka_unit_test(integers_are_exact_in_any_spelling),
+      cmocka_unit_test(floats_are_rounded_once),
+      cmocka_unit_test(the_spellings_of_c_alone_are_not_numbers),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "tuner/cli/application.h"
 
-#include "tuner/cli/format.h"
+#include "tuner/formats/json.h"
 
 kw_status application_open(const context *c, kwhet **out) {
   cl_int code;

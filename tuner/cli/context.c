@@ -1,12 +1,12 @@
 #include "tuner/cli/context.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
+#include "base/memory.h"
+#include "base/os/file.h"
 #include "runtime/catalog.h"
-#include "tuner/support/devices.h"
-#include "tuner/support/system.h"
-#include "tuner/t1/t1.h"
+#include "tuner/cli/devices.h"
+#include "tuner/formats/t1/t1.h"
 
 kw_status context_open_database(context *c, const invocation *given, db_mode mode) {
   c->json = option_text(given, "--json") != NULL;
@@ -17,7 +17,7 @@ kw_status context_open_database(context *c, const invocation *given, db_mode mod
 
 kw_status context_need_database(context *c, const invocation *given) {
   TRY(context_open_database(c, given, DB_READ));
-  if (access(c->db_path.data, F_OK) == 0) return KW_OK;
+  if (file_inspect(c->db_path.data).kind != FILE_ABSENT) return KW_OK;
   return FAIL(KW_DATABASE, "there is no database at %s", c->db_path.data);
 }
 
@@ -28,12 +28,23 @@ kw_status context_open_for_templates(context *c, const invocation *given) {
   return devices_choose(option_text(given, "--device"), &c->device, &c->device_index);
 }
 
-kw_status context_load(const context *c, const char *kernel, gen_template *t, supplies *data) {
+typedef struct {
+  user_data *data;
+  const temp_folder *folder;
+} data_target;
+
+static kw_status keep_data(void *context, const gen_arg *arg, bool is_answer, const void *bytes) {
+  const data_target *target = context;
+  return user_data_add(target->data, target->folder, arg, is_answer, bytes);
+}
+
+kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data) {
   if (!t1_is_path(kernel)) return catalog_load(kernel, c->database, &c->device, t);
   t1_problem *problem;
   kw_status status = t1_open(kernel, &problem);
   if (!status) status = t1_load_template(problem, &c->device, t);
-  if (!status && data) status = t1_supply(problem, t, data);
+  if (!status && data)
+    status = t1_make_data(problem, t, keep_data, &(data_target){data, c->folder});
   t1_close(problem);
   return status;
 }
@@ -48,7 +59,7 @@ kw_status context_plan_name(context *c, const char *kernel, const char **name) {
                       : FAIL(KW_UNKNOWN_KERNEL, "%s has no winner yet; tune it first", kernel);
 }
 
-// A name with results needs no template, and a file needs loading to tell its name.
+// A name that has results is taken as it is. Anything else is loaded, to learn its name.
 kw_status context_stored_name(context *c, const char *kernel, const char **name) {
   const char *builtin = catalog_forced_builtin(kernel);
   bool known = false;

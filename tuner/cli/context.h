@@ -5,7 +5,7 @@
 #include "db/db.h"
 #include "runtime/device.h"
 #include "tuner/cli/options.h"
-#include "tuner/tune/supplies.h"
+#include "tuner/engine/user_data.h"
 
 enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
 
@@ -15,6 +15,7 @@ typedef struct {
   db *database;
   device_info device;
   size_t device_index;
+  const temp_folder *folder;  // for the user's data; set by a command that runs workers
   bool json;
   arena memory;
 } context;
@@ -26,7 +27,7 @@ kw_status context_need_database(context *c, const invocation *given);
 kw_status context_open_for_templates(context *c, const invocation *given);
 // Like catalog_load, and takes a T1 file too. If `data` is not NULL, it gets what such a file
 // gives.
-kw_status context_load(const context *c, const char *kernel, gen_template *t, supplies *data);
+kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data);
 // What a plan calls a kernel: the same, except that a T1 file must have been tuned.
 kw_status context_plan_name(context *c, const char *kernel, const char **name);
 // The name that a kernel's results are stored under. It lasts until the context is closed.

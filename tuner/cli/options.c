@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/suggest.h"
 #include "tuner/cli/table.h"
-#include "tuner/support/system.h"
 
 enum { MOST_OPTIONS = 32 };
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "tuner/support/system.h"
 
 void table_add(table *t, const char *const *row) {
   for (size_t i = 0; t->alignment[i]; i++) {
@@ -73,4 +73,10 @@ void print_wrapped(const char *indent, const char *prose) {
   }
   putchar('\n');
   text_free(&safe);
+}
+
+void json_print(json_t *value) {
+  json_dumpf(must_have(value), stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+  putchar('\n');
+  json_decref(value);
 }

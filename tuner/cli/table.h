@@ -1,7 +1,8 @@
-// Text for a terminal, without control characters: tables with aligned columns, and prose.
+// Text for a terminal, without control characters: tables with aligned columns, prose and JSON.
 #ifndef KWHET_TUNER_CLI_TABLE_H
 #define KWHET_TUNER_CLI_TABLE_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "base/arena.h"
@@ -23,6 +24,9 @@ void table_print(table *t, const char *indent);
 void print_safely(const char *string);
 // Breaks it into lines between words, each after `indent`.
 void print_wrapped(const char *indent, const char *prose);
+
+// Prints to standard output, and releases the value.
+void json_print(json_t *value);
 
 #define TABLE_ROW(t, ...) table_add(t, (const char *const[]){__VA_ARGS__})
 

@@ -1,0 +1,32 @@
+// Whole files, and facts about them.
+#ifndef KWHET_BASE_OS_FILE_H
+#define KWHET_BASE_OS_FILE_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef enum { FILE_ABSENT, FILE_REGULAR, FILE_PIPE, FILE_OTHER } file_kind;
+
+typedef struct {
+  file_kind kind;
+  long long size;
+  uint64_t stamp;  // changes when the file is written or replaced; 0 if it is absent
+} file_facts;
+
+// Follows links.
+file_facts file_inspect(const char *path);
+
+// Appends a regular file of at most `limit` bytes to `out`.
+kw_status file_read(const char *path, size_t limit, text *out);
+// Creates the file if need be. The bytes go in one write, so that what several processes append
+// never mingles.
+kw_status file_append(const char *path, const void *bytes, size_t count);
+// Creates the folders that lead to `path`.
+kw_status file_make_parents(const char *path);
+
+// Makes the first `size` bytes of a file readable at `*bytes`, until file_unmap.
+kw_status file_map(const char *path, size_t size, void **bytes);
+void file_unmap(void *bytes, size_t size);
+
+#endif

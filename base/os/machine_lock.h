@@ -1,0 +1,19 @@
+// A lock between all the processes of all users on this machine. It is released when its holder
+// ends, however that happens.
+#ifndef KWHET_BASE_OS_MACHINE_LOCK_H
+#define KWHET_BASE_OS_MACHINE_LOCK_H
+
+#include "base/error.h"
+
+typedef enum { HOLD_NONE, HOLD_SHARED, HOLD_EXCLUSIVE } lock_hold;
+
+typedef struct {
+  int file;
+} machine_lock;
+
+// Processes that give the same name get the same lock. It stays open until the process ends.
+kw_status machine_lock_open(machine_lock *lock, const char *name);
+// Waits until the lock can be held in that way.
+void machine_lock_set(machine_lock *lock, lock_hold hold);
+
+#endif

@@ -1,0 +1,83 @@
+#include "base/os/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+bool path_is_absolute(const char *path) {
+  return *path == '/';
+}
+
+bool path_is_device(const char *path) {
+  return !strncmp(path, "/dev/", 5);
+}
+
+// Of a file that does not exist, only the folder can be resolved.
+static void add_resolved(const char *path, text *out) {
+  const char *name = path_name(path);
+  text folder = {0};
+  text_printf(&folder, "%.*s.", (int)(name - path), path);
+  char *whole = realpath(path, NULL), *parent = realpath(text_string(&folder), NULL);
+  if (whole || !parent) {
+    text_add(out, whole ? whole : path);
+  } else {
+    text_printf(out, "%s/%s", parent, name);
+  }
+  free(whole);
+  free(parent);
+  text_free(&folder);
+}
+
+bool path_is_same(const char *a, const char *b) {
+  text x = {0}, y = {0};
+  add_resolved(a, &x);
+  add_resolved(b, &y);
+  const bool same = !strcmp(text_string(&x), text_string(&y));
+  text_free(&x);
+  text_free(&y);
+  return same;
+}
+
+void path_add_absolute(const char *path, text *out) {
+  char *folder = path_is_absolute(path) ? NULL : getcwd(NULL, 0);
+  if (folder) text_printf(out, "%s/", folder);
+  text_add(out, path);
+  free(folder);
+}
+
+bool path_add_within(const char *folder, const char *file, text *out) {
+  char *outer = realpath(folder, NULL), *inner = realpath(file, NULL);
+  const size_t length = outer && strcmp(outer, "/") != 0 ? strlen(outer) : 0;
+  const bool is_within = outer && inner && !strncmp(inner, outer, length) && inner[length] == '/';
+  if (is_within) text_add(out, inner + length + 1);
+  free(outer);
+  free(inner);
+  return is_within;
+}
+
+bool path_add_data_folder(text *out) {
+  const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+  if (data && path_is_absolute(data)) {
+    text_add(out, data);
+    return true;
+  }
+  if (home && *home) text_printf(out, "%s/.local/share", home);
+  return home && *home;
+}
+
+bool path_has_program(const char *name) {
+  bool found = false;
+  for (const char *at = getenv("PATH"); at && *at && !found; at += *at == ':') {
+    text path = {0};
+    text_printf(&path, "%.*s/%s", (int)strcspn(at, ":"), at, name);
+    found = access(text_string(&path), X_OK) == 0;
+    text_free(&path);
+    at += strcspn(at, ":");
+  }
+  return found;
+}

@@ -1,0 +1,27 @@
+// Taking paths apart, and finding places.
+#ifndef KWHET_BASE_OS_PATH_H
+#define KWHET_BASE_OS_PATH_H
+
+#include "base/text.h"
+
+// The last component. What comes before it in `path` is the folder, with its separator.
+const char *path_name(const char *path);
+bool path_is_absolute(const char *path);
+// Whether it names a device, such as a terminal, and not a file.
+bool path_is_device(const char *path);
+// Whether two paths lead to one place, which need not exist yet.
+bool path_is_same(const char *a, const char *b);
+
+// These append to `out`.
+
+// The path from the root, with its links left as they are.
+void path_add_absolute(const char *path, text *out);
+// The way from `folder` down to `file`. False if the file is not in or below that folder.
+bool path_add_within(const char *folder, const char *file, text *out);
+// The folder in which programs keep this user's data. False if there is none.
+bool path_add_data_folder(text *out);
+
+// Whether a program of that name is on the search path.
+bool path_has_program(const char *name);
+
+#endif

@@ -1,0 +1,143 @@
+#include "base/os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// The descriptors that a child is given.
+enum { CHILD_SOCKET = 3, CHILD_MEMORY = 4 };
+
+bool channel_send(channel c, const void *bytes, size_t count) {
+  for (size_t done = 0; done < count;) {
+    const ssize_t sent = send(c.socket, (const char *)bytes + done, count - done, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) done += (size_t)sent;
+  }
+  return true;
+}
+
+bool channel_receive(channel c, void *bytes, size_t count) {
+  for (size_t done = 0; done < count;) {
+    const ssize_t received = recv(c.socket, (char *)bytes + done, count - done, 0);
+    if (received == 0 || (received < 0 && errno != EINTR)) return false;
+    if (received > 0) done += (size_t)received;
+  }
+  return true;
+}
+
+void process_add_own_path(text *out) {
+  text_printf(out, "/proc/%d/exe", getpid());
+}
+
+// Moves a descriptor above those that the child's are copied to, so that no copy overwrites it.
+static int moved_up(int fd) {
+  const int high = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, CHILD_MEMORY + 1);
+  if (fd >= 0) close(fd);
+  return high;
+}
+
+static void *map_shared(int fd, size_t bytes) {
+  void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  return shared == MAP_FAILED ? NULL : shared;
+}
+
+// The child gets a process group of its own. Returns an errno.
+static int spawn(process *p, const char *program, const char *const *words, int socket,
+                 int memory) {
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, p->log, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, socket, CHILD_SOCKET);
+  posix_spawn_file_actions_adddup2(&actions, memory, CHILD_MEMORY);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int error =
+      posix_spawnp(&p->id, program, &actions, &attributes, (char *const *)words, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+static void release(process *p) {
+  if (p->shared) munmap(p->shared, p->shared_bytes);
+  if (p->channel.socket >= 0) close(p->channel.socket);
+  if (p->log >= 0) close(p->log);
+  *p = (process){0};
+}
+
+kw_status process_start(process *p, const char *program, const char *const *words,
+                        size_t shared_bytes) {
+  int ends[2] = {-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+  const int theirs = moved_up(ends[1]);
+  const int memory = moved_up(memfd_create("kwhet-shared", MFD_CLOEXEC));
+  const int log = moved_up(memfd_create("kwhet-log", MFD_CLOEXEC));
+  *p = (process){.channel = {ends[0]}, .shared_bytes = shared_bytes, .log = log};
+  if (theirs >= 0 && memory >= 0 && log >= 0 && ftruncate(memory, (off_t)shared_bytes) == 0)
+    p->shared = map_shared(memory, shared_bytes);
+  const int error =
+      p->shared ? spawn(p, program ? program : "/proc/self/exe", words, theirs, memory) : errno;
+  if (theirs >= 0) close(theirs);
+  if (memory >= 0) close(memory);
+  if (p->shared && !error) return KW_OK;
+  release(p);
+  return FAIL(KW_SYSTEM, "%s", strerror(error));
+}
+
+bool process_wait(const process *const *all, size_t count, double seconds, bool *ready) {
+  struct pollfd watched[PROCESS_MOST_WAITED_FOR];
+  for (size_t i = 0; i < count; i++)
+    watched[i] = (struct pollfd){all[i] ? all[i]->channel.socket : -1, POLLIN, 0};
+  if (poll(watched, count, (int)(1e3 * seconds)) < 0) return false;
+  for (size_t i = 0; i < count; i++) ready[i] = watched[i].revents != 0;
+  return true;
+}
+
+// A process that has closed its channel is already ending, so the kill does not change its status.
+void process_stop(process *p, process_end *end) {
+  int status = 0;
+  kill(-p->id, SIGKILL);
+  while (waitpid(p->id, &status, 0) < 0 && errno == EINTR) {
+  }
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  *end = (process_end){.signal_name = signal ? strsignal(signal) : NULL,
+                       .number = signal ? signal : WEXITSTATUS(status),
+                       .is_memory_fault = signal == SIGSEGV || signal == SIGBUS};
+  const off_t size = lseek(p->log, 0, SEEK_END), room = sizeof end->log_tail - 1;
+  ssize_t length = pread(p->log, end->log_tail, (size_t)room, size > room ? size - room : 0);
+  while (length > 0 && end->log_tail[length - 1] == '\n') end->log_tail[--length] = '\0';
+  release(p);
+}
+
+bool process_attach(size_t shared_bytes, channel *to_parent, void **shared) {
+  // If the parent died before this line, the channel is closed, and that ends the child too.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "kwhet");
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  // A compiler frees and allocates megabytes for each kernel. Keeping them saves page faults.
+  mallopt(M_TRIM_THRESHOLD, 200 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  *to_parent = (channel){CHILD_SOCKET};
+  *shared = map_shared(CHILD_MEMORY, shared_bytes);
+  return *shared != NULL;
+}
+
+void process_exit(const char *reason) {
+  if (reason) fprintf(stderr, "%s\n", reason);
+  _exit(reason != NULL);
+}

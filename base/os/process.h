@@ -1,0 +1,57 @@
+// Child processes. Each has a channel to its parent, a block of memory that the two share, and a
+// log that holds its standard error. It ends when its parent does.
+#ifndef KWHET_BASE_OS_PROCESS_H
+#define KWHET_BASE_OS_PROCESS_H
+
+#include "base/text.h"
+
+enum { PROCESS_MOST_WAITED_FOR = 64 };
+
+// One end of a two-way stream of bytes.
+typedef struct {
+  int socket;
+} channel;
+
+// These wait until all is transferred. False if the other end has gone.
+bool channel_send(channel c, const void *bytes, size_t count);
+bool channel_receive(channel c, void *bytes, size_t count);
+
+typedef struct {
+  int id;
+  channel channel;
+  void *shared;  // zeroed at first
+  size_t shared_bytes;
+  int log;
+} process;
+
+// Appends a path by which another program can run this one, even if its file has been replaced.
+void process_add_own_path(text *out);
+// Runs `program`, which is looked for on the search path, or this one again if that is NULL.
+// `words` is the command line, and ends with NULL.
+// Ctrl-C at the terminal does not reach the child.
+kw_status process_start(process *p, const char *program, const char *const *words,
+                        size_t shared_bytes);
+// Waits until some of the processes have sent something or ended, for `seconds` at most, and marks
+// those in `ready`. NULL entries are passed over. False if the wait was interrupted.
+bool process_wait(const process *const *all, size_t count, double seconds, bool *ready);
+
+// How a process ended.
+typedef struct {
+  const char *signal_name;  // NULL if it exited by itself
+  int number;               // of the signal, or else its exit status
+  bool is_memory_fault;
+  char log_tail[1500];
+} process_end;
+
+// Kills the process and all that it started. `end` means something only if the process had already
+// closed its channel.
+void process_stop(process *p, process_end *end);
+
+// For the child.
+
+// Finds its end of the channel, and the shared memory. False if process_start did not start it.
+bool process_attach(size_t shared_bytes, channel *to_parent, void **shared);
+// Ends at once, without running exit handlers. A `reason` goes to the log, and makes it a failure.
+_Noreturn void process_exit(const char *reason);
+
+#endif

@@ -1,0 +1,18 @@
+// The machine, the environment and the terminal.
+#ifndef KWHET_BASE_OS_SYSTEM_H
+#define KWHET_BASE_OS_SYSTEM_H
+
+#include <stddef.h>
+
+// Those that this process may use.
+size_t system_cores(void);
+double system_memory_bytes(void);
+
+// An environment variable; but NULL in a program that has more privileges than its user.
+const char *system_trusted_variable(const char *name);
+void system_set_variable(const char *name, const char *value);
+
+// The columns of the terminal that shows standard error, or 0 if that is not a terminal.
+size_t system_terminal_columns(void);
+
+#endif

@@ -1,0 +1,110 @@
+#include "tuner/cli/call.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/os/clock.h"
+#include "tuner/engine/measure/statistics.h"
+
+enum { MOST_TIMINGS = 9 };
+
+static const double timing_seconds = 0.2, too_long_to_repeat = 20;
+
+typedef struct {
+  kwhet_plan *plan;
+  call_argument *arguments;
+  cl_command_queue queue;
+  cl_mem buffers[GEN_MOST_ARGS];
+  kwhet_arg args[GEN_MOST_ARGS];
+} call;
+
+static kw_status upload(call *c, size_t i) {
+  return opencl_check(
+      clEnqueueWriteBuffer(c->queue, c->buffers[i], CL_TRUE, 0, c->plan->problem.args[i].bytes,
+                           c->arguments[i].given->bytes, 0, NULL, NULL),
+      "copying an array to the device");
+}
+
+static kw_status place(call *c, size_t i, call_times *times) {
+  const gen_arg *arg = &c->plan->problem.args[i];
+  data_array *given = c->arguments[i].given;
+  c->args[i] = arg->role == GEN_SCALAR ? (kwhet_arg){arg->bytes, given->bytes}
+                                       : (kwhet_arg){sizeof(cl_mem), &c->buffers[i]};
+  if (arg->role == GEN_SCALAR || arg->bytes == 0) return KW_OK;
+  cl_int code;
+  c->buffers[i] =
+      clCreateBuffer(c->plan->handle->programs.context, CL_MEM_READ_WRITE, arg->bytes, NULL, &code);
+  TRY(opencl_check(code, "allocating an array on the device"));
+  if (!given) return KW_OK;
+  const double start = os_seconds();
+  TRY(upload(c, i));
+  TRY(opencl_check(clFinish(c->queue), "copying an array to the device"));
+  times->upload_ms += 1e3 * (os_seconds() - start);
+  if (arg->role == GEN_INPUT) {
+    free(given->bytes);
+    given->bytes = NULL;
+  }
+  return KW_OK;
+}
+
+static kw_status fetch(call *c, size_t i, call_times *times) {
+  const gen_arg *arg = &c->plan->problem.args[i];
+  data_array *result = &c->arguments[i].result;
+  if (!result->type || arg->bytes == 0) return KW_OK;
+  result->count = arg->count;
+  result->bytes = must_alloc(arg->bytes, 1);
+  const double start = os_seconds();
+  TRY(opencl_check(clEnqueueReadBuffer(c->queue, c->buffers[i], CL_TRUE, 0, arg->bytes,
+                                       result->bytes, 0, NULL, NULL),
+                   "copying a result from the device"));
+  times->download_ms += 1e3 * (os_seconds() - start);
+  return KW_OK;
+}
+
+static kw_status launch(call *c, double *ms) {
+  TRY(opencl_check(clFinish(c->queue), "copying an array to the device"));
+  const double start = os_seconds();
+  TRY((kw_status)kwhet_enqueue(c->plan, c->queue, c->plan->problem.arg_count, c->args, 0, NULL,
+                               NULL));
+  TRY(opencl_check(clFinish(c->queue), "running the kernel"));
+  *ms = 1e3 * (os_seconds() - start);
+  return KW_OK;
+}
+
+static kw_status time_again(call *c, call_times *times) {
+  const gen_problem *problem = &c->plan->problem;
+  double samples[MOST_TIMINGS];
+  size_t count = 0;
+  for (const double start = os_seconds();
+       count < MOST_TIMINGS && os_seconds() < start + timing_seconds;) {
+    for (size_t i = 0; i < problem->arg_count; i++) {
+      if (problem->args[i].role == GEN_INOUT && c->buffers[i]) TRY(upload(c, i));
+    }
+    TRY(launch(c, &samples[count++]));
+  }
+  if (count) times->kernel_ms = median_of(samples, count);
+  return KW_OK;
+}
+
+static kw_status perform(call *c, call_times *times) {
+  const kwhet *k = c->plan->handle;
+  const size_t count = c->plan->problem.arg_count;
+  cl_int code;
+  c->queue = clCreateCommandQueue(k->programs.context, k->device.handle, 0, &code);
+  TRY(opencl_check(code, "creating a queue"));
+  for (size_t i = 0; i < count; i++) TRY(place(c, i, times));
+  TRY(launch(c, &times->kernel_ms));
+  for (size_t i = 0; i < count; i++) TRY(fetch(c, i, times));
+  return times->kernel_ms > 1e3 * too_long_to_repeat ? KW_OK : time_again(c, times);
+}
+
+kw_status call_make(kwhet_plan *plan, call_argument *arguments, call_times *times) {
+  call c = {.plan = plan, .arguments = arguments};
+  *times = (call_times){0};
+  const kw_status status = perform(&c, times);
+  for (size_t i = 0; i < COUNT_OF(c.buffers); i++) {
+    if (c.buffers[i]) clReleaseMemObject(c.buffers[i]);
+  }
+  if (c.queue) clReleaseCommandQueue(c.queue);
+  return status;
+}

@@ -1,0 +1,122 @@
+// Running a pass's cases in workers.
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/os/file.h"
+#include "base/os/signals.h"
+#include "base/os/system.h"
+#include "tuner/cli/check/check.h"
+#include "tuner/cli/results.h"
+#include "tuner/formats/json.h"
+
+enum { MOST_CHECKERS = 8, MOST_LOG_BYTES = 64 << 20, ENOUGH_TIMEOUTS = 3, ENOUGH_NOTES = 3 };
+
+static void submit(check_pass *p, job *j, job_kind kind, const check_case *c) {
+  job_init(j, kind, c->shape, c->config);
+  pool_submit(&p->pool, j);
+}
+
+static kw_status await(check_pass *p, const job *j) {
+  while (!j->done) {
+    if (interrupt_count()) return FAIL(KW_SYSTEM, "interrupted");
+    TRY(pool_step(&p->pool));
+  }
+  return KW_OK;
+}
+
+static void add_failure(check_pass *p, const char *kind, const char *detail, const check_case *c) {
+  findings_add(p->findings, json_pack("{ss so}", "kind", kind, "message", json_text(detail)),
+               cause_of(detail), c);
+}
+
+// A reference that misbehaves ends the pass, since there is then nothing to compare with.
+kw_status check_on_device(check_pass *p) {
+  job *jobs = must_alloc(p->count, sizeof *jobs);
+  pool_assign(&p->pool, &p->template, &p->data,
+              (size_t)fmin((double)system_cores(), MOST_CHECKERS));
+  for (size_t i = 0; i < p->count; i++) submit(p, &jobs[i], JOB_CHECK, &p->cases[i]);
+  kw_status status = KW_OK;
+  for (size_t i = 0; i < p->count && !(status = await(p, &jobs[i])); i++) {
+    const item_result *item = &jobs[i].items->result;
+    if (item->status) add_failure(p, trial_status_names[item->status], item->detail, &p->cases[i]);
+    p->completed++;
+  }
+  if (status == KW_TEMPLATE) add_failure(p, "reference", error_text(), NULL);
+  pool_abandon(&p->pool);
+
+  free(jobs);
+  return status == KW_TEMPLATE ? KW_OK : status;
+}
+
+static void add_note(check_pass *p, const check_case *c, const item_result *item) {
+  text note = {0};
+  text_add(&note, "Oclgrind did not get through ");
+  if (*c->config == '{') format_config(c->config, &note);
+  if (*c->config != '{') text_add(&note, "the reference");
+  // Its compiler cites lines of the generated source, which the user has not seen.
+  const char *error = strstr(item->detail, "error: "), *cause = error ? error : item->detail;
+  text_printf(&note, " at %s: %.*s", c->shape, (int)strcspn(cause, "\n"), cause);
+  json_array_append_new(p->notes, json_text(note.data));
+  text_free(&note);
+}
+
+// Oclgrind stops reporting after so many errors, so a worker that has had any is replaced.
+static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const char *log_path) {
+  submit(p, j, JOB_SIMULATE, c);
+  TRY(await(p, j));
+  text log = {0};
+  (void)file_read(log_path, MOST_LOG_BYTES, &log);
+  oclgrind_explain(p, text_string(&log), &j->output, c);
+  if (log.length) pool_stop_workers(&p->pool, 0);
+  if (log.length) remove(log_path);
+  if (j->items->result.status && json_array_size(p->notes) < ENOUGH_NOTES)
+    add_note(p, c, &j->items->result);
+  p->completed += j->items->result.status == TRIAL_OK;
+  text_free(&log);
+
+  return KW_OK;
+}
+
+kw_status check_under_oclgrind(check_pass *p) {
+  text log = {0};
+  char group[24], local[24], constant[24];
+  const device_info *d = &p->context.device;
+  text_printf(&log, "%s/oclgrind.log", p->context.folder->path.data);
+  snprintf(group, sizeof group, "%zu", d->max_group);
+  snprintf(local, sizeof local, "%.0f", fmin((double)d->local_bytes, INT_MAX));
+  snprintf(constant, sizeof constant, "%.0f", fmin((double)d->constant_bytes, INT_MAX));
+  const char *const words[] = {"oclgrind",
+                               "--data-races",
+                               "--uninitialized",
+                               "--log",
+                               log.data,
+                               "--max-wgsize",
+                               group,
+                               "--local-mem-size",
+                               local,
+                               "--constant-mem-size",
+                               constant,
+                               NULL};
+  p->pool.settings.wrapper = words;
+  p->pool.settings.device_index = 0;
+  pool_assign(&p->pool, &p->template, &p->data, 1);
+  job *j = must_alloc(1, sizeof *j);
+  kw_status status = KW_OK;
+  for (size_t i = 0, timeouts = 0; i < p->count && timeouts < ENOUGH_TIMEOUTS && !status; i++) {
+    status = simulate_case(p, j, &p->cases[i], log.data);
+    timeouts += j->items->result.status == TRIAL_TIMEOUT;
+  }
+  if (p->count - p->completed > ENOUGH_NOTES) {
+    json_array_append_new(p->notes, json_sprintf("In all, it did not get through %zu of %zu cases.",
+                                                 p->count - p->completed, p->count));
+  }
+  pool_abandon(&p->pool);
+  p->pool.settings.wrapper = NULL;
+  text_free(&log);
+  free(j);
+  return status;
+}

@@ -1,0 +1,103 @@
+#include "tuner/cli/results.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "tuner/formats/figures.h"
+
+// Below the first share of its limit, something that the limits do not cover takes most of a
+// winner's time. Above the second, too little is left to be worth mentioning.
+static const double distant_share = 0.25, close_share = 0.9;
+
+json_t *json_winner(const db_winner *w) {
+  const db_problem *p = &w->problem;
+  const struct {
+    const char *name;
+    json_t *value;
+  } fields[] = {
+      {"device", json_text(p->device)},
+      {"device_id", json_text(p->device_id)},
+      {"driver", json_text(p->driver)},
+      {"kernel", json_text(p->kernel)},
+      {"builtin", json_boolean(p->builtin)},
+      {"shape", json_text(p->shape)},
+      {"shape_json", json_parsed(p->shape_json)},
+      {"config", json_parsed(w->config)},
+      {"variant", json_text(w->variant)},
+      {"conditions", json_text(w->conditions)},
+      {"ms", json_positive(w->ms)},
+      {"spread", w->ms > 0 ? json_real(w->spread) : json_null()},
+      {"default_ms", json_positive(w->default_ms)},
+      {"reference_ms", json_positive(w->reference_ms)},
+      {"gflops", json_positive(w->flops / w->ms / 1e6)},
+      {"gbps", json_positive(w->bytes / w->ms / 1e6)},
+      {"trials", json_count((double)w->trials)},
+      {"failed", json_count((double)w->failures)},
+  };
+  json_t *object = json_object();
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    json_object_set_new(object, fields[i].name, fields[i].value);
+  if (w->tuned_at) json_object_set_new(object, "tuned_at", json_text(w->tuned_at));
+  return object;
+}
+
+static void explain(const roofline *r, const db_winner *w, text *words) {
+  const char *verb = r->share < distant_share ? "is its nearest limit" : "bounds it";
+  const bool is_plural = r->launches > 1;
+  if (r->bound == BOUND_LAUNCH) {
+    text_printf(words, "Launch cost %s: %.0f launch%s of %s take%s %.0f%% of its time.", verb,
+                r->launches, is_plural ? "es" : "", format_ms(r->launch_ms / r->launches).text,
+                is_plural ? "" : "s", 100 * fmin(r->share, 1));
+  } else if (r->bound == BOUND_MEMORY) {
+    text_printf(words, "Memory %s: it moves %s GB/s, %.0f%% of the device's %s.", verb,
+                format_rate(w->bytes, w->ms).text, 100 * r->share, format_rate(r->gbps, 1e-6).text);
+    if (r->share > ROOFLINE_EXCEEDED) text_add(words, " Much of its data must stay in the caches.");
+  } else {
+    text_printf(words, "Arithmetic %s: it does %s GFLOP/s, %.0f%% of the device's %s.", verb,
+                format_rate(w->flops, w->ms).text, 100 * r->share,
+                format_rate(r->gflops, 1e-6).text);
+    if (r->share > ROOFLINE_EXCEEDED)
+      text_add(words, " It uses faster units than multiply-adds, or fewer operations.");
+  }
+  if (r->share < distant_share && !(w->flops > 0)) {
+    text_add(words, " Its template's work has no flops, so arithmetic may be what bounds it.");
+  } else if (r->share < close_share) {
+    text_printf(words, " At most %s is left to gain.", format_gain(1, r->share).text);
+  }
+}
+
+json_t *json_roofline(const roofline *r, const db_winner *winner) {
+  static const char *const bounds[] = {
+      [BOUND_LAUNCH] = "launch", [BOUND_MEMORY] = "memory", [BOUND_ARITHMETIC] = "arithmetic"};
+  if (r->bound == BOUND_UNKNOWN) return json_null();
+  text why = {0};
+  explain(r, winner, &why);
+  json_t *limit =
+      json_pack("{ss so so so so so so so so}", "bound", bounds[r->bound], "share",
+                json_positive(r->share), "ms", json_positive(r->ms), "memory_ms",
+                json_positive(r->memory_ms), "arithmetic_ms", json_positive(r->arithmetic_ms),
+                "launch_ms", json_positive(r->launch_ms), "gbps", json_positive(r->gbps), "gflops",
+                json_positive(r->gflops), "why", json_text(text_string(&why)));
+  text_free(&why);
+  return limit;
+}
+
+// A figure is left out only where it starts a word, so the 17 of "file.cl:17" stays. So is a shape
+// at the start, as in "at n=5: ".
+uint64_t cause_of(const char *detail) {
+  static const char *const words[] = {"nan", "inf"};
+  const char *after_shape = strncmp(detail, "at ", 3) ? NULL : strstr(detail, ": ");
+  char kept[256];
+  size_t count = 0;
+  for (const char *at = after_shape ? after_shape + 2 : detail;
+       *at && *at != '\n' && count < sizeof kept;) {
+    const bool may_start = count == 0 || strchr(" [(=", at[-1]);
+    size_t length = may_start && strchr("-0123456789", *at) ? strspn(at, "+-.0123456789e") : 0;
+    for (size_t i = 0; may_start && i < COUNT_OF(words); i++)
+      length += strncmp(at + length, words[i], 3) ? 0 : 3;
+    if (length == 0) kept[count++] = *at;
+    at += length ? length : 1;
+  }
+  return hash_bytes(0, kept, count);
+}

@@ -1,0 +1,15 @@
+// Winners and failures, as several commands show them.
+#ifndef KWHET_TUNER_CLI_RESULTS_H
+#define KWHET_TUNER_CLI_RESULTS_H
+
+#include "tuner/engine/measure/roofline.h"
+#include "tuner/formats/json.h"
+
+json_t *json_winner(const db_winner *winner);
+// With a sentence that explains it; null if it is not known.
+json_t *json_roofline(const roofline *r, const db_winner *winner);
+
+// A hash of a failure's first line without its figures, which is alike for those of one cause.
+uint64_t cause_of(const char *detail);
+
+#endif

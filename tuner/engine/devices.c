@@ -1,0 +1,33 @@
+#include "tuner/engine/devices.h"
+
+#include "base/os/icd.h"
+#include "base/os/system.h"
+
+kw_status devices_find(device_list *list) {
+  cl_platform_id platforms[16];
+  cl_uint platform_count = 0;
+  list->count = 0;
+  if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count)) platform_count = 0;
+  for (size_t p = 0; p < platform_count && p < COUNT_OF(platforms); p++) {
+    cl_device_id handles[MOST_DEVICES];
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, handles, &count)) continue;
+    for (size_t i = 0; i < count && list->count < MOST_DEVICES; i++) {
+      list->count += device_query(handles[i], &list->all[list->count]) == KW_OK;
+    }
+  }
+  if (list->count) return KW_OK;
+  const char *advice = icd_nvidia_advice();
+  return FAIL(
+      KW_SYSTEM, "there is no OpenCL %s. %s", platform_count ? "device" : "platform",
+      advice ? advice
+             : "Install a driver: on Debian or Ubuntu, pocl-opencl-icd for the CPU, or for a GPU "
+               "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd.");
+}
+
+kw_status devices_use_temp_caches(temp_folder *folder) {
+  TRY(temp_folder_open(folder));
+  system_set_variable("POCL_CACHE_DIR", folder->path.data);
+  system_set_variable("CUDA_CACHE_PATH", folder->path.data);
+  return KW_OK;
+}

@@ -1,0 +1,42 @@
+#include "tuner/engine/problem.h"
+
+#include <math.h>
+
+#include "generator/variant.h"
+
+// Besides the arguments, a worker keeps the reference's answer.
+static kw_status check_room(const gen_problem *problem, const device_info *device) {
+  double bytes = 0;
+  for (const gen_arg *arg = problem->args; arg < problem->args + problem->arg_count; arg++) {
+    bytes += (double)arg->bytes * (gen_arg_is_written(arg) ? 2 : 1);
+    if (arg->bytes + 2 * (size_t)GUARD + 4 > device->max_buffer_bytes) bytes = INFINITY;
+  }
+  if (bytes <= (double)device->memory_bytes) return KW_OK;
+  return FAIL(KW_UNSUPPORTED,
+              "%s does not fit %s together with what verifies it; tune a smaller shape,"
+              " whose winner serves this one too",
+              problem->shape, device->name);
+}
+
+static kw_status check_variants(gen_template *t, const char *shape) {
+  gen_variant v;
+  TRY(gen_variant_default(t, shape, &v));
+  gen_variant_free(&v);
+  TRY(gen_variant_reference(t, shape, &v));
+  const bool is_idle = v.launch_count == 0;
+  gen_variant_free(&v);
+  if (!is_idle) return KW_OK;
+  return FAIL(KW_BAD_SHAPE, "%s does nothing at %s, so there is nothing to tune", t->name, shape);
+}
+
+kw_status tune_problem_create(gen_template *t, const user_data *data, const char *shape,
+                              const device_info *device, tune_problem *out) {
+  *out = (tune_problem){.template = t, .data = data};
+  TRY(gen_problem_create(t, shape, &out->at));
+  out->at.identity += data->verifying;
+  kw_status status = user_data_check(data, t, &out->at);
+  if (!status) status = check_room(&out->at, device);
+  if (!status) status = check_variants(t, out->at.shape);
+  if (status) gen_problem_free(&out->at);
+  return status;
+}

@@ -1,0 +1,24 @@
+// A template at one shape, with any data that the user gives for it: the unit of tuning.
+#ifndef KWHET_TUNER_ENGINE_PROBLEM_H
+#define KWHET_TUNER_ENGINE_PROBLEM_H
+
+#include "generator/problem.h"
+#include "runtime/device.h"
+#include "tuner/engine/user_data.h"
+
+// The bytes on each side of a buffer that show a write just outside it. This is a multiple of every
+// device's alignment for sub-buffers.
+enum { GUARD = 16384 };
+
+typedef struct {
+  gen_template *template;
+  const user_data *data;
+  gen_problem at;  // the shape, and the arguments there
+} tune_problem;
+
+// Fails if it could not be tuned, and with KW_UNSUPPORTED if that is for the device's limits.
+// After a success, the caller frees `out->at`.
+kw_status tune_problem_create(gen_template *t, const user_data *data, const char *shape,
+                              const device_info *device, tune_problem *out);
+
+#endif

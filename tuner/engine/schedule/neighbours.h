@@ -1,0 +1,27 @@
+// Which winners have yet to be tried at the tuned shapes around their own. Those trials are what
+// tells a plan, at a shape in between, which winner to take.
+#ifndef KWHET_TUNER_ENGINE_SCHEDULE_NEIGHBOURS_H
+#define KWHET_TUNER_ENGINE_SCHEDULE_NEIGHBOURS_H
+
+#include "tuner/engine/request.h"
+
+// A shape gets the winners of its nearest few, and of those that have it among their nearest.
+enum { NEIGHBOURS = 3, MOST_CHALLENGERS = 12 };
+
+// The winners of nearby shapes that are to be tried at one shape.
+typedef struct {
+  const char *shape;
+  const char *configs[MOST_CHALLENGERS];
+  size_t count;
+} challenge;
+
+// In both, `problems` are one template's, and have just been tuned or are about to be.
+
+// Whether the template will then have winners at several shapes, which can be compared.
+kw_status neighbours_are_likely(const tune_request *request, const tune_problem *problems,
+                                size_t count, bool *likely);
+// The challenges to and from the shapes of `problems`.
+kw_status neighbours_find(const tune_request *request, const tune_problem *problems, size_t count,
+                          arena *memory, challenge **found, size_t *found_count);
+
+#endif

@@ -1,0 +1,98 @@
+// The estimates count the builds, verifications and calls that each step makes, and price them by
+// what the reference took and by the best time so far. An error costs only a little search time, or
+// a small overrun.
+#include "tuner/engine/stages/budget.h"
+
+#include <math.h>
+
+// A GPU's workers build in parallel while it times, so it can afford more finalists than a CPU.
+enum { LEAST_FINALISTS = 2, MOST_CPU_FINALISTS = 6, MOST_GPU_FINALISTS = 10 };
+
+// Shares of the problem's whole time, so that a short tuning is not all finals.
+static const double timing_share = 0.04;        // for timing the finalists
+static const double finalists_share = 0.06;     // for building and verifying them, on a CPU
+static const double most_reserved_share = 0.1;  // kept for more than the least number of them
+
+// The finalists' rounds. Less than the least leaves too few to tell a few percent from noise, and
+// more than the most rarely changes the winner.
+static const double least_timing_seconds = 0.3, most_timing_seconds = 3,
+                    hurried_timing_seconds = 0.1;
+// Few or fast finalists have had enough rounds sooner: after this long each, and these calls in
+// all.
+static const double enough_seconds_each = 0.25, enough_calls = 40;
+
+// What a finalist costs. All workers build them first; the one that times them builds each again,
+// from the driver's cache. It is verified after both builds, and its buffers are set up for each.
+// Its calls are two to verify, about three to warm up, and at least five rounds.
+static const double cached_build = 0.2, finalist_verifications = 3, finalist_calls = 10;
+
+// What checking the winner costs. The other shapes need about six builds of it or of the reference,
+// of which two run at once. Its binary takes one more.
+static const double check_builds = 6, parallel_checks = 2, binary_builds = 1;
+// Three of the shapes are large, and together as much work as this many of the tuned one. At each
+// the reference runs once and the winner three times. Making, filling and comparing their arrays
+// takes as long as about eight verifications.
+static const double large_shapes = 2.5, check_calls = 7, check_verifications = 20;
+// Messages, the tiny shapes and the commits.
+static const double check_overhead_seconds = 0.2;
+
+// Past the deadline, a job that is out gets time for this many builds, and a worker's start.
+static const double last_chance_builds = 10, last_chance_seconds = 5;
+
+// Without a deadline, the finals are kept in proportion to the time spent so far.
+static double whole_seconds(const time_budget *b, double now) {
+  return (isfinite(b->deadline) ? b->deadline : now) - b->started;
+}
+
+static double timing_seconds(const time_budget *b, double now) {
+  return fmax(least_timing_seconds,
+              fmin(timing_share * whole_seconds(b, now), most_timing_seconds));
+}
+
+static double seconds_per_finalist(const time_budget *b, double best_ms) {
+  return (1 / (double)b->workers + cached_build) * b->reference.build_seconds +
+         finalist_verifications * b->reference.verify_seconds + finalist_calls * best_ms / 1e3;
+}
+
+static double check_seconds(const time_budget *b, double best_ms) {
+  const double builds = binary_builds + check_builds / fmin(parallel_checks, (double)b->workers);
+  return builds * b->reference.build_seconds +
+         (large_shapes * b->reference.ms + check_calls * best_ms) / 1e3 +
+         check_verifications * b->reference.verify_seconds + check_overhead_seconds;
+}
+
+static double most_finalists(const time_budget *b, double best_ms, double now) {
+  if (!b->on_cpu) return MOST_GPU_FINALISTS;
+  const double affordable =
+      finalists_share * whole_seconds(b, now) / seconds_per_finalist(b, best_ms);
+  return floor(fmax(LEAST_FINALISTS, fmin(affordable, MOST_CPU_FINALISTS)));
+}
+
+// What is left before the deadline for building and verifying finalists.
+static double spare_seconds(const time_budget *b, double best_ms, double now) {
+  return b->deadline - now - check_seconds(b, best_ms) - timing_seconds(b, now);
+}
+
+double budget_finals_seconds(const time_budget *b, double best_ms, double now) {
+  const double each = seconds_per_finalist(b, best_ms);
+  const double least = LEAST_FINALISTS * each + timing_seconds(b, now) + check_seconds(b, best_ms);
+  return least + fmin(most_finalists(b, best_ms, now) * each,
+                      most_reserved_share * (b->deadline - b->started));
+}
+
+// One of the places that there is time for is the default's.
+size_t budget_finalists(const time_budget *b, double best_ms, double now, bool must_hurry) {
+  const double places = spare_seconds(b, best_ms, now) / seconds_per_finalist(b, best_ms);
+  return must_hurry ? 1 : (size_t)fmin(fmax(1, places - 1), most_finalists(b, best_ms, now));
+}
+
+double budget_timing_ms(const time_budget *b, double best_ms, double now, bool must_hurry,
+                        size_t count) {
+  const bool is_late = must_hurry || spare_seconds(b, best_ms, now) < 0;
+  const double enough = enough_seconds_each * (double)count + enough_calls * best_ms / 1e3;
+  return 1e3 * fmin(is_late ? hurried_timing_seconds : timing_seconds(b, now), enough);
+}
+
+double budget_last_chance(const time_budget *b) {
+  return b->deadline + last_chance_builds * b->reference.build_seconds + last_chance_seconds;
+}

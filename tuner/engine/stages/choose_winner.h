@@ -1,0 +1,16 @@
+// Who is in the finals, and which finalist wins. An item's tag is its entry in the log.
+#ifndef KWHET_TUNER_ENGINE_STAGES_CHOOSE_WINNER_H
+#define KWHET_TUNER_ENGINE_STAGES_CHOOSE_WINNER_H
+
+#include "tuner/engine/stages/trial_log.h"
+
+// Adds an entry to the finals, unless it is NO_ENTRY, is in already, or has failed.
+void enter_finalist(job *finals, const trial_log *log, size_t entry);
+// Adds the `count` fastest entries, but none that is far behind the best.
+void enter_fastest(job *finals, const trial_log *log, size_t count);
+
+// The fastest of the timed finalists, or NULL if all failed. The previous winner stays, and
+// `kept_previous` is set, if it is within the noise of that one.
+const job_item *choose_winner(const job *finals, size_t previous, bool *kept_previous);
+
+#endif

@@ -1,0 +1,21 @@
+// The fourth stage, from the trials' times to a winner. The fastest few variants, the default and
+// the previous winner are built as an application builds them, and timed in interleaved rounds. The
+// one that wins must then pass on hard data, at its own shape and at ragged and tiny ones. If it
+// fails there, the finals are held again without it.
+#ifndef KWHET_TUNER_ENGINE_STAGES_FINALS_H
+#define KWHET_TUNER_ENGINE_STAGES_FINALS_H
+
+#include "tuner/engine/stages/prepare.h"
+#include "tuner/engine/stages/stage.h"
+
+typedef struct {
+  size_t winner;  // its entry in the log, or NO_ENTRY
+  timing time;
+  double default_ms;  // 0 if the default failed
+  bool kept_previous, checked_only_here;
+  bool previous_failed;  // the stored winner has now been found wrong or broken
+} finals_outcome;
+
+kw_status run_finals(stage_context *c, const baselines *against, finals_outcome *out);
+
+#endif

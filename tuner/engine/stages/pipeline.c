@@ -1,0 +1,200 @@
+#include "tuner/engine/stages/pipeline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/os/system.h"
+#include "generator/variant.h"
+#include "tuner/engine/pool/blame.h"
+#include "tuner/engine/stages/explore.h"
+#include "tuner/engine/stages/finals.h"
+#include "tuner/engine/stages/run_reference.h"
+#include "tuner/engine/stages/store_winner.h"
+
+// More workers than this only wait for the device.
+enum { MOST_USEFUL_WORKERS = 12 };
+// A worker's memory: its driver's own, and the arrays, the answer and a scratch buffer or two.
+static const double cpu_driver_bytes = 0x1p28, gpu_driver_bytes = 0x1p29, copies_of_arrays = 3;
+// A trial that takes less than this share of the stored winner's time is worth new finals.
+static const double challenging_share = 0.97;
+// With more spread than this, the finals cannot tell close variants apart.
+static const double noisy_spread = 0.1;
+
+// `variants` is how many there are to try, or -1.
+static size_t count_workers(const pipeline_input *in, double variants) {
+  const device_info *device = in->request->settings.device;
+  double bytes = device->is_cpu ? cpu_driver_bytes : gpu_driver_bytes;
+  for (size_t i = 0; i < in->problem->at.arg_count; i++)
+    bytes += copies_of_arrays * (double)in->problem->at.args[i].bytes;
+  // A CPU's driver reports what one process may take. All workers together get up to half the
+  // host's.
+  const double memory = device->is_cpu
+                            ? fmin(2 * (double)device->memory_bytes, system_memory_bytes() / 2)
+                            : (double)device->memory_bytes;
+  const double suitable =
+      fmin(fmin((double)system_cores(), MOST_USEFUL_WORKERS), floor(memory / bytes));
+  const double wanted = in->request->workers ? (double)in->request->workers : suitable;
+  return (size_t)fmax(1, fmin(wanted, variants > 0 ? variants : wanted));
+}
+
+static kw_status begin(const pipeline_input *in, const char *trials_since, stage_context *c,
+                       prepared_problem *prepared) {
+  *c = (stage_context){
+      .request = in->request, .problem = in->problem, .pool = in->pool, .variants = -1};
+  c->budget = (time_budget){.started = stage_now(c),
+                            .deadline = in->deadline,
+                            .on_cpu = in->request->settings.device->is_cpu};
+  TRY(trial_log_open(&c->log, in->request, in->problem, trials_since));
+  return prepare_problem(&c->log, prepared);
+}
+
+static kw_status start_workers(const pipeline_input *in, stage_context *c, double variants) {
+  c->budget.workers = count_workers(in, variants);
+  pool_assign(c->pool, in->problem->template, in->problem->data, c->budget.workers);
+  return pool_start(c->pool);
+}
+
+static void end(stage_context *c, prepared_problem *prepared) {
+  pool_abandon(c->pool);
+  prepared_free(prepared);
+  trial_log_close(&c->log);
+}
+
+static db_winner winner_of(const stage_context *c, const finals_outcome *finals, arena *memory) {
+  const log_entry *e = finals->winner == NO_ENTRY ? NULL : &c->log.entries[finals->winner];
+  // Where the default serves as the reference, the finals have just timed that with more care.
+  const bool is_default = !c->problem->template->reference && finals->default_ms > 0;
+  return (db_winner){
+      .problem = c->log.key,
+      .variant = e ? must_keep(memory, e->variant.hex) : NULL,
+      .config = e ? must_keep(memory, e->config) : NULL,
+      .conditions = must_keep(memory, c->log.conditions),
+      .ms = finals->time.ms,
+      .spread = finals->time.spread,
+      .default_ms = finals->default_ms,
+      .reference_ms = is_default ? finals->default_ms : c->budget.reference.ms,
+      .flops = c->problem->at.flops,
+      .bytes = c->problem->at.bytes,
+      .edition = must_keep(memory, c->log.edition.hex),
+  };
+}
+
+// A stored winner that has now failed must not stay, even if nothing takes its place.
+static kw_status decide(stage_context *c, prepared_problem *prepared, finals_outcome *finals) {
+  TRY(run_finals(c, &prepared->baselines, finals));
+  if (finals->winner == NO_ENTRY)
+    return finals->previous_failed ? db_drop_winner(c->request->database, &c->log.key) : KW_OK;
+  const db_winner winner = winner_of(c, finals, &prepared->memory);
+  return store_winner(c, &winner);
+}
+
+static kw_status summarise(const stage_context *c, const finals_outcome *finals, arena *memory,
+                           tune_result *out) {
+  gen_template *t = c->problem->template;
+  *out = (tune_result){.winner = winner_of(c, finals, memory),
+                       .trials = trial_log_count(&c->log),
+                       .variants = c->variants,
+                       .seconds = stage_now(c) - c->budget.started,
+                       .kept_previous = finals->kept_previous,
+                       .is_noisy = finals->time.spread > noisy_spread,
+                       .checked_only_here = finals->checked_only_here};
+  for (size_t i = 0; i < TRIAL_STATUS_COUNT; i++) {
+    if (out->trials.by_status[i].count == 0) continue;
+    out->trials.by_status[i].config = must_keep(memory, out->trials.by_status[i].config);
+    out->trials.by_status[i].detail = must_keep(memory, out->trials.by_status[i].detail);
+  }
+  if (trial_log_suspects_reference(&c->log, 1)) {
+    blame_reference(t, "agrees with no other variant, so check it and the tolerance too");
+    out->reference_warning = must_keep(memory, error_text());
+  }
+  gen_variant v = {0};
+  if (out->winner.config) TRY(gen_variant_create(t, c->log.key.shape, out->winner.config, &v));
+  const double launches = gen_variant_launches(&v);
+  gen_variant_free(&v);
+  return roofline_of(c->request->database, &out->winner, t, launches, &out->limit);
+}
+
+static kw_status search_stages(const pipeline_input *in, search_options options, stage_context *c,
+                               prepared_problem *prepared, search *s, finals_outcome *finals) {
+  const tune_request *request = in->request;
+  TRY(begin(in, options.trials_since, c, prepared));
+  TRY(search_start(s, &prepared->space, request->strategy, request->settings.seed));
+  search_keep_shard(s, request->shard, request->shards);
+  c->variants = s->size;
+  TRY(start_workers(in, c, s->size));
+  TRY(prepare_search(prepared, &c->log, s));
+
+  reference_outcome reference;
+  TRY(run_reference(c, (reference_options){options.remeasure_limits, true}, &prepared->memory,
+                    &reference));
+  if (!reference.finished) return KW_OK;
+  c->budget.reference = reference.costs;
+  TRY(explore_space(c, s));
+  TRY(store_limits(c, &reference));
+  return decide(c, prepared, finals);
+}
+
+kw_status pipeline_search(const pipeline_input *in, search_options options, tune_result *result,
+                          search_outlook *outlook) {
+  stage_context c;
+  prepared_problem prepared = {0};
+  search s = {0};
+  finals_outcome finals = {.winner = NO_ENTRY};
+  kw_status status = search_stages(in, options, &c, &prepared, &s, &finals);
+  if (!status) status = summarise(&c, &finals, in->memory, result);
+  if (!status)
+    *outlook = (search_outlook){search_hope(&s, request_may_settle(in->request)),
+                                stage_finals_seconds(&c)};
+  search_free(&s);
+  end(&c, &prepared);
+  return status;
+}
+
+static bool has_challenger(const trial_log *log, const db_winner *stored) {
+  for (size_t i = 0; stored && i < log->count; i++) {
+    const log_entry *e = &log->entries[i];
+    if (!e->stored && log_entry_passed(e) && e->time.ms < challenging_share * stored->ms)
+      return true;
+  }
+  return false;
+}
+
+static kw_status challenge_stages(const pipeline_input *in, const char *const *configs,
+                                  size_t count, stage_context *c, prepared_problem *prepared,
+                                  finals_outcome *finals) {
+  TRY(begin(in, "", c, prepared));
+  TRY(start_workers(in, c, (double)count));
+  const char **valid = must_alloc_in(&prepared->memory, count + 2, sizeof(char *));
+  size_t valid_count = 0;
+  valid[valid_count++] = prepared->baselines.default_config;
+  if (prepared->baselines.previous_config)
+    valid[valid_count++] = prepared->baselines.previous_config;
+  for (size_t i = 0; i < count; i++) {
+    TRY(prepared_find(prepared, configs[i], NULL, &valid[valid_count]));
+    valid_count += valid[valid_count] != NULL;
+  }
+
+  reference_outcome reference;
+  TRY(run_reference(c, (reference_options){0}, &prepared->memory, &reference));
+  if (!reference.finished) return KW_OK;
+  c->budget.reference = reference.costs;
+  TRY(explore_list(c, valid, valid_count));
+  TRY(store_limits(c, &reference));
+  return has_challenger(&c->log, prepared->baselines.previous) ? decide(c, prepared, finals)
+                                                               : KW_OK;
+}
+
+kw_status pipeline_challenge(const pipeline_input *in, const char *const *configs, size_t count,
+                             tune_result *result, bool *is_replaced) {
+  stage_context c;
+  prepared_problem prepared = {0};
+  finals_outcome finals = {.winner = NO_ENTRY};
+  kw_status status = challenge_stages(in, configs, count, &c, &prepared, &finals);
+  const db_winner *previous = prepared.baselines.previous;
+  *is_replaced = !status && previous && finals.winner != NO_ENTRY &&
+                 strcmp(c.log.entries[finals.winner].variant.hex, previous->variant) != 0;
+  if (*is_replaced) status = summarise(&c, &finals, in->memory, result);
+  end(&c, &prepared);
+  return status;
+}

@@ -1,0 +1,11 @@
+// The last stage: storing the winner, with what lets an application start quickly.
+#ifndef KWHET_TUNER_ENGINE_STAGES_STORE_WINNER_H
+#define KWHET_TUNER_ENGINE_STAGES_STORE_WINNER_H
+
+#include "tuner/engine/stages/stage.h"
+
+// Stores it with its template, its source and its binary. A binary only saves time, so a driver
+// that gives none costs just a warning.
+kw_status store_winner(stage_context *c, const db_winner *winner);
+
+#endif

@@ -1,0 +1,32 @@
+// What all parts of a worker share: its device and template, and its links to the tuner.
+#ifndef KWHET_TUNER_ENGINE_WORKER_CONTEXT_H
+#define KWHET_TUNER_ENGINE_WORKER_CONTEXT_H
+
+#include "runtime/programs.h"
+#include "tuner/engine/worker/device_lock.h"
+#include "tuner/engine/worker/protocol.h"
+
+typedef struct {
+  worker_setup setup;
+  device_info device;
+  cl_context context;
+  cl_command_queue queue;
+  program_cache programs;
+  gen_template template;
+  device_lock lock;
+  channel to_tuner;
+  shared_activity *activity;
+  uint32_t guards_made;
+} worker;
+
+// These two tell the tuner what is going on, and restart its time limit.
+void worker_blame(worker *w, int item);
+void worker_enter(worker *w, worker_phase phase);
+// Waits for the device's lock. No time limit counts the wait.
+void worker_use_device(worker *w, device_use use);
+
+// After a failure these end the worker, with the error text as the reason.
+void must(kw_status status);
+void must_cl(cl_int code, const char *doing);
+
+#endif

@@ -1,0 +1,39 @@
+#include "tuner/engine/worker/device_lock.h"
+
+enum { DEVICE_UUID_KHR = 0x106a };
+
+// The index stands in for a UUID where the driver has none.
+void device_lock_name(const device_info *device, size_t index, text *out) {
+  unsigned char uuid[16] = {(unsigned char)index};
+  clGetDeviceInfo(device->handle, DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
+  const hash_name card = hash_to_name(hash_bytes(hash_string(0, device->name), uuid, sizeof uuid));
+  text_printf(out, "kwhet-%s", device->is_cpu ? "cpu" : card.hex);
+}
+
+static kw_status open_part(machine_lock *part, const char *name, const char *ending) {
+  text whole = {0};
+  text_printf(&whole, "%s.%s", name, ending);
+  const kw_status status = machine_lock_open(part, text_string(&whole));
+  text_free(&whole);
+  return status;
+}
+
+kw_status device_lock_open(device_lock *lock, const char *name, bool on_cpu) {
+  *lock = (device_lock){.held = HOLD_NONE, .on_cpu = on_cpu};
+  TRY(open_part(&lock->device, name, "lock"));
+  return open_part(&lock->gate, name, "gate");
+}
+
+// Whoever waits for the device holds the gate, so a stream of compiles cannot starve timing.
+void device_lock_take(device_lock *lock, device_use use) {
+  static const lock_hold on_cpu[] = {HOLD_NONE, HOLD_SHARED, HOLD_SHARED, HOLD_EXCLUSIVE};
+  static const lock_hold on_gpu[] = {HOLD_NONE, HOLD_NONE, HOLD_EXCLUSIVE, HOLD_EXCLUSIVE};
+  const lock_hold wanted = (lock->on_cpu ? on_cpu : on_gpu)[use];
+  if (wanted == lock->held) return;
+  machine_lock_set(&lock->device, HOLD_NONE);
+  lock->held = wanted;
+  if (wanted == HOLD_NONE) return;
+  machine_lock_set(&lock->gate, HOLD_EXCLUSIVE);
+  machine_lock_set(&lock->device, wanted);
+  machine_lock_set(&lock->gate, HOLD_NONE);
+}

@@ -1,0 +1,101 @@
+// Binary elements, converted to an array's type.
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "tuner/formats/arrays/binary.h"
+
+encoding encoding_of(const element_type *type) {
+  static const char letters[] = {
+      [ELEMENT_FLOAT] = 'f', [ELEMENT_SIGNED] = 'i', [ELEMENT_UNSIGNED] = 'u'};
+  return (encoding){.kind = letters[type->kind], .size = type->size};
+}
+
+static numeric half_value(const unsigned char *bytes) {
+  const int exponent = bytes[1] >> 2 & 31, fraction = (bytes[1] & 3) << 8 | bytes[0];
+  const double size = exponent == 31 ? fraction ? NAN : INFINITY
+                      : exponent     ? ldexp(1024 + fraction, exponent - 25)
+                                     : ldexp(fraction, -24);
+  return numeric_of_real(bytes[1] >> 7 ? -size : size);
+}
+
+// NumPy's longdouble is whatever C's is on this machine. It is rounded once, for `wanted`.
+static numeric long_value(const unsigned char *bytes, const element_type *wanted) {
+  long double value;
+  memcpy(&value, bytes, sizeof value);
+  if (fabsl(value) < 0x1p64 && value == truncl(value))
+    return numeric_of_whole((uint64_t)fabsl(value), signbit(value) != 0);
+  const double real = wanted->size == 4 ? (float)value : (double)value;
+  return (numeric){.real = real, .overflows = isinf(real) && isfinite(value)};
+}
+
+// NumPy's "not a time" is the least integer.
+static numeric date_value(const unsigned char *bytes, double ticks) {
+  int64_t count;
+  memcpy(&count, bytes, sizeof count);
+  if (count == INT64_MIN) return numeric_of_real(NAN);
+  if (ticks < 1) return numeric_of_real((double)count * round(1 / ticks));
+  const int64_t seconds = count / (int64_t)ticks, rest = count % (int64_t)ticks;
+  return rest ? (numeric){.real = (double)seconds + (double)rest / ticks}
+              : numeric_of_signed(seconds);
+}
+
+static numeric value_of(encoding e, const char *stored, const element_type *wanted) {
+  unsigned char bytes[sizeof(long double)] = {0};
+  for (size_t i = 0; i < e.size; i++)
+    bytes[i] = (unsigned char)stored[e.is_swapped ? e.size - 1 - i : i];
+  if (e.kind == 'b') return numeric_of_whole(bytes[0] != 0, false);
+  if (e.kind == 'f' && e.size == 2) return half_value(bytes);
+  if (e.size > 8) return long_value(bytes, wanted);
+  if (e.ticks > 0) return date_value(bytes, e.ticks);
+  const element_kind kind = e.kind == 'f'   ? ELEMENT_FLOAT
+                            : e.kind == 'i' ? ELEMENT_SIGNED
+                                            : ELEMENT_UNSIGNED;
+  return element_load(&(element_type){.size = e.size, .kind = kind}, bytes);
+}
+
+static kw_status refuse_element(const stream *in, size_t position, numeric value,
+                                const element_type *type) {
+  if (value.is_whole) {
+    error_set("%s%" PRIu64, value.real < 0 ? "-" : "", value.magnitude);
+  } else {
+    error_set("%.19g", value.real);
+  }
+  return FAIL(KW_SYSTEM, "%s: element %zu is %s, which %s cannot hold", in->path, position,
+              error_text(), type->name);
+}
+
+static kw_status convert(const stream *in, encoding e, size_t count, data_array *out) {
+  const element_type *type = out->type;
+  unsigned char *to = out->bytes + out->count * type->size;
+  if (e.kind == encoding_of(type).kind && e.size == type->size && !e.is_swapped && e.ticks == 0) {
+    memcpy(to, in->at, count * e.size);
+    return KW_OK;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const numeric value = value_of(e, in->at + i * e.size, type);
+    if (!element_store(type, value, to + i * type->size))
+      return refuse_element(in, out->count + i, value, type);
+  }
+  return KW_OK;
+}
+
+kw_status raw_read(stream *in, encoding e, data_array *out) {
+  if (in->size > STREAM_WINDOW)
+    TRY(array_check_count(out, (double)(in->size - STREAM_WINDOW) / (double)e.size, in->path));
+  for (bool ended = false; !ended;) {
+    const size_t count = (size_t)(in->end - in->at) / e.size;
+    ended = in->ended;
+    TRY(array_reserve(out, count, in->path));
+    TRY(convert(in, e, count, out));
+    out->count += count;
+    in->at += count * e.size;
+    TRY(stream_refill(in));
+  }
+  out->rank = 1;
+  out->extents[0] = out->count;
+  if (in->at == in->end) return KW_OK;
+  return FAIL(KW_SYSTEM,
+              "%s ends within an element: it has %zu of %zu bytes each, and %zu bytes more",
+              in->path, out->count, e.size, (size_t)(in->end - in->at));
+}

@@ -1,0 +1,58 @@
+// Lines that could be read two ways: a header of numbers, and a row whose label looks like a
+// comment.
+#include <stdlib.h>
+#include <string.h>
+
+#include "tuner/formats/csv/layout.h"
+#include "tuner/formats/number.h"
+
+static bool is_number(const cell *c) {
+  return number_is_valid(c->start, c->length);
+}
+
+static bool is_whole(const cell *c) {
+  return c->length && c->length < 10 && strspn(c->start, "0123456789") >= c->length;
+}
+
+// As in "time,450,500" or pandas's ",0".
+static bool has_word_above_number(const cell_row *row, const cell_row *next) {
+  for (size_t i = 0; i < row->count && i < next->count; i++) {
+    if (!is_number(&row->cells[i]) && is_number(&next->cells[i])) return true;
+  }
+  return false;
+}
+
+// As in pandas's "0,1,2" above fractions, or "name,2020,2021" above anything but years.
+static bool counts_columns(const cell_row *row, const cell_row *next) {
+  size_t count = 0, like = 0;
+  long first = 0;
+  for (size_t i = 0; i < row->filled && i < next->count; i++) {
+    const cell *c = &row->cells[i], *below = &next->cells[i];
+    if (!count && !is_number(c)) continue;
+    if (!is_whole(c)) return false;
+    if (!count) first = strtol(c->start, NULL, 10);
+    if (strtol(c->start, NULL, 10) != first + (long)count++) return false;
+    like += is_whole(below) && (first == 0 || below->length == c->length);
+  }
+  return count > 1 && like < count && (first == 0 || (first >= 1900 && first < 2100));
+}
+
+kw_status layout_check_first_row(const cell_row *row, cell_reader after, bool has_picks) {
+  cell_row next = {0};
+  const bool is_ambiguous =
+      !row_next(&after, &next) && next.count &&
+      ((has_picks && has_word_above_number(row, &next)) || counts_columns(row, &next));
+  free(next.cells);
+  if (!is_ambiguous) return KW_OK;
+  return FAIL(KW_SYSTEM,
+              "%s:%zu: the line is ambiguous from column 1: it could be a header or the first row;"
+              " give --header yes or --header no",
+              after.path, row->cells->line);
+}
+
+kw_status layout_check_labels(cell_reader start, const cell_row *first, table_layout *layout) {
+  if (is_number(first->cells)) return KW_OK;
+  start.has_labels = layout->data.has_labels = true;
+  for (cell c; start.at <= first->cells->start && !start.ended;) TRY(cell_next(&start, &c));
+  return KW_OK;
+}

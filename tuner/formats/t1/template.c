@@ -1,0 +1,175 @@
+// Writing the template that stands for a T1 file.
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/os/path.h"
+#include "base/os/strings.h"
+#include "base/resources.h"
+#include "runtime/catalog.h"
+#include "tuner/formats/json.h"
+#include "tuner/formats/t1/t1.h"
+
+typedef enum {
+  KERNEL,
+  FILE_NAME,
+  OPTIONS,
+  ARGS,
+  BINDINGS,
+  PARAMS,
+  DEFAULT,
+  CONSTRAINTS,
+  MACROS,
+  GROUP,
+  ITEMS,
+  COUNTS_GROUPS,
+  PART_COUNT
+} part;
+
+static const char *const axes[] = {"X", "Y", "Z"};
+
+// Real files have defaults that are not among the values.
+static void add_default(const t1_problem *p, size_t index, const json_t *stated, text *out) {
+  for (const value *v = p->lists[index].items; v < p->lists[index].items + p->lists[index].count;
+       v++) {
+    const bool is_it =
+        v->kind == VALUE_TEXT
+            ? json_is_string(stated) && !strcmp(v->text, json_string_value(stated))
+            : json_is_number(stated) && value_number(*v) == json_number_value(stated);
+    if (!is_it) continue;
+    text_printf(out, "[\"%s\"] = ", p->scope.names[index]);
+    value_to_lua(*v, out);
+    text_add(out, ", ");
+  }
+}
+
+static kw_status add_space(t1_problem *p, text *parts) {
+  const json_t *part = json_object_get(p->root, "ConfigurationSpace");
+  for (size_t i = 0; i < p->scope.watched; i++) {
+    const json_t *entry = json_array_get(json_object_get(part, "TuningParameters"), i);
+    text_printf(&parts[PARAMS], "param(\"%s\", ", p->scope.names[i]);
+    value_to_lua(p->lists[i], &parts[PARAMS]);
+    text_add(&parts[PARAMS], "), ");
+    add_default(p, i, json_object_get(entry, "Default"), &parts[DEFAULT]);
+  }
+  for (size_t i = 0; i < p->condition_count; i++) {
+    const json_t *entry = json_array_get(json_object_get(part, "Conditions"), i);
+    text_add(&parts[CONSTRAINTS], "function(p) return python.is_true(");
+    TRY(t1_add_lua(p, json_object_get(entry, "Expression"), "a condition", &parts[CONSTRAINTS]));
+    text_add(&parts[CONSTRAINTS], ") end, ");
+  }
+  return KW_OK;
+}
+
+static kw_status add_stated_sizes(t1_problem *p, text *parts) {
+  static const char *const names[] = {"GlobalSize", "LocalSize"};
+  const char *type = json_text_at(p->kernel, "GlobalSizeType");
+  text_add(&parts[COUNTS_GROUPS], *type && strcmp(type, "OpenCL") != 0 ? "true" : "false");
+  if (!json_is_object(json_object_get(p->kernel, names[0])))
+    return FAIL(KW_TEMPLATE, "it has neither a GlobalSize nor a ProblemSize");
+  for (size_t i = 0; i < 2 * COUNT_OF(axes); i++) {
+    const json_t *size = json_object_get(json_object_get(p->kernel, names[i % 2]), axes[i / 2]);
+    text *out = &parts[i % 2 ? GROUP : ITEMS];
+    if (size) TRY(t1_add_lua(p, size, names[i % 2], out));
+    text_add(out, size ? ", " : "1, ");
+  }
+  return KW_OK;
+}
+
+static bool has_parameter(const t1_problem *p, const char *name) {
+  for (size_t i = 0; i < p->scope.watched; i++) {
+    if (!strcmp(p->scope.names[i], name)) return true;
+  }
+  return false;
+}
+
+// Kernel Tuner's dialect. Its kernels may use these macros too.
+static kw_status add_grid_axis(t1_problem *p, const json_t *size, size_t axis, text *parts) {
+  char block[16], side[32], key[16];
+  snprintf(block, sizeof block, "block_size_%c", "xyz"[axis]);
+  snprintf(side, sizeof side, has_parameter(p, block) ? "p.%s" : axis ? "1" : "256", block);
+  snprintf(key, sizeof key, "GridDiv%s", axes[axis]);
+  const json_t *divisors = json_object_get(p->kernel, key);
+  text *items = &parts[ITEMS];
+  const size_t start = items->length;
+  text_add(items, size ? "ceil_div(" : "ceil_div(1");
+  if (size) TRY(t1_add_lua(p, size, "ProblemSize", items));
+  text_printf(items, ", %s", json_is_array(divisors) ? "1" : side);
+  for (size_t i = 0; i < json_array_size(divisors); i++) {
+    text_add(items, " * ");
+    TRY(t1_add_lua(p, json_array_get(divisors, i), key, items));
+  }
+  text_add(items, "), ");
+  text_printf(&parts[GROUP], "%s, ", side);
+  text_printf(&parts[MACROS], "%s = %s, grid_size_%c = %s", block, side, "xyz"[axis],
+              items -> data + start);
+  return KW_OK;
+}
+
+static kw_status add_sizes(t1_problem *p, text *parts) {
+  const json_t *sizes = json_object_get(p->kernel, "ProblemSize");
+  if (!sizes || json_is_null(sizes)) return add_stated_sizes(p, parts);
+  text_add(&parts[COUNTS_GROUPS], "true");
+  text_add(&parts[MACROS], "kernel_tuner = 1, ");
+  for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
+    const json_t *size = json_is_array(sizes) ? json_array_get(sizes, axis) : axis ? NULL : sizes;
+    TRY(add_grid_axis(p, size, axis, parts));
+  }
+  return KW_OK;
+}
+
+static kw_status add_kernel(t1_problem *p, const char *file, text *parts) {
+  const char *language = json_text_at(p->kernel, "Language"),
+             *name = json_text_at(p->kernel, "KernelName");
+  if (strcasecmp(language, "OpenCL") != 0) {
+    return FAIL(KW_UNSUPPORTED,
+                "its Language is '%s', and kwhet tunes only OpenCL; `kwhet list` counts any space",
+                language);
+  }
+  if (!*name || !*file) return FAIL(KW_TEMPLATE, "it needs a KernelName and a KernelFile");
+  text_add_lua(&parts[KERNEL], name);
+  text_add_lua(&parts[FILE_NAME], file);
+  text options = {0};
+  json_t *option;
+  size_t i;
+  json_array_foreach(json_object_get(p->kernel, "CompilerOptions"), i, option) {
+    if (json_string_length(option))
+      text_printf(&options, "%s%s", options.length ? " " : "", json_string_value(option));
+  }
+  text_add_lua(&parts[OPTIONS], text_string(&options));
+  text_free(&options);
+  return KW_OK;
+}
+
+static kw_status write_template(t1_problem *p, const char *file, text *out) {
+  static const char *const names[PART_COUNT] = {"KERNEL",   "FILE",   "OPTIONS", "ARGS",
+                                                "BINDINGS", "PARAMS", "DEFAULT", "CONSTRAINTS",
+                                                "MACROS",   "GROUP",  "ITEMS",   "COUNTS_GROUPS"};
+  text parts[PART_COUNT] = {0};
+  named_text named[PART_COUNT];
+  kw_status status = add_kernel(p, file, parts);
+  if (!status) status = add_space(p, parts);
+  if (!status) status = add_sizes(p, parts);
+  if (!status) status = t1_add_arguments(p, &parts[ARGS], &parts[BINDINGS]);
+  for (size_t i = 0; i < PART_COUNT; i++) named[i] = (named_text){names[i], text_string(&parts[i])};
+  if (!status) resource_fill("formats/t1/template.lua.in", named, PART_COUNT, out);
+  for (size_t i = 0; i < PART_COUNT; i++) text_free(&parts[i]);
+  return status;
+}
+
+// The template's folder is that of the kernel, wherever that is.
+kw_status t1_load_template(t1_problem *p, const device_info *device, gen_template *t) {
+  text path = {0}, code = {0};
+  t1_add_path(p, json_text_at(p->kernel, "KernelFile"), &path);
+  char *file = path.data + (path_name(must_have(path.data)) - path.data);
+  kw_status status = write_template(p, file, &code);
+  *file = '\0';
+  named_text files[1 + PYTHON_FILES] = {{"(T1)", code.data}};
+  python_files(files + 1);
+  if (!status) status = bundle_open_files(&t->files, path.data, files, COUNT_OF(files));
+  t->files.kind = BUNDLE_FOLDER;
+  if (!status) status = catalog_load_files(t, device);
+  text_free(&path);
+  text_free(&code);
+  return status ? FAIL(status, "%s: %s", p->path, error_text()) : KW_OK;
+}
