@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,6 +22,19 @@ void *must_grow(void *array, size_t count, size_t size) {
 
 void *must_alloc_in(arena *memory, size_t count, size_t size) {
   return must_have(arena_alloc(memory, count, size));
+}
+
+const char *must_format(const char *format, ...) {
+  static arena lasting;
+  va_list args;
+  va_start(args, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+  va_end(args);
+  char *string = must_alloc_in(&lasting, size, 1);
+  va_start(args, format);
+  vsnprintf(string, size, format, args);
+  va_end(args);
+  return string;
 }
 
 const char *must_keep(arena *memory, const char *string) {

@@ -16,6 +16,10 @@ void *must_grow(void *array, size_t count, size_t size) __attribute__((returns_n
 #define APPEND(array, count, ...) \
   ((array) = must_grow(array, count, sizeof *(array)), (array)[(count)++] = (__VA_ARGS__))
 
+// Like sprintf. The result lasts until the command exits, so this is for what is printed once, and
+// not for each row of a large file.
+const char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
 // These allocate in an arena.
 void *must_alloc_in(arena *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 const char *must_keep(arena *memory, const char *string) __attribute__((returns_nonnull));

@@ -8,7 +8,18 @@
 extern const named_text resource_files[];
 
 const char *resource(const char *path) __attribute__((returns_nonnull));
-// Appends a resource with each @NAME@ replaced by the part of that name.
-void resource_fill(const char *path, const named_text *parts, size_t count, text *out);
+
+enum { MOST_PARTS = 32 };
+
+// The texts that fill a resource's gaps. A zeroed one has none.
+typedef struct {
+  const char *names[MOST_PARTS];
+  text texts[MOST_PARTS];
+} resource_parts;
+
+// The text for the gap @NAME@, which is empty at first.
+text *resource_part(resource_parts *parts, const char *name) __attribute__((returns_nonnull));
+// Appends a resource with each gap filled, and frees the parts. A gap without a part stays empty.
+void resource_fill(const char *path, resource_parts *parts, text *out);
 
 #endif

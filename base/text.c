@@ -94,6 +94,11 @@ void text_add_printable(text *t, const char *string) {
   }
 }
 
+bool text_is_identifier(const char *string) {
+  static const char allowed[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  return *string > '9' && !string[strspn(string, allowed)];
+}
+
 void copy_truncated(char *buffer, size_t size, const char *string) {
   snprintf(buffer, size, "%s", string);
 }

@@ -30,6 +30,8 @@ void text_add_printable(text *t, const char *string);
 void text_add_lua(text *t, const char *string);
 // Adds the shortest text that reads back as the same finite number.
 void text_add_exact(text *t, double number);
+// Whether it is a name in C.
+bool text_is_identifier(const char *string);
 // Copies as much of `string` as fits, and a zero after it.
 void copy_truncated(char *buffer, size_t size, const char *string);
 // Never NULL.

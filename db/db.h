@@ -40,6 +40,9 @@ typedef struct {
   bool builtin;
 } db_problem;
 
+// As strcmp. Problems are ordered as in an export, and equal if they have one place in a database.
+int db_problem_order(const db_problem *a, const db_problem *b);
+
 typedef enum {
   TRIAL_OK,
   TRIAL_SLOW,

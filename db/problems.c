@@ -1,6 +1,8 @@
 // Problems: what was tuned, and where. Trials, winners and binaries each belong to one.
 #include "db/connection.h"
 
+#include <string.h>
+
 // Where two machines describe one problem differently, the outcome does not depend on their order.
 // The longer `shape_json` is the one that knows of a key added since.
 kw_status db_add_problem(db *d, const db_problem *problem) {
@@ -48,4 +50,12 @@ kw_status db_knows_kernel(db *d, const char *kernel, bool *known) {
   static const char sql[] = "SELECT 1 FROM problem WHERE kernel = ?1 LIMIT 1";
   *known = false;
   return db_visit(d, (db_query){sql, (db_value[]){DB_TEXT(kernel)}, 1}, note_row, known);
+}
+
+int db_problem_order(const db_problem *a, const db_problem *b) {
+  int order = strcmp(a->kernel, b->kernel);
+  if (!order) order = strcmp(a->device_id, b->device_id);
+  if (!order) order = strcmp(a->driver, b->driver);
+  if (!order) order = a->builtin - b->builtin;
+  return order ? order : strcmp(a->shape, b->shape);
 }

@@ -4,6 +4,26 @@
 
 #include "generator/verdicts.h"
 
+bool space_start_plain(space *s, size_t param_count, size_t constraint_count, space_judge *judge,
+                       void *context) {
+  *s = (space){.param_count = param_count, .branch_count = 1, .judge = judge, .context = context};
+  s->params = arena_alloc(&s->memory, param_count, sizeof *s->params);
+  s->branches = arena_alloc(&s->memory, 1, sizeof *s->branches);
+  if (!s->branches) return false;
+  *s->branches = (space_branch){arena_alloc(&s->memory, param_count, sizeof(space_values)),
+                                arena_alloc(&s->memory, constraint_count, sizeof(space_constraint)),
+                                constraint_count};
+  return !s->memory.failed;
+}
+
+bool space_set_param(space *s, size_t index, space_param param) {
+  uint16_t *values = arena_alloc(&s->memory, param.count, sizeof *values);
+  for (size_t i = 0; values && i < param.count; i++) values[i] = (uint16_t)i;
+  s->params[index] = param;
+  s->branches->allowed[index] = (space_values){values, param.count};
+  return values != NULL;
+}
+
 void space_free(space *s) {
   free(s->nodes);
   arena_free(&s->memory);

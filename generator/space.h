@@ -68,6 +68,12 @@ typedef struct {
 // Work is counted and not timed, so that giving up is repeatable. This much takes about a second.
 #define SPACE_EFFORT UINT64_C(100000000)
 
+// Starts a space of one branch, whose parameters are then given one by one. False if memory runs
+// out.
+bool space_start_plain(space *s, size_t param_count, size_t constraint_count, space_judge *judge,
+                       void *context);
+// The branch allows all of the parameter's values.
+bool space_set_param(space *s, size_t index, space_param param);
 void space_free(space *s);
 size_t space_branch_of(const space *s, const point *p);
 // The number of a branch's points before constraints.

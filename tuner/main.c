@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "tuner/cli/commands/all.h"
+#include "tuner/cli/context.h"
 #include "tuner/cli/table.h"
 #include "tuner/engine/worker/main.h"
 #include "tuner/engine/worker/protocol.h"
@@ -34,7 +35,9 @@ static kw_status perform(const command *c, int argc, char **argv) {
   if (!status && option_text(&given, "--help")) {
     command_print_help(c);
   } else if (!status) {
-    status = c->run(&given);
+    context opened = {0};
+    status = c->run(&opened, &given);
+    context_close(&opened);
   }
   invocation_free(&given);
   return status;

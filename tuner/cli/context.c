@@ -44,7 +44,7 @@ kw_status context_load(const context *c, const char *kernel, gen_template *t, us
   kw_status status = t1_open(kernel, &problem);
   if (!status) status = t1_load_template(problem, &c->device, t);
   if (!status && data)
-    status = t1_make_data(problem, t, keep_data, &(data_target){data, c->folder});
+    status = t1_make_data(problem, t, keep_data, &(data_target){data, &c->folder});
   t1_close(problem);
   return status;
 }
@@ -73,9 +73,19 @@ kw_status context_stored_name(context *c, const char *kernel, const char **name)
   return status;
 }
 
-void context_close(context *c) {
-  arena_free(&c->memory);
+kw_status context_take_snapshot(context *c) {
+  db_close(c->database);
+  return db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, &c->database);
+}
+
+void context_close_database(context *c) {
   db_close(c->database);
   c->database = NULL;
   text_free(&c->db_path);
+}
+
+void context_close(context *c) {
+  context_close_database(c);
+  temp_folder_close(&c->folder);
+  arena_free(&c->memory);
 }

@@ -9,13 +9,13 @@
 
 enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
 
-// Call context_close on a zeroed one, whatever the outcome of the rest.
-typedef struct {
+typedef struct context {
   text db_path;
   db *database;
   device_info device;
   size_t device_index;
-  const temp_folder *folder;  // for the user's data; set by a command that runs workers
+  temp_folder
+      folder;  // for drivers' caches and the user's data; opened by a command that runs workers
   bool json;
   arena memory;
 } context;
@@ -32,6 +32,10 @@ kw_status context_load(const context *c, const char *kernel, gen_template *t, us
 kw_status context_plan_name(context *c, const char *kernel, const char **name);
 // The name that a kernel's results are stored under. It lasts until the context is closed.
 kw_status context_stored_name(context *c, const char *kernel, const char **name);
+// Replaces the open database with a copy, which no tuner can change or be kept waiting by.
+kw_status context_take_snapshot(context *c);
+// Closes the database, so that it can be opened in another mode.
+void context_close_database(context *c);
 void context_close(context *c);
 
 #endif

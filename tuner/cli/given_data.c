@@ -49,7 +49,7 @@ kw_status given_user_data(const context *c, const invocation *given, gen_templat
   kw_status status = given_inputs(c, given, t, false, &in);
   for (size_t i = 0; !status && i < in.problem.arg_count; i++) {
     const input *x = inputs_find(&in, in.problem.args[i].name);
-    if (x) status = user_data_add(data, c->folder, &in.problem.args[i], false, x->array.bytes);
+    if (x) status = user_data_add(data, &c->folder, &in.problem.args[i], false, x->array.bytes);
   }
   if (!status) data->shape = must_keep(&data->memory, in.problem.shape);
   inputs_free(&in);

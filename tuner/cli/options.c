@@ -12,8 +12,6 @@
 #include "base/suggest.h"
 #include "tuner/cli/table.h"
 
-enum { MOST_OPTIONS = 32 };
-
 const option common_options[] = {
     {"--db", "PATH", "the database (default: $KWHET_DB, else ~/.local/share/kwhet/kwhet.db)",
      false},
@@ -24,7 +22,7 @@ const option common_options[] = {
     {0},
 };
 
-static size_t all_options(const command *c, const option *all[MOST_OPTIONS]) {
+size_t command_options(const command *c, const option *all[MOST_OPTIONS]) {
   size_t count = 0;
   for (const option *o = c->options; o && o->name; o++) all[count++] = o;
   for (const option *o = common_options; o->name; o++) all[count++] = o;
@@ -34,7 +32,7 @@ static size_t all_options(const command *c, const option *all[MOST_OPTIONS]) {
 static kw_status find_option(const command *c, const char *word, const option **out) {
   const option *all[MOST_OPTIONS];
   const char *names[MOST_OPTIONS];
-  const size_t count = all_options(c, all);
+  const size_t count = command_options(c, all);
   char name[64];
   if (!strcmp(word, "-h")) word = "--help";
   snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
@@ -94,14 +92,13 @@ void invocation_free(invocation *given) {
 
 void command_print_help(const command *c) {
   const option *all[MOST_OPTIONS];
-  const size_t count = all_options(c, all);
+  const size_t count = command_options(c, all);
   table t = {.alignment = "ll"};
   printf("Usage: kwhet %s %s%s[OPTION]...\n\n%s.\n\n", c->name, c->operands,
          *c->operands ? " " : "", c->summary);
   for (size_t i = 0; i < count; i++) {
-    char usage[64];
-    snprintf(usage, sizeof usage, "%s %s", all[i]->name, all[i]->value ? all[i]->value : "");
-    TABLE_ROW(&t, usage, all[i]->help);
+    TABLE_ROW(&t, must_format("%s %s", all[i]->name, all[i]->value ? all[i]->value : ""),
+              all[i]->help);
   }
   table_print(&t, "  ");
 }

@@ -19,11 +19,14 @@ typedef struct {
   size_t operand_count, option_count;
 } invocation;
 
+struct context;
+
 typedef struct {
   const char *name, *operands, *summary;
   size_t least_operands, most_operands;
   const option *options;  // besides the common ones; the last one's name is NULL
-  kw_status (*run)(const invocation *given);
+                          // The context is zeroed, and is closed afterwards.
+  kw_status (*run)(struct context *c, const invocation *given);
 } command;
 
 extern const option common_options[];
@@ -32,6 +35,10 @@ extern const option common_options[];
 kw_status invocation_parse(const command *c, int argc, char **argv, invocation *out);
 void invocation_free(invocation *given);
 void command_print_help(const command *c);
+
+// The command's own options, and then the common ones. Returns how many there are.
+enum { MOST_OPTIONS = 32 };
+size_t command_options(const command *c, const option *all[MOST_OPTIONS]);
 
 // The value of the option's `n`th use, or NULL.
 const char *option_nth(const invocation *given, const char *name, size_t n);

@@ -10,34 +10,24 @@
 // winner's time. Above the second, too little is left to be worth mentioning.
 static const double distant_share = 0.25, close_share = 0.9;
 
+json_t *json_problem(const db_problem *p) {
+  return json_pack("{so so so so sb so so}", "device", json_text(p->device), "device_id",
+                   json_text(p->device_id), "driver", json_text(p->driver), "kernel",
+                   json_text(p->kernel), "builtin", p->builtin, "shape", json_text(p->shape),
+                   "shape_json", json_parsed(p->shape_json));
+}
+
 json_t *json_winner(const db_winner *w) {
-  const db_problem *p = &w->problem;
-  const struct {
-    const char *name;
-    json_t *value;
-  } fields[] = {
-      {"device", json_text(p->device)},
-      {"device_id", json_text(p->device_id)},
-      {"driver", json_text(p->driver)},
-      {"kernel", json_text(p->kernel)},
-      {"builtin", json_boolean(p->builtin)},
-      {"shape", json_text(p->shape)},
-      {"shape_json", json_parsed(p->shape_json)},
-      {"config", json_parsed(w->config)},
-      {"variant", json_text(w->variant)},
-      {"conditions", json_text(w->conditions)},
-      {"ms", json_positive(w->ms)},
-      {"spread", w->ms > 0 ? json_real(w->spread) : json_null()},
-      {"default_ms", json_positive(w->default_ms)},
-      {"reference_ms", json_positive(w->reference_ms)},
-      {"gflops", json_positive(w->flops / w->ms / 1e6)},
-      {"gbps", json_positive(w->bytes / w->ms / 1e6)},
-      {"trials", json_count((double)w->trials)},
-      {"failed", json_count((double)w->failures)},
-  };
-  json_t *object = json_object();
-  for (size_t i = 0; i < COUNT_OF(fields); i++)
-    json_object_set_new(object, fields[i].name, fields[i].value);
+  json_t *object = json_problem(&w->problem);
+  json_object_update_new(
+      object,
+      json_pack("{so so so so so so so so so so so}", "config", json_parsed(w->config), "variant",
+                json_text(w->variant), "conditions", json_text(w->conditions), "ms",
+                json_positive(w->ms), "spread", w->ms > 0 ? json_real(w->spread) : json_null(),
+                "default_ms", json_positive(w->default_ms), "reference_ms",
+                json_positive(w->reference_ms), "gflops", json_positive(w->flops / w->ms / 1e6),
+                "gbps", json_positive(w->bytes / w->ms / 1e6), "trials",
+                json_count((double)w->trials), "failed", json_count((double)w->failures)));
   if (w->tuned_at) json_object_set_new(object, "tuned_at", json_text(w->tuned_at));
   return object;
 }
@@ -47,23 +37,22 @@ static void explain(const roofline *r, const db_winner *w, text *words) {
   const bool is_plural = r->launches > 1;
   if (r->bound == BOUND_LAUNCH) {
     text_printf(words, "Launch cost %s: %.0f launch%s of %s take%s %.0f%% of its time.", verb,
-                r->launches, is_plural ? "es" : "", format_ms(r->launch_ms / r->launches).text,
+                r->launches, is_plural ? "es" : "", format_ms(r->launch_ms / r->launches),
                 is_plural ? "" : "s", 100 * fmin(r->share, 1));
   } else if (r->bound == BOUND_MEMORY) {
     text_printf(words, "Memory %s: it moves %s GB/s, %.0f%% of the device's %s.", verb,
-                format_rate(w->bytes, w->ms).text, 100 * r->share, format_rate(r->gbps, 1e-6).text);
+                format_rate(w->bytes, w->ms), 100 * r->share, format_rate(r->gbps, 1e-6));
     if (r->share > ROOFLINE_EXCEEDED) text_add(words, " Much of its data must stay in the caches.");
   } else {
     text_printf(words, "Arithmetic %s: it does %s GFLOP/s, %.0f%% of the device's %s.", verb,
-                format_rate(w->flops, w->ms).text, 100 * r->share,
-                format_rate(r->gflops, 1e-6).text);
+                format_rate(w->flops, w->ms), 100 * r->share, format_rate(r->gflops, 1e-6));
     if (r->share > ROOFLINE_EXCEEDED)
       text_add(words, " It uses faster units than multiply-adds, or fewer operations.");
   }
   if (r->share < distant_share && !(w->flops > 0)) {
     text_add(words, " Its template's work has no flops, so arithmetic may be what bounds it.");
   } else if (r->share < close_share) {
-    text_printf(words, " At most %s is left to gain.", format_gain(1, r->share).text);
+    text_printf(words, " At most %s is left to gain.", format_gain(1, r->share));
   }
 }
 

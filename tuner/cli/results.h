@@ -5,6 +5,7 @@
 #include "tuner/engine/measure/roofline.h"
 #include "tuner/formats/json.h"
 
+json_t *json_problem(const db_problem *problem);
 json_t *json_winner(const db_winner *winner);
 // With a sentence that explains it; null if it is not known.
 json_t *json_roofline(const roofline *r, const db_winner *winner);

@@ -7,7 +7,7 @@
 kw_status array_check_count(const data_array *a, double count, const char *path) {
   if (count * (double)a->type->size <= (double)a->most_bytes) return KW_OK;
   return FAIL(KW_UNSUPPORTED, "%s holds more than the device's largest buffer, which is %s", path,
-              format_bytes((double)a->most_bytes).text);
+              format_bytes((double)a->most_bytes));
 }
 
 // Pages that are never touched cost nothing, so doubling wastes no memory.

@@ -1,44 +1,35 @@
 #include "tuner/formats/figures.h"
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "base/memory.h"
 
 // Three significant digits, but never an exponent.
-static figure three_digits(double value, const char *unit) {
-  figure f = {"-"};
+static const char *three_digits(double value, const char *unit) {
   const int decimals = value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.9995 ? 2 : 3;
-  if (value > 0 && value < 1e20) snprintf(f.text, sizeof f.text, "%.*f%s", decimals, value, unit);
-  return f;
+  return value > 0 && value < 1e20 ? must_format("%.*f%s", decimals, value, unit) : "-";
 }
 
-figure format_ms(double ms) {
+const char *format_ms(double ms) {
   return ms < 0.1 ? three_digits(1e3 * ms, " us") : three_digits(ms, " ms");
 }
 
-figure format_seconds(double seconds) {
-  figure f;
-  const bool minutes = seconds >= 120;
-  snprintf(f.text, sizeof f.text, minutes ? "%.0f min" : "%.0f s",
-           minutes ? seconds / 60 : seconds);
-  return f;
+const char *format_seconds(double seconds) {
+  return seconds >= 120 ? must_format("%.0f min", seconds / 60) : must_format("%.0f s", seconds);
 }
 
-figure format_percent(double share) {
-  figure f = {"-"};
-  if (share > 0) snprintf(f.text, sizeof f.text, "%.0f%%", 100 * share);
-  return f;
+const char *format_percent(double share) {
+  return share > 0 ? must_format("%.0f%%", 100 * share) : "-";
 }
 
-figure format_bytes(double bytes) {
+const char *format_bytes(double bytes) {
   if (bytes >= 0x1p30) return three_digits(bytes / 0x1p30, " GiB");
-  return bytes >= 0x1p20 ? three_digits(bytes / 0x1p20, " MiB")
-                         : three_digits(bytes / 0x1p10, " KiB");
+  if (bytes >= 0x1p20) return three_digits(bytes / 0x1p20, " MiB");
+  return three_digits(bytes / 0x1p10, " KiB");
 }
 
-figure format_rate(double amount, double ms) {
+const char *format_rate(double amount, double ms) {
   return three_digits(amount / ms / 1e6, "");
 }
 
-figure format_gain(double other_ms, double ms) {
+const char *format_gain(double other_ms, double ms) {
   return three_digits(other_ms / ms, "x");
 }

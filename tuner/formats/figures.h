@@ -1,18 +1,13 @@
-// Figures as they are shown to people.
+// Figures as they are shown to people, in strings from must_format. One that is not known is "-".
 #ifndef KWHET_TUNER_FORMATS_FIGURES_H
 #define KWHET_TUNER_FORMATS_FIGURES_H
 
-// A figure that is not known is "-".
-typedef struct {
-  char text[40];
-} figure;
-
-figure format_ms(double ms);
-figure format_seconds(double seconds);
-figure format_bytes(double bytes);
+const char *format_ms(double ms);
+const char *format_seconds(double seconds);
+const char *format_bytes(double bytes);
 // Billions a second.
-figure format_rate(double amount, double ms);
-figure format_gain(double other_ms, double ms);
-figure format_percent(double share);
+const char *format_rate(double amount, double ms);
+const char *format_gain(double other_ms, double ms);
+const char *format_percent(double share);
 
 #endif

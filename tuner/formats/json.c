@@ -33,6 +33,15 @@ json_t *json_count(double count) {
                           : json_real(count);
 }
 
+kw_status json_describe(gen_template *t, const char *shape, json_t **about) {
+  text json = {0};
+  const kw_status status = gen_template_describe(t, shape, &json);
+  json_decref(*about);
+  *about = json_parsed(text_string(&json));
+  text_free(&json);
+  return status;
+}
+
 const char *json_text_at(const json_t *object, const char *key) {
   const char *value = json_string_value(json_object_get(object, key));
   return value ? value : "";
@@ -49,21 +58,24 @@ void format_value(const json_t *value, text *out) {
   free(dumped);
 }
 
-void format_object(const json_t *object, text *out) {
+const char *format_object(const json_t *object) {
+  text pairs = {0};
   json_t *value;
-  const char *name, *separator = "";
+  const char *name;
   json_object_foreach((json_t *)object, name, value) {
-    text_add(out, separator);
-    text_add_printable(out, name);
-    text_add(out, "=");
-    format_value(value, out);
-    separator = " ";
+    text_add(&pairs, pairs.length ? " " : "");
+    text_add_printable(&pairs, name);
+    text_add(&pairs, "=");
+    format_value(value, &pairs);
   }
-  if (!*separator) text_add(out, "(no parameters)");
+  const char *shown = pairs.length ? must_format("%s", pairs.data) : "(no parameters)";
+  text_free(&pairs);
+  return shown;
 }
 
-void format_config(const char *config, text *out) {
-  json_t *object = json_parsed(config);
-  format_object(object, out);
+const char *format_config(const char *json) {
+  json_t *object = json_parsed(json);
+  const char *shown = format_object(object);
   json_decref(object);
+  return shown;
 }

@@ -36,8 +36,7 @@ static size_t count_new_values(const sample *s, const point *at) {
 static void choose(sample *s, const point *at, arena *memory) {
   text config = {0};
   space_config(&s->space, at, &config);
-  APPEND(s->configs, s->count, must_keep(memory, config.data));
-  text_free(&config);
+  APPEND(s->configs, s->count, must_keep_text(memory, &config));
   search_tell(&s->search, at, 0);
   for (size_t i = 0; i < s->space.param_count; i++) index_put(&s->covered, value_key(s, at, i), 0);
 }
@@ -112,19 +111,14 @@ static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool is_
   return KW_OK;
 }
 
-static kw_status find_shape(check_pass *p, text *shape) {
+static kw_status find_shape(check_pass *p, const char **shape) {
   gen_template *t = &p->template;
   const char *given = option_text(p->given, "--shape");
-  if (option_text(p->given, "--in")) {
-    TRY(given_user_data(&p->context, p->given, t, &p->data));
-    text_add(shape, p->data.shape);
-  } else {
-    text_add(shape, given ? given : t->typical_count ? t->typical[0] : "");
-  }
+  if (option_text(p->given, "--in")) TRY(given_user_data(&p->context, p->given, t, &p->data));
+  if (p->data.shape) given = p->data.shape;
   gen_problem problem;
-  TRY(gen_problem_create(t, text_string(shape), &problem));
-  text_free(shape);
-  text_add(shape, problem.shape);
+  TRY(gen_problem_create(t, given ? given : t->typical_count ? t->typical[0] : "", &problem));
+  *shape = must_keep(&p->memory, problem.shape);
   const kw_status status = user_data_check(&p->data, t, &problem);
   gen_problem_free(&problem);
   return status;
@@ -132,21 +126,19 @@ static kw_status find_shape(check_pass *p, text *shape) {
 
 kw_status check_pass_open(check_pass *p, bool is_simulated) {
   TRY(context_load(&p->context, p->given->operands[0], &p->template, &p->data));
-  worker_settings settings = {&p->context.device, p->context.device_index, p->context.folder,
+  worker_settings settings = {&p->context.device, p->context.device_index, &p->context.folder,
                               .run_limit = USUAL_RUN_SECONDS, .build_limit = USUAL_BUILD_SECONDS};
   TRY(option_integer(p->given, "--seed", 0, UINT64_MAX, &settings.seed));
   TRY(option_seconds(p->given, "--timeout", &settings.run_limit));
   pool_open(&p->pool, &settings);
-  text shape = {0};
+  const char *shape;
+  TRY(find_shape(p, &shape));
   sample s = {0};
-  kw_status status = find_shape(p, &shape);
-  if (!status) status = add_cases(p, must_keep(&p->memory, text_string(&shape)), &s, is_simulated);
-
+  const kw_status status = add_cases(p, shape, &s, is_simulated);
   search_free(&s.search);
   space_free(&s.space);
   index_free(&s.covered);
   free((void *)s.configs);
-  text_free(&shape);
   return status;
 }
 

@@ -1,6 +1,6 @@
-#include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "tuner/cli/check/check.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
@@ -21,12 +21,12 @@ void findings_add(json_t *findings, json_t *finding, uint64_t cause, const check
   json_decref(finding);
 }
 
-static void add_place(const json_t *place, const char *words, text *out) {
+static void print_at(const json_t *place, const char *words) {
   const char *code = json_text_at(place, "code");
   const int line = (int)json_number_at(place, "line");
-  if (place) text_printf(out, "%s:%d: ", json_text_at(place, "file"), line);
-  text_printf(out, "%s\n", words);
-  if (*code) text_printf(out, "%6d | %s\n", line, code);
+  if (place) print_safely(must_format("%s:%d: ", json_text_at(place, "file"), line));
+  print_safely(must_format("%s\n", words));
+  if (*code) print_safely(must_format("%6d | %s\n", line, code));
 }
 
 void findings_print(const json_t *findings) {
@@ -35,19 +35,13 @@ void findings_print(const json_t *findings) {
   json_array_foreach(findings, i, finding) {
     const json_t *other = json_object_get(finding, "other"),
                  *config = json_object_get(finding, "config");
-    text words = {0}, lines = {0};
-    text_printf(&words, "%s: %s", json_text_at(finding, "kind"), json_text_at(finding, "message"));
-    add_place(json_object_get(finding, "place"), text_string(&words), &lines);
-    if (other) add_place(other, "the other access is here", &lines);
-    print_safely(text_string(&lines));
+    const char *shape = json_text_at(finding, "shape");
+    print_at(json_object_get(finding, "place"), must_format("%s: %s", json_text_at(finding, "kind"),
+                                                            json_text_at(finding, "message")));
+    if (other) print_at(other, "the other access is here");
     if (json_object_get(finding, "advice")) print_wrapped("  ", json_text_at(finding, "advice"));
-    text_free(&words);
-    text_add(&words, json_is_object(config) ? "  Seen with " : "  Seen in the reference");
-    if (json_is_object(config)) format_object(config, &words);
-    text_printf(&words, "%s%s.\n\n", *json_text_at(finding, "shape") ? " at " : "",
-                json_text_at(finding, "shape"));
-    print_safely(text_string(&words));
-    text_free(&words);
-    text_free(&lines);
+    const char *seen =
+        json_is_object(config) ? must_format("with %s", format_object(config)) : "in the reference";
+    print_safely(must_format("  Seen %s%s%s.\n\n", seen, *shape ? " at " : "", shape));
   }
 }

@@ -47,21 +47,17 @@ kw_status check_on_device(check_pass *p) {
   }
   if (status == KW_TEMPLATE) add_failure(p, "reference", error_text(), NULL);
   pool_abandon(&p->pool);
-
   free(jobs);
   return status == KW_TEMPLATE ? KW_OK : status;
 }
 
 static void add_note(check_pass *p, const check_case *c, const item_result *item) {
-  text note = {0};
-  text_add(&note, "Oclgrind did not get through ");
-  if (*c->config == '{') format_config(c->config, &note);
-  if (*c->config != '{') text_add(&note, "the reference");
+  const char *what = *c->config == '{' ? format_config(c->config) : "the reference";
   // Its compiler cites lines of the generated source, which the user has not seen.
   const char *error = strstr(item->detail, "error: "), *cause = error ? error : item->detail;
-  text_printf(&note, " at %s: %.*s", c->shape, (int)strcspn(cause, "\n"), cause);
-  json_array_append_new(p->notes, json_text(note.data));
-  text_free(&note);
+  const char *note = must_format("Oclgrind did not get through %s at %s: %.*s", what, c->shape,
+                                 (int)strcspn(cause, "\n"), cause);
+  json_array_append_new(p->notes, json_text(note));
 }
 
 // Oclgrind stops reporting after so many errors, so a worker that has had any is replaced.
@@ -77,29 +73,23 @@ static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const
     add_note(p, c, &j->items->result);
   p->completed += j->items->result.status == TRIAL_OK;
   text_free(&log);
-
   return KW_OK;
 }
 
 kw_status check_under_oclgrind(check_pass *p) {
-  text log = {0};
-  char group[24], local[24], constant[24];
   const device_info *d = &p->context.device;
-  text_printf(&log, "%s/oclgrind.log", p->context.folder->path.data);
-  snprintf(group, sizeof group, "%zu", d->max_group);
-  snprintf(local, sizeof local, "%.0f", fmin((double)d->local_bytes, INT_MAX));
-  snprintf(constant, sizeof constant, "%.0f", fmin((double)d->constant_bytes, INT_MAX));
+  const char *log = must_format("%s/oclgrind.log", p->context.folder.path.data);
   const char *const words[] = {"oclgrind",
                                "--data-races",
                                "--uninitialized",
                                "--log",
-                               log.data,
+                               log,
                                "--max-wgsize",
-                               group,
+                               must_format("%zu", d->max_group),
                                "--local-mem-size",
-                               local,
+                               must_format("%.0f", fmin((double)d->local_bytes, INT_MAX)),
                                "--constant-mem-size",
-                               constant,
+                               must_format("%.0f", fmin((double)d->constant_bytes, INT_MAX)),
                                NULL};
   p->pool.settings.wrapper = words;
   p->pool.settings.device_index = 0;
@@ -107,7 +97,7 @@ kw_status check_under_oclgrind(check_pass *p) {
   job *j = must_alloc(1, sizeof *j);
   kw_status status = KW_OK;
   for (size_t i = 0, timeouts = 0; i < p->count && timeouts < ENOUGH_TIMEOUTS && !status; i++) {
-    status = simulate_case(p, j, &p->cases[i], log.data);
+    status = simulate_case(p, j, &p->cases[i], log);
     timeouts += j->items->result.status == TRIAL_TIMEOUT;
   }
   if (p->count - p->completed > ENOUGH_NOTES) {
@@ -116,7 +106,6 @@ kw_status check_under_oclgrind(check_pass *p) {
   }
   pool_abandon(&p->pool);
   p->pool.settings.wrapper = NULL;
-  text_free(&log);
   free(j);
   return status;
 }

@@ -57,23 +57,19 @@ static kw_status check(check_pass *simulated, check_pass *real) {
              : KW_OK;
 }
 
-static kw_status run(const invocation *given) {
-  temp_folder folder = {0};
-  context c = {.folder = &folder};
+static kw_status run(context *c, const invocation *given) {
   check_pass *passes = must_alloc(2, sizeof *passes);
   json_t *findings = json_array(), *notes = json_array();
-  kw_status status = devices_use_temp_caches(&folder);
-  if (!status) status = context_open_for_templates(&c, given);
+  kw_status status = devices_use_temp_caches(&c->folder);
+  if (!status) status = context_open_for_templates(c, given);
   for (size_t i = 0; i < 2; i++)
     passes[i] =
-        (check_pass){given, findings, notes, i ? MOST_ON_DEVICE : MOST_SIMULATED, .context = c};
+        (check_pass){given, findings, notes, i ? MOST_ON_DEVICE : MOST_SIMULATED, .context = *c};
   if (!status) status = check(&passes[0], &passes[1]);
   for (size_t i = 0; i < 2; i++) check_pass_close(&passes[i]);
   free(passes);
   json_decref(findings);
   json_decref(notes);
-  context_close(&c);
-  temp_folder_close(&folder);
   return status;
 }
 

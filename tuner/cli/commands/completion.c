@@ -47,19 +47,6 @@ static void offer_values(const option *o, const char *typed) {
   }
 }
 
-static const option *option_named(const command *c, const char *name) {
-  for (size_t list = 0; list < 2; list++) {
-    for (const option *o = list ? common_options : c->options; o && o->name; o++) {
-      if (!strcmp(o->name, name)) return o;
-    }
-  }
-  return NULL;
-}
-
-static void offer_options(const option *options, const char *typed) {
-  for (const option *o = options; o && o->name; o++) offer(o->name, strlen(o->name), typed);
-}
-
 void completions_print(int count, char **words) {
   if (count == 0) return;
   const char *typed = words[count - 1];
@@ -69,13 +56,14 @@ void completions_print(int count, char **words) {
     if (count <= 2) offer_commands(count == 2 ? words[0] : NULL, typed);
     return;
   }
-  const option *before = option_named(c, words[count - 2]);
-  if (before && before->value) {
-    offer_values(before, typed);
-  } else if (*typed == '-') {
-    offer_options(c->options, typed);
-    offer_options(common_options, typed);
-  } else if (strstr(c->operands, "KERNEL")) {
-    offer_kernels(typed);
+  const option *all[MOST_OPTIONS];
+  const size_t option_count = command_options(c, all);
+  for (size_t i = 0; i < option_count; i++) {
+    if (!all[i]->value || strcmp(all[i]->name, words[count - 2]) != 0) continue;
+    offer_values(all[i], typed);
+    return;
   }
+  for (size_t i = 0; i < option_count && *typed == '-'; i++)
+    offer(all[i]->name, strlen(all[i]->name), typed);
+  if (*typed != '-' && strstr(c->operands, "KERNEL")) offer_kernels(typed);
 }

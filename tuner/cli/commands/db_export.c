@@ -6,7 +6,7 @@
 #include "tuner/formats/exports/export.h"
 
 // It reads a snapshot, so that a slow reader of the output keeps no tuner waiting.
-static kw_status export(context *c, const invocation *given, db **snapshot) {
+static kw_status run(context *c, const invocation *given) {
   const char *device = option_text(given, "--device"), *path = option_text(given, "--out");
   size_t damaged = 0;
   db_filter filter = {.damaged = &damaged};
@@ -17,23 +17,14 @@ static kw_status export(context *c, const invocation *given, db **snapshot) {
   if (device) filter.device_id = c->device.id.hex;
   const char *kernel = option_text(given, "--kernel");
   if (kernel) TRY(context_stored_name(c, kernel, &filter.kernel));
-  TRY(db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, snapshot));
+  TRY(context_take_snapshot(c));
   output_file out;
   kw_status status = output_open(&out, path);
   if (!status)
-    status = export_write(*snapshot, &filter, !option_text(given, "--winners"), out.stream);
+    status = export_write(c->database, &filter, !option_text(given, "--winners"), out.stream);
   if (damaged)
     fprintf(stderr, "kwhet: warning: %zu damaged winners or templates were left out\n", damaged);
   return output_close(&out, status);
-}
-
-static kw_status run(const invocation *given) {
-  context c = {0};
-  db *snapshot = NULL;
-  const kw_status status = export(&c, given, &snapshot);
-  db_close(snapshot);
-  context_close(&c);
-  return status;
 }
 
 static const option options[] = {

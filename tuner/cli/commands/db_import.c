@@ -15,7 +15,6 @@ static const size_t most_export_bytes = (size_t)2047 << 20;
 static bool is_sqlite(const char *path) {
   static const char magic[] = "SQLite format 3";
   char start[sizeof magic] = "";
-
   FILE *file = file_inspect(path).kind == FILE_REGULAR ? fopen(path, "rb") : NULL;
   const bool whole = file && fread(start, sizeof start, 1, file) == 1;
   if (file) fclose(file);
@@ -70,19 +69,17 @@ static kw_status import_all(context *c, const invocation *given, importer *m) {
     db_close(source);
     if (status) return FAIL(status, "%s; nothing was imported", error_text());
   }
-  context_close(c);
+  context_close_database(c);
   TRY(context_open_database(c, given, DB_WRITE));
   return import_commit(m, c->database);
 }
 
-static kw_status run(const invocation *given) {
-  context c = {0};
+static kw_status run(context *c, const invocation *given) {
   const bool with_templates = option_text(given, "--templates") != NULL;
   importer m = {.with_templates = with_templates};
-  const kw_status status = import_all(&c, given, &m);
-  if (!status) summarise(&c, &m);
+  const kw_status status = import_all(c, given, &m);
+  if (!status) summarise(c, &m);
   import_close(&m);
-  context_close(&c);
   return status;
 }
 

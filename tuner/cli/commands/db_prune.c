@@ -100,17 +100,17 @@ static kw_status read_cutoff(pruning *p, const invocation *given) {
 
 // Checking can take long, so it reads a snapshot. A trial that is measured again meanwhile gets a
 // new id, and so is not dropped.
-static kw_status prune(pruning *p, context *c, const invocation *given, db **snapshot) {
+static kw_status prune(pruning *p, context *c, const invocation *given) {
   const bool dry = option_text(given, "--dry-run") != NULL;
   const char *device = option_text(given, "--device");
   TRY(read_cutoff(p, given));
   TRY(context_need_database(c, given));
   if (device) TRY(devices_choose(device, &c->device, &c->device_index));
   if (device) p->device = c->device.id.hex;
-  TRY(db_open_snapshot(c->db_path.data, READER_PATIENCE_MS, snapshot));
-  TRY(find_prunable(p, *snapshot));
+  TRY(context_take_snapshot(c));
+  TRY(find_prunable(p, c->database));
   if (!dry) {
-    context_close(c);
+    context_close_database(c);
     TRY(context_open_database(c, given, DB_WRITE));
     TRY(db_prune(c->database, p->trials, p->trial_count, p->winners, p->winner_count));
   }
@@ -119,17 +119,13 @@ static kw_status prune(pruning *p, context *c, const invocation *given, db **sna
   return KW_OK;
 }
 
-static kw_status run(const invocation *given) {
-  context c = {0};
+static kw_status run(context *c, const invocation *given) {
   pruning p = {0};
-  db *snapshot = NULL;
-  const kw_status status = prune(&p, &c, given, &snapshot);
+  const kw_status status = prune(&p, c, given);
   staleness_close(p.checker);
-  db_close(snapshot);
   index_free(&p.kept_configs);
   free(p.trials);
   arena_free(&p.memory);
-  context_close(&c);
   return status;
 }
 

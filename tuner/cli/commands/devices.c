@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "tuner/cli/options.h"
+#include "tuner/cli/context.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/figures.h"
 #include "tuner/formats/json.h"
@@ -34,17 +34,16 @@ static void print_table(const device_list *list, size_t chosen) {
   TABLE_ROW(&t, "", "name", "type", "units", "memory", "f64", "driver", "platform");
   for (size_t i = 0; i < list->count; i++) {
     const device_info *d = &list->all[i];
-    char number[24], units[16];
-    snprintf(number, sizeof number, "%zu%s", i, i == chosen ? "*" : "");
-    snprintf(units, sizeof units, "%u", d->units);
-    TABLE_ROW(&t, number, d->name, type_of(d), units, format_bytes((double)d->memory_bytes).text,
+    TABLE_ROW(&t, must_format("%zu%s", i, i == chosen ? "*" : ""), d->name, type_of(d),
+              must_format("%u", d->units), format_bytes((double)d->memory_bytes),
               d->has_f64 ? "yes" : "no", d->driver, d->platform);
   }
   table_print(&t, "");
   if (list->count > 1) puts("* is used unless --device says otherwise.");
 }
 
-static kw_status run(const invocation *given) {
+static kw_status run(context *c, const invocation *given) {
+  (void)c;
   device_list *list = must_alloc(1, sizeof *list);
   size_t chosen;
   const kw_status status = devices_survey(option_text(given, "--device"), list, &chosen);

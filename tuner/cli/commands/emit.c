@@ -88,7 +88,7 @@ static kw_status choose(kwhet *k, const char *kernel, const invocation *given, g
 }
 
 typedef struct {
-  context context;
+  context *context;
   const char *kernel;
   gen_template template;
   kwhet *handle;
@@ -112,9 +112,9 @@ static kw_status add_shape(emission *e, const invocation *given, const char *sha
 static kw_status add_typical(emission *e, const invocation *given, size_t most) {
   const gen_template *t = &e->template;
   if (t->typical_count == 0) return add_shape(e, given, "");
-  const gen_place first = gen_place_of(t, t->typical[0], &e->context.memory);
+  const gen_place first = gen_place_of(t, t->typical[0], &e->context->memory);
   for (size_t i = 0; i < most; i++) {
-    const gen_place place = gen_place_of(t, t->typical[i], &e->context.memory);
+    const gen_place place = gen_place_of(t, t->typical[i], &e->context->memory);
     if (isfinite(gen_distance(&first, &place))) TRY(add_shape(e, given, t->typical[i]));
   }
   return KW_OK;
@@ -131,7 +131,7 @@ static kw_status check_options(const invocation *given) {
 }
 
 static kw_status emit(emission *e, const invocation *given) {
-  context *c = &e->context;
+  context *c = e->context;
   gen_template *t = &e->template;
   const bool header = option_text(given, "--header") != NULL;
   TRY(check_options(given));
@@ -149,8 +149,8 @@ static kw_status emit(emission *e, const invocation *given) {
   return KW_OK;
 }
 
-static kw_status run(const invocation *given) {
-  emission e = {0};
+static kw_status run(context *c, const invocation *given) {
+  emission e = {.context = c};
   const kw_status status = emit(&e, given);
   for (size_t i = 0; i < e.count; i++) {
     gen_variant_free(&e.list[i].variant);
@@ -159,7 +159,6 @@ static kw_status run(const invocation *given) {
   free(e.list);
   kwhet_close(e.handle);
   gen_template_close(&e.template);
-  context_close(&e.context);
   return status;
 }
 

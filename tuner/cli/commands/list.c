@@ -1,7 +1,7 @@
 // kwhet list
 #include <stdio.h>
-#include <string.h>
 
+#include "base/memory.h"
 #include "generator/template_space.h"
 #include "generator/walk.h"
 #include "runtime/catalog.h"
@@ -10,18 +10,20 @@
 #include "tuner/formats/json.h"
 #include "tuner/formats/t1/t1.h"
 
-static void join(const json_t *values, const char *separator, text *out) {
+static const char *join(const json_t *values, const char *separator) {
+  text all = {0};
   for (size_t i = 0; i < json_array_size(values); i++) {
-    text_add(out, i ? separator : "");
-    format_value(json_array_get(values, i), out);
+    text_add(&all, i ? separator : "");
+    format_value(json_array_get(values, i), &all);
   }
+  const char *joined = must_format("%s", text_string(&all));
+  text_free(&all);
+  return joined;
 }
 
-// Frees the text.
-static void print_paragraph(text *prose) {
+static void print_paragraph(const char *prose) {
   putchar('\n');
-  print_wrapped("", text_string(prose));
-  text_free(prose);
+  print_wrapped("", prose);
 }
 
 static void add_bounds(const json_t *key, text *out) {
@@ -43,8 +45,7 @@ static void print_keys(const json_t *keys) {
     const json_t *key = json_array_get(keys, i), *values = json_object_get(key, "values");
     const json_t *standard = json_object_get(key, "default");
     text about = {0};
-    join(values, " | ", &about);
-    text_add(&about, about.length ? "" : "a size");
+    text_add(&about, json_array_size(values) ? join(values, " | ") : "a size");
     add_bounds(key, &about);
     if (!json_is_null(standard)) {
       text_add(&about, " (default ");
@@ -62,12 +63,9 @@ static void print_arguments(const json_t *args) {
   table t = {.alignment = "lll"};
   for (size_t i = 0; i < json_array_size(args); i++) {
     const json_t *arg = json_array_get(args, i), *extents = json_object_get(arg, "extents");
-    text name = {0};
-    text_printf(&name, "%s%s", json_text_at(arg, "name"), json_array_size(extents) ? "[" : "");
-    join(extents, ", ", &name);
-    text_add(&name, json_array_size(extents) ? "]" : "");
-    TABLE_ROW(&t, text_string(&name), json_text_at(arg, "type"), json_text_at(arg, "role"));
-    text_free(&name);
+    const char *name = json_text_at(arg, "name");
+    if (json_array_size(extents)) name = must_format("%s[%s]", name, join(extents, ", "));
+    TABLE_ROW(&t, name, json_text_at(arg, "type"), json_text_at(arg, "role"));
   }
   puts("\nArguments");
   table_print(&t, "  ");
@@ -77,50 +75,36 @@ static void print_algorithm(const json_t *algorithm) {
   const json_t *params = json_object_get(algorithm, "params");
   table t = {.alignment = "lll"};
   for (size_t i = 0; i < json_array_size(params); i++) {
-    text values = {0};
     const json_t *param = json_array_get(params, i);
-    join(json_object_get(param, "values"), " ", &values);
-    TABLE_ROW(&t, json_text_at(param, "name"), text_string(&values),
+    TABLE_ROW(&t, json_text_at(param, "name"), join(json_object_get(param, "values"), " "),
               json_text_at(param, "summary"));
-    text_free(&values);
   }
   const char *name = json_text_at(algorithm, "name"), *summary = json_text_at(algorithm, "summary");
-  text title = {0};
-  text_printf(&title, "%s%s%s%s", *name ? "Algorithm " : "Parameters", name, *summary ? ": " : "",
-              summary);
-  print_paragraph(&title);
+  print_paragraph(must_format("%s%s%s%s", *name ? "Algorithm " : "Parameters", name,
+                              *summary ? ": " : "", summary));
   table_print(&t, "  ");
 }
 
 static void print_notes(const json_t *about) {
   const json_t *notes = json_object_get(about, "notes");
-  text prose = {0};
-  for (size_t i = 0; i < json_array_size(notes); i++) {
-    text_add(&prose, json_string_value(json_array_get(notes, i)));
-    print_paragraph(&prose);
-  }
-  if (!*json_text_at(about, "scratch")) return;
-  text_printf(&prose, "Scratch memory: %s", json_text_at(about, "scratch"));
-  print_paragraph(&prose);
+  for (size_t i = 0; i < json_array_size(notes); i++)
+    print_paragraph(json_string_value(json_array_get(notes, i)));
+  const char *scratch = json_text_at(about, "scratch");
+  if (*scratch) print_paragraph(must_format("Scratch memory: %s", scratch));
 }
 
 static void print_kernel(const json_t *about, const char *device) {
   const json_t *algorithms = json_object_get(about, "algorithms"),
                *variants = json_object_get(about, "variants");
-  text line = {0};
-  text_printf(&line, "%s%s", json_text_at(about, "name"),
-              *json_text_at(about, "summary") ? ": " : "");
-  text_add_printable(&line, json_text_at(about, "summary"));
-  puts(text_string(&line));
-  text_free(&line);
+  const char *summary = json_text_at(about, "summary");
+  print_safely(must_format("%s%s%s\n", json_text_at(about, "name"), *summary ? ": " : "", summary));
   print_keys(json_object_get(about, "shape"));
   print_arguments(json_object_get(about, "args"));
   print_notes(about);
   for (size_t i = 0; i < json_array_size(algorithms); i++)
     print_algorithm(json_array_get(algorithms, i));
-  join(json_object_get(about, "typical"), "  ", &line);
-  printf("\nTypical shapes: %s\n", line.length ? line.data : "none");
-  text_free(&line);
+  const char *typical = join(json_object_get(about, "typical"), "  ");
+  printf("\nTypical shapes: %s\n", *typical ? typical : "none");
   if (!*json_text_at(about, "variants_at")) return;
   printf("Variants at %s on %s: ", json_text_at(about, "variants_at"), device);
   if (json_is_null(variants)) {
@@ -148,14 +132,10 @@ static kw_status count_variants(gen_template *t, const char *shape, json_t *abou
 }
 
 static kw_status describe(gen_template *t, const char *shape, json_t **about) {
-  text json = {0};
-  kw_status status = gen_template_describe(t, shape ? shape : "", &json);
-  *about = json_parsed(text_string(&json));
-  text_free(&json);
-  if (status) return status;
+  TRY(json_describe(t, shape ? shape : "", about));
   json_object_set_new(*about, "variants", json_null());
   if (!shape && t->typical_count == 0) return KW_OK;
-  status = count_variants(t, shape ? shape : t->typical[0], *about);
+  const kw_status status = count_variants(t, shape ? shape : t->typical[0], *about);
   // A partial shape, or a typical one that this device cannot hold, just has no count.
   return status == KW_BAD_SHAPE || (status == KW_UNSUPPORTED && !shape) ? KW_OK : status;
 }
@@ -234,7 +214,7 @@ static kw_status list_all(const context *c) {
   return status;
 }
 
-static kw_status run(const invocation *given) {
+static kw_status run(context *c, const invocation *given) {
   const char *shape = option_text(given, "--shape");
   if (shape && !given->operand_count) return FAIL(KW_INVALID, "--shape needs a kernel");
   if (given->operand_count && t1_is_path(given->operands[0])) {
@@ -244,12 +224,8 @@ static kw_status run(const invocation *given) {
     t1_close(problem);
     return status;
   }
-  context c = {0};
-  kw_status status = context_open_for_templates(&c, given);
-  if (!status)
-    status = given->operand_count ? list_one(&c, given->operands[0], shape) : list_all(&c);
-  context_close(&c);
-  return status;
+  TRY(context_open_for_templates(c, given));
+  return given->operand_count ? list_one(c, given->operands[0], shape) : list_all(c);
 }
 
 static const option options[] = {

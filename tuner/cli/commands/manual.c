@@ -26,17 +26,15 @@ static void add_options(text *out, const option *options) {
 }
 
 void manual_print(const char *version) {
-  text listed = {0}, common = {0}, page = {0};
+  resource_parts parts = {0};
+  text *listed = resource_part(&parts, "COMMANDS"), page = {0};
   for (const command *const *c = commands; *c; c++) {
-    text_printf(&listed, ".SS kwhet %s %s\n%s.\n", (*c)->name, (*c)->operands, (*c)->summary);
-    add_options(&listed, (*c)->options);
+    text_printf(listed, ".SS kwhet %s %s\n%s.\n", (*c)->name, (*c)->operands, (*c)->summary);
+    add_options(listed, (*c)->options);
   }
-  add_options(&common, common_options);
-  const named_text parts[] = {
-      {"VERSION", version}, {"COMMANDS", text_string(&listed)}, {"OPTIONS", text_string(&common)}};
-  resource_fill("cli/commands/manual.roff", parts, COUNT_OF(parts), &page);
+  add_options(resource_part(&parts, "OPTIONS"), common_options);
+  text_add(resource_part(&parts, "VERSION"), version);
+  resource_fill("cli/commands/manual.roff", &parts, &page);
   fputs(text_string(&page), stdout);
-  text_free(&listed);
-  text_free(&common);
   text_free(&page);
 }

@@ -8,38 +8,39 @@
 #include "base/os/path.h"
 #include "base/resources.h"
 #include "runtime/catalog.h"
-#include "tuner/cli/options.h"
+#include "tuner/cli/context.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
 #include "tuner/formats/kernels/outline.h"
 #include "tuner/formats/stream.h"
 
 typedef struct {
-  text folder, name, path;  // of the template
-  text file;                // the kernel's, from that folder
-  text copy;                // its path, if it has to be copied there
+  const char *folder, *name, *path;  // of the template
+  const char *copy;                  // the kernel's path, if it has to be copied into that folder
+  text file;                         // the kernel's, from that folder
   text content, kernel_content;
   outline outline;
 } draft;
 
 static kw_status take_name(draft *d, const char *given) {
   const char *name = path_name(given);
-  text_add_bytes(&d->folder, given, (size_t)(name - given));
-  text_add_bytes(&d->name, name, strlen(name) - (catalog_is_path(name) ? strlen(".lua") : 0));
-  text_printf(&d->path, "%s%s.lua", d->folder.data, d->name.data);
-  bool is_fit = d->name.length > 0 && *name != '-';
-  for (const char *at = d->name.data; *at; at++)
+  d->folder = must_format("%.*s", (int)(name - given), given);
+  d->name =
+      must_format("%.*s", (int)(strlen(name) - (catalog_is_path(name) ? strlen(".lua") : 0)), name);
+  d->path = must_format("%s%s.lua", d->folder, d->name);
+  bool is_fit = *d->name && *name != '-';
+  for (const char *at = d->name; *at; at++)
     is_fit &= isalnum((unsigned char)*at) || strchr("_-", *at);
   return is_fit ? KW_OK
                 : FAIL(KW_INVALID, "a name has only letters, digits, '_' and '-', but this is '%s'",
-                       d->name.data);
+                       d->name);
 }
 
 // A template reads only files in or below its folder.
 static kw_status place_kernel(draft *d, const char *from) {
-  if (path_add_within(d->folder.length ? d->folder.data : ".", from, &d->file)) return KW_OK;
+  if (path_add_within(*d->folder ? d->folder : ".", from, &d->file)) return KW_OK;
   text_add(&d->file, path_name(from));
-  text_printf(&d->copy, "%s%s", d->folder.data, d->file.data);
+  d->copy = must_format("%s%s", d->folder, d->file.data);
   return text_file_read(from, 4 << 20, &d->kernel_content);
 }
 
@@ -57,20 +58,17 @@ static void print(const draft *d, bool json) {
   size_t guesses = 0;
   for (const char *at = strchr(d->content.data, '\n'); (at = strstr(at + 1, "GUESS"));) guesses++;
   if (json) {
-    json_print(json_pack("{so so so sI}", "template", json_text(d->path.data), "kernel",
-                         json_text(d->outline.kernel), "copied", json_text(d->copy.data), "guesses",
+    json_print(json_pack("{so so so sI}", "template", json_text(d->path), "kernel",
+                         json_text(d->outline.kernel), "copied", json_text(d->copy), "guesses",
                          (json_int_t)guesses));
     return;
   }
-  text lines = {0};
-  if (d->copy.length)
-    text_printf(&lines, "Copied the kernel to %s, since a template reads only its own folder.\n",
-                d->copy.data);
-  text_printf(&lines, "Wrote %s.", d->path.data);
-  if (guesses) text_printf(&lines, " Read its %zu lines marked GUESS.", guesses);
-  text_printf(&lines, " Then:\n  kwhet check %s\n  kwhet tune %s\n", d->path.data, d->path.data);
-  print_safely(text_string(&lines));
-  text_free(&lines);
+  if (d->copy)
+    print_safely(must_format(
+        "Copied the kernel to %s, since a template reads only its own folder.\n", d->copy));
+  print_safely(must_format("Wrote %s.", d->path));
+  if (guesses) printf(" Read its %zu lines marked GUESS.", guesses);
+  print_safely(must_format(" Then:\n  kwhet check %s\n  kwhet tune %s\n", d->path, d->path));
 }
 
 static kw_status make(draft *d, const invocation *given) {
@@ -78,25 +76,28 @@ static kw_status make(draft *d, const invocation *given) {
   if (kernel && !from) return FAIL(KW_INVALID, "--kernel needs --from");
   TRY(take_name(d, given->operands[0]));
   if (from) {
-    TRY(outline_read(&d->outline, from, kernel, d->name.data));
+    TRY(outline_read(&d->outline, from, kernel, d->name));
     TRY(place_kernel(d, from));
-    outline_write(&d->outline, d->name.data, d->file.data, &d->content);
+    outline_write(&d->outline, d->name, d->file.data, &d->content);
   } else {
-    resource_fill("cli/commands/small.lua.in", &(named_text){"NAME", d->name.data}, 1, &d->content);
+    resource_parts parts = {0};
+    text_add(resource_part(&parts, "NAME"), d->name);
+    resource_fill("cli/commands/small.lua.in", &parts, &d->content);
   }
-  TRY(create(d->path.data, &d->content));
-  const kw_status status = d->copy.length ? create(d->copy.data, &d->kernel_content) : KW_OK;
-  if (status) remove(d->path.data);
+  TRY(create(d->path, &d->content));
+  const kw_status status = d->copy ? create(d->copy, &d->kernel_content) : KW_OK;
+  if (status) remove(d->path);
   if (!status) print(d, option_text(given, "--json") != NULL);
   return status;
 }
 
-static kw_status run(const invocation *given) {
+static kw_status run(context *c, const invocation *given) {
+  (void)c;
   draft *d = must_alloc(1, sizeof *d);
   const kw_status status = make(d, given);
-  text *const texts[] = {&d->folder, &d->name,    &d->path,          &d->file,
-                         &d->copy,   &d->content, &d->kernel_content};
-  for (size_t i = 0; i < COUNT_OF(texts); i++) text_free(texts[i]);
+  text_free(&d->file);
+  text_free(&d->content);
+  text_free(&d->kernel_content);
   outline_free(&d->outline);
   free(d);
   return status;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/os/clock.h"
-#include "tuner/cli/options.h"
+#include "tuner/cli/context.h"
 #include "tuner/cli/table.h"
 #include "tuner/engine/search/search.h"
 #include "tuner/formats/figures.h"
@@ -72,8 +72,8 @@ static void print(const replay *r, bool json) {
          r->trial_sum / repeats, r->recording.count, repeats);
   printf(
       "  score     %.3f on average and %.3f at worst (the optimum, %s, over the best time found)\n",
-      r->score_sum / repeats, r->worst_score, format_ms(r->optimum_ms).text);
-  printf("  choosing  %s a trial, at the end\n", format_ms(choice_ms).text);
+      r->score_sum / repeats, r->worst_score, format_ms(r->optimum_ms));
+  printf("  choosing  %s a trial, at the end\n", format_ms(choice_ms));
 }
 
 static kw_status play(replay *r, const invocation *given) {
@@ -91,7 +91,8 @@ static kw_status play(replay *r, const invocation *given) {
   return KW_OK;
 }
 
-static kw_status run(const invocation *given) {
+static kw_status run(context *c, const invocation *given) {
+  (void)c;
   replay r = {.repeats = 1, .worst_score = 1, .runs = json_array(), .scores = json_array()};
   const kw_status status = play(&r, given);
   json_decref(r.runs);

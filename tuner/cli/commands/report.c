@@ -3,8 +3,6 @@
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
 
-#include <string.h>
-
 static kw_status report_as_json(report *r) {
   json_print(json_incref(r->json));
   return KW_OK;
@@ -40,8 +38,8 @@ static kw_status make(report *r, const invocation *given) {
   return format->print(r);
 }
 
-static kw_status run(const invocation *given) {
-  report r = {.given = given, .top = 5};
+static kw_status run(context *c, const invocation *given) {
+  report r = {.given = given, .context = c, .top = 5};
   const kw_status status = make(&r, given);
   report_close(&r);
   return status;

@@ -17,7 +17,7 @@
 enum { VALUES_SHOWN = 6, DIGITS_SHOWN = 7 };
 
 typedef struct {
-  context context;
+  context *context;
   gen_template template;
   inputs inputs;
   kwhet_plan *plan;
@@ -53,7 +53,7 @@ static kw_status add_output(running *r, const char *assignment) {
 }
 
 static kw_status prepare(running *r, const invocation *given) {
-  context *c = &r->context;
+  context *c = r->context;
   const char *kernel, *assignment;
   TRY(context_open_for_templates(c, given));
   TRY(context_plan_name(c, given->operands[0], &kernel));
@@ -110,46 +110,39 @@ static void add_arguments(const running *r, table *t) {
   for (size_t i = 0; i < r->inputs.problem.arg_count; i++) {
     const char *name = r->inputs.problem.args[i].name;
     const input *x = inputs_find(&r->inputs, name);
-    text from = {0}, to = {0};
-    if (x && !x->is_scalar) text_printf(&from, " from %s", x->given);
-    if (x && *x->file.type && strcmp(x->file.type, x->array.type->name) != 0)
-      text_printf(&from, ", converted from %s", x->file.type);
-    if (r->paths[i]) text_printf(&to, " to %s", r->paths[i]);
-    if (x) add_array(t, name, &x->array, from.data);
-    if (r->arguments[i].result.type) add_array(t, name, &r->arguments[i].result, to.data);
-    text_free(&from);
-    text_free(&to);
+    const char *from = x && !x->is_scalar ? must_format(" from %s", x->given) : NULL;
+    if (from && *x->file.type && strcmp(x->file.type, x->array.type->name) != 0)
+      from = must_format("%s, converted from %s", from, x->file.type);
+    const char *to = r->paths[i] ? must_format(" to %s", r->paths[i]) : NULL;
+    if (x) add_array(t, name, &x->array, from);
+    if (r->arguments[i].result.type) add_array(t, name, &r->arguments[i].result, to);
   }
 }
 
 static void print_text(const running *r, double transfer_ms) {
   const call_times *ms = &r->times;
   table t = {.alignment = "ll", .stream = r->takes_stdout ? stderr : stdout};
-  text variant = {0}, transfers = {0};
-  format_config(r->plan->variant.config, &variant);
-  text_printf(&variant, " (%s)", r->plan->origin);
-  text_printf(&transfers, "%s: %s in, %s out", format_ms(transfer_ms).text,
-              format_ms(ms->upload_ms).text, format_ms(ms->download_ms).text);
   fprintf(t.stream, "%s %s\n", r->template.name, r->plan->problem.shape);
-  TABLE_ROW(&t, "device", r->context.device.name);
-  TABLE_ROW(&t, "variant", text_string(&variant));
+  TABLE_ROW(&t, "device", r->context->device.name);
+  TABLE_ROW(&t, "variant",
+            must_format("%s (%s)", format_config(r->plan->variant.config), r->plan->origin));
   add_arguments(r, &t);
-  TABLE_ROW(&t, "kernel", format_ms(ms->kernel_ms).text);
-  TABLE_ROW(&t, "transfers", text_string(&transfers));
+  TABLE_ROW(&t, "kernel", format_ms(ms->kernel_ms));
+  TABLE_ROW(&t, "transfers",
+            must_format("%s: %s in, %s out", format_ms(transfer_ms), format_ms(ms->upload_ms),
+                        format_ms(ms->download_ms)));
   table_print(&t, "  ");
   if (transfer_ms > ms->kernel_ms) {
     fprintf(t.stream,
             "Transfers dominate: they take %s as long as the kernel. In a program, keep the arrays"
             " on the device between calls.\n",
-            format_gain(transfer_ms, ms->kernel_ms).text);
+            format_gain(transfer_ms, ms->kernel_ms));
   }
-  text_free(&variant);
-  text_free(&transfers);
 }
 
 static void print(const running *r) {
   const double transfer_ms = r->times.upload_ms + r->times.download_ms;
-  if (!r->context.json) {
+  if (!r->context->json) {
     print_text(r, transfer_ms);
     return;
   }
@@ -162,8 +155,9 @@ static void print(const running *r) {
   json_print(result);
 }
 
-static kw_status run(const invocation *given) {
+static kw_status run(context *c, const invocation *given) {
   running *r = must_alloc(1, sizeof *r);
+  r->context = c;
   kw_status status = prepare(r, given);
   if (!status) status = call_make(r->plan, r->arguments, &r->times);
   if (!status) status = write_outputs(r);
@@ -172,7 +166,6 @@ static kw_status run(const invocation *given) {
   kwhet_plan_destroy(r->plan);
   inputs_free(&r->inputs);
   gen_template_close(&r->template);
-  context_close(&r->context);
   free(r);
   return status;
 }

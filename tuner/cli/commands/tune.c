@@ -96,7 +96,7 @@ static kw_status tune(tune_request *request, const context *c, bool prints_each)
   request->database = c->database;
   request->settings.device = &c->device;
   request->settings.device_index = c->device_index;
-  request->settings.folder = c->folder;
+  request->settings.folder = &c->folder;
   request->observer = progress_observer(&display);
   fprintf(stderr, "Device %zu: %s (driver %s). Database: %s\n", c->device_index, c->device.name,
           c->device.driver, c->db_path.data);
@@ -114,16 +114,15 @@ static kw_status tune(tune_request *request, const context *c, bool prints_each)
 }
 
 // Mistakes in the command are found before the database is created. --time counts that work too.
-static kw_status prepare_and_tune(const invocation *given, temp_folder *folder, context *c,
-                                  problem_list *list) {
+static kw_status prepare_and_tune(const invocation *given, context *c, problem_list *list) {
   tune_request request = {0};
   TRY(read_options(&request, given));
   const double started = os_seconds();
-  TRY(devices_use_temp_caches(folder));
+  TRY(devices_use_temp_caches(&c->folder));
   TRY(context_open_database(c, given, DB_READ));
   TRY(devices_choose(option_text(given, "--device"), &c->device, &c->device_index));
   TRY(problem_list_make(list, c, given));
-  context_close(c);
+  context_close_database(c);
   TRY(context_open_database(c, given, DB_WRITE));
   request.problems = list->problems;
   request.problem_count = list->count;
@@ -131,14 +130,10 @@ static kw_status prepare_and_tune(const invocation *given, temp_folder *folder, 
   return tune(&request, c, !is_bare(given) && !c->json);
 }
 
-static kw_status run(const invocation *given) {
-  temp_folder folder = {0};
-  context c = {.folder = &folder};
+static kw_status run(context *c, const invocation *given) {
   problem_list list = {0};
-  const kw_status status = prepare_and_tune(given, &folder, &c, &list);
+  const kw_status status = prepare_and_tune(given, c, &list);
   problem_list_free(&list);
-  context_close(&c);
-  temp_folder_close(&folder);
   return status;
 }
 

@@ -24,27 +24,25 @@ static void trim_sources(json_t *winners) {
 kw_status report_as_html(report *r) {
   trim_sources(json_object_get(r->json, "winners"));
   // A page gets passed around, so it names the database without its folder, which may be private.
-
   json_object_set_new(r->json, "database", json_text(path_name(json_text_at(r->json, "database"))));
   json_object_del(r->json, "plan");
   char *dumped = must_have(json_dumps(r->json, JSON_COMPACT | JSON_REAL_PRECISION(7)));
-  text data = {0}, page = {0};
+  resource_parts parts = {0};
+  text *data = resource_part(&parts, "DATA"), page = {0};
   // With no '<', nothing in it can end its element.
   for (const char *at = dumped; *at;) {
     const size_t length = strcspn(at, "<");
-    text_add_bytes(&data, at, length);
-    if (at[length]) text_add(&data, "\\u003c");
+    text_add_bytes(data, at, length);
+    if (at[length]) text_add(data, "\\u003c");
     at += length + (at[length] != '\0');
   }
-  const named_text parts[] = {{"DATA", text_string(&data)},
-                              {"STYLE", resource("cli/report/page/style.css")},
-                              {"ELEMENTS", resource("cli/report/page/elements.js")},
-                              {"CHARTS", resource("cli/report/page/charts.js")},
-                              {"PAGE", resource("cli/report/page/page.js")}};
-  resource_fill("cli/report/page/page.html.in", parts, COUNT_OF(parts), &page);
+  text_add(resource_part(&parts, "STYLE"), resource("cli/report/page/style.css"));
+  text_add(resource_part(&parts, "ELEMENTS"), resource("cli/report/page/elements.js"));
+  text_add(resource_part(&parts, "CHARTS"), resource("cli/report/page/charts.js"));
+  text_add(resource_part(&parts, "PAGE"), resource("cli/report/page/page.js"));
+  resource_fill("cli/report/page/page.html.in", &parts, &page);
   fputs(page.data, stdout);
   text_free(&page);
-  text_free(&data);
   free(dumped);
   return KW_OK;
 }

@@ -60,7 +60,7 @@ kw_status report_as_t4(report *r) {
   if (r->problem_count != 1) return refuse_several(r);
   const db_problem *p = r->problems;
   history s;
-  const kw_status status = history_open(&s, r->context.database, p, report_winner_of(r, p));
+  const kw_status status = history_open(&s, r->context->database, p, report_winner_of(r, p));
   if (!status) {
     json_t *metadata = json_pack("{ss so so so so}", "timeunit", "milliseconds", "kernel",
                                  json_text(p->kernel), "shape", json_text(p->shape), "device",

@@ -1,6 +1,7 @@
 // The report for a terminal.
 #include <string.h>
 
+#include "base/memory.h"
 #include "tuner/cli/report/report.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/figures.h"
@@ -10,21 +11,21 @@
   for (size_t at_##item = 0; ((item) = json_array_get(json_object_get(object, key), at_##item)); \
        at_##item++)
 
-static figure whole_at(const json_t *object, const char *key) {
-  figure f;
-  snprintf(f.text, sizeof f.text, "%.0f", json_number_at(object, key));
-  return f;
+static const char *whole_at(const json_t *object, const char *key) {
+  return must_format("%.0f", json_number_at(object, key));
 }
 
-static figure percent_at(const json_t *object, const char *key) {
-  figure f = {"-"};
-  if (json_is_number(json_object_get(object, key)))
-    snprintf(f.text, sizeof f.text, "%.0f%%", 100 * json_number_at(object, key));
-  return f;
+static const char *percent_at(const json_t *object, const char *key) {
+  const json_t *share = json_object_get(object, key);
+  return json_is_number(share) ? must_format("%.0f%%", 100 * json_number_value(share)) : "-";
 }
 
-static figure ms_at(const json_t *object, const char *key) {
+static const char *ms_at(const json_t *object, const char *key) {
   return format_ms(json_number_at(object, key));
+}
+
+static const char *config_of(const json_t *object) {
+  return format_object(json_object_get(object, "config"));
 }
 
 static void print_title(const char *before, const json_t *object, const char *first,
@@ -37,49 +38,39 @@ static void print_title(const char *before, const json_t *object, const char *fi
 
 static void print_plan(const json_t *plan) {
   table t = {.alignment = "ll"};
-  text config = {0};
-  format_object(json_object_get(plan, "config"), &config);
   printf("At %s, an application gets:\n", json_text_at(plan, "shape"));
   TABLE_ROW(&t, "device", json_text_at(plan, "device"));
   TABLE_ROW(&t, "origin", json_text_at(plan, "origin"));
-  TABLE_ROW(&t, "variant", text_string(&config));
+  TABLE_ROW(&t, "variant", config_of(plan));
   TABLE_ROW(&t, "built from", json_text_at(plan, "built_from"));
   TABLE_ROW(&t, "why", json_text_at(plan, "why"));
   table_print(&t, "  ");
-  text_free(&config);
 }
 
 static void add_winner(table *t, const json_t *w) {
   const double ms = json_number_at(w, "ms");
   const char *conditions = json_text_at(w, "conditions");
-  text config = {0}, trials = {0};
-  format_object(json_object_get(w, "config"), &config);
-  if (!strncmp(conditions, "cold", 4)) text_add(&config, " (cold caches)");
-  if (strstr(conditions, "given")) text_add(&config, " (given data)");
-  if (*json_text_at(w, "stale")) text_printf(&config, " (stale: %s)", json_text_at(w, "stale"));
-  text_printf(&trials, "%s/%s", whole_at(w, "trials").text, whole_at(w, "failed").text);
-  TABLE_ROW(t, json_text_at(w, "kernel"), json_text_at(w, "shape"), format_ms(ms).text,
-            format_gain(json_number_at(w, "default_ms"), ms).text,
-            format_gain(json_number_at(w, "reference_ms"), ms).text,
-            format_rate(json_number_at(w, "gflops"), 1e-6).text,
-            format_rate(json_number_at(w, "gbps"), 1e-6).text,
-            format_percent(json_number_at(json_object_get(w, "limit"), "share")).text,
-            text_string(&trials), text_string(&config));
-  text_free(&config);
-  text_free(&trials);
+  const char *config = config_of(w), *stale = json_text_at(w, "stale");
+  if (!strncmp(conditions, "cold", 4)) config = must_format("%s (cold caches)", config);
+  if (strstr(conditions, "given")) config = must_format("%s (given data)", config);
+  if (*stale) config = must_format("%s (stale: %s)", config, stale);
+  TABLE_ROW(t, json_text_at(w, "kernel"), json_text_at(w, "shape"), format_ms(ms),
+            format_gain(json_number_at(w, "default_ms"), ms),
+            format_gain(json_number_at(w, "reference_ms"), ms),
+            format_rate(json_number_at(w, "gflops"), 1e-6),
+            format_rate(json_number_at(w, "gbps"), 1e-6),
+            format_percent(json_number_at(json_object_get(w, "limit"), "share")),
+            must_format("%s/%s", whole_at(w, "trials"), whole_at(w, "failed")), config);
 }
 
 static void print_top(const json_t *w) {
   table t = {.alignment = "rrl"};
   const json_t *each, *best = json_array_get(json_object_get(w, "top"), 0);
   EACH(each, w, "top") {
-    text config = {0};
-    format_object(json_object_get(each, "config"), &config);
-    if (json_is_true(json_object_get(each, "is_winner"))) text_add(&config, " (the winner)");
-    TABLE_ROW(&t, ms_at(each, "ms").text,
-              format_gain(json_number_at(each, "ms"), json_number_at(best, "ms")).text,
-              text_string(&config));
-    text_free(&config);
+    const bool is_winner = json_is_true(json_object_get(each, "is_winner"));
+    TABLE_ROW(&t, ms_at(each, "ms"),
+              format_gain(json_number_at(each, "ms"), json_number_at(best, "ms")),
+              must_format("%s%s", config_of(each), is_winner ? " (the winner)" : ""));
   }
   if (best) puts("  Fastest in the search, before the finals:");
   table_print(&t, "    ");
@@ -92,10 +83,10 @@ static void print_parameters(const json_t *w) {
     text costs = {0};
     EACH(each, parameter, "values") {
       format_value(json_object_get(each, "value"), &costs);
-      text_printf(&costs, ": %s  ", format_gain(json_number_at(each, "cost"), 1).text);
+      text_printf(&costs, ": %s  ", format_gain(json_number_at(each, "cost"), 1));
     }
     if (costs.length) costs.data[costs.length - 2] = '\0';
-    TABLE_ROW(&t, json_text_at(parameter, "name"), percent_at(parameter, "share").text,
+    TABLE_ROW(&t, json_text_at(parameter, "name"), percent_at(parameter, "share"),
               text_string(&costs));
     text_free(&costs);
   }
@@ -109,13 +100,9 @@ static void print_failures(const json_t *w) {
   if (json_array_size(json_object_get(w, "failures"))) puts("  Failures:");
   EACH(each, w, "failures") {
     const char *detail = json_text_at(each, "detail");
-    text lines = {0};
-    text_printf(&lines, "    %s %s, such as ", whole_at(each, "count").text,
-                json_text_at(each, "status"));
-    format_object(json_object_get(each, "config"), &lines);
-    text_printf(&lines, "\n      %.*s\n", (int)strcspn(detail, "\n"), detail);
-    print_safely(text_string(&lines));
-    text_free(&lines);
+    print_safely(must_format("    %s %s, such as %s\n      %.*s\n", whole_at(each, "count"),
+                             json_text_at(each, "status"), config_of(each),
+                             (int)strcspn(detail, "\n"), detail));
   }
 }
 
@@ -164,17 +151,16 @@ static void print_comparison(const json_t *comparison) {
     const bool is_same =
         json_equal(json_object_get(pair, "first_config"), json_object_get(pair, "second_config"));
     TABLE_ROW(&t, json_text_at(pair, "kernel"), json_text_at(pair, "shape"),
-              ms_at(pair, "first_ms").text, ms_at(pair, "second_ms").text,
-              format_gain(json_number_at(pair, "speedup"), 1).text,
-              is_same ? "the same" : "differs");
+              ms_at(pair, "first_ms"), ms_at(pair, "second_ms"),
+              format_gain(json_number_at(pair, "speedup"), 1), is_same ? "the same" : "differs");
   }
   table_print(&t, "  ");
   if (json_number_at(comparison, "speedup") > 0)
     printf("The second is %s as fast, as a geometric mean.\n",
-           format_gain(json_number_at(comparison, "speedup"), 1).text);
+           format_gain(json_number_at(comparison, "speedup"), 1));
   if (json_number_at(comparison, "unpaired") > 0)
     printf("%s winners have no match at the same shape and conditions.\n",
-           whole_at(comparison, "unpaired").text);
+           whole_at(comparison, "unpaired"));
 }
 
 kw_status report_as_table(report *r) {
@@ -186,9 +172,8 @@ kw_status report_as_table(report *r) {
   }
   if (json_is_object(plan)) print_plan(plan);
   if (r->winner_count == 0 && !json_is_object(plan)) {
-    print_safely("No winners in ");
-    print_safely(json_text_at(r->json, "database"));
-    puts(". `kwhet tune` finds some.");
+    print_safely(must_format("No winners in %s. `kwhet tune` finds some.\n",
+                             json_text_at(r->json, "database")));
   }
   print_winners(json_object_get(r->json, "winners"), json_is_object(plan));
   EACH(each, r->json, "unsolved") {

@@ -58,17 +58,10 @@ static kw_status describe(report *r, const db_problem *p, const db_winner *w, bo
     if (r->depth == DEPTH_CHARTS) TRY(report_add_source(r, w, entry));
   }
   history s;
-  const kw_status status = history_open(&s, r->context.database, p, w);
+  const kw_status status = history_open(&s, r->context->database, p, w);
   if (!status) add_history(r, &s, w, entry);
   history_close(&s);
   return status;
-}
-
-static json_t *problem_json(const db_problem *p) {
-  return json_pack("{so so so so sb so so}", "device", json_text(p->device), "device_id",
-                   json_text(p->device_id), "driver", json_text(p->driver), "kernel",
-                   json_text(p->kernel), "builtin", p->builtin, "shape", json_text(p->shape),
-                   "shape_json", json_parsed(p->shape_json));
 }
 
 kw_status report_gather(report *r) {
@@ -77,12 +70,12 @@ kw_status report_gather(report *r) {
   json_object_update_new(r->json, json_pack("{so so}", "winners", winners, "unsolved", unsolved));
   const char *kernel = r->given->operand_count ? r->given->operands[0] : "";
   if (r->winner_count)
-    r->checker = staleness_open(r->context.database, catalog_is_path(kernel) ? kernel : NULL);
+    r->checker = staleness_open(r->context->database, catalog_is_path(kernel) ? kernel : NULL);
   for (size_t i = 0; i < r->problem_count; i++) {
     const db_winner *w = report_winner_of(r, &r->problems[i]);
     const bool in_depth = r->depth == DEPTH_TRIALS ||
                           (r->depth == DEPTH_CHARTS && json_array_size(winners) < MOST_CHARTED);
-    json_t *entry = w ? json_winner(w) : problem_json(&r->problems[i]);
+    json_t *entry = w ? json_winner(w) : json_problem(&r->problems[i]);
     json_array_append_new(w ? winners : unsolved, entry);
     TRY(describe(r, &r->problems[i], w, in_depth, entry));
   }

@@ -17,10 +17,10 @@ typedef enum {
 typedef struct {
   // Set by the owner:
   const invocation *given;
+  context *context;
   report_depth depth;
   uint64_t top;
 
-  context context;
   db_problem *problems;  // those that the filters select
   db_winner *winners;
   size_t problem_count, winner_count;

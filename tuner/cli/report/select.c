@@ -15,17 +15,13 @@ typedef struct {
 } selection;
 
 bool report_names_device(const char *words, const db_problem *p) {
-  text both = {0};
-  text_printf(&both, "%s %s", p->device, p->driver);
-  const bool found = find_ignoring_case(text_string(&both), words) ||
-                     (strlen(words) >= 6 && !strncmp(p->device_id, words, strlen(words)));
-  text_free(&both);
-  return found;
+  return find_ignoring_case(must_format("%s %s", p->device, p->driver), words) ||
+         (strlen(words) >= 6 && !strncmp(p->device_id, words, strlen(words)));
 }
 
 static bool is_selected(const report *r, const selection *s, const db_problem *p) {
   const bool on_device =
-      !s->device || (s->device_is_here ? !strcmp(p->device_id, r->context.device.id.hex)
+      !s->device || (s->device_is_here ? !strcmp(p->device_id, r->context->device.id.hex)
                                        : report_names_device(s->device, p));
   return on_device && (!s->driver || find_ignoring_case(p->driver, s->driver)) &&
          (!s->shape || !strcmp(p->shape, s->shape)) && (!s->only_builtin || p->builtin);
@@ -33,7 +29,7 @@ static bool is_selected(const report *r, const selection *s, const db_problem *p
 
 // A device may be another machine's, and known only from its results.
 static kw_status choose_device(report *r, selection *s, const db_problem *problems, size_t count) {
-  context *c = &r->context;
+  context *c = r->context;
   const kw_status status = devices_choose(s->device, &c->device, &c->device_index);
   s->device_is_here = !status;
   for (size_t i = 0; status && s->device && i < count; i++) {
@@ -43,7 +39,7 @@ static kw_status choose_device(report *r, selection *s, const db_problem *proble
 }
 
 static kw_status take_shape(report *r, selection *s, const char *kernel, const char *shape) {
-  context *c = &r->context;
+  context *c = r->context;
   gen_template t = {0};
   text stored = {0};
   kwhet_plan *plan = NULL;
@@ -51,24 +47,23 @@ static kw_status take_shape(report *r, selection *s, const char *kernel, const c
   if (!status) status = catalog_load(kernel, c->database, &c->device, &t);
   if (!status && s->device_is_here) status = application_plan(c, kernel, shape, &plan);
   if (!status) status = gen_shape_infer(&t, shape, NULL, 0, &stored);
-  s->shape = must_keep(&c->memory, text_string(&stored));
+  s->shape = must_keep_text(&c->memory, &stored);
   json_object_set_new(r->json, "plan", application_plan_json(plan));
   kwhet_plan_destroy(plan);
-  text_free(&stored);
   gen_template_close(&t);
   return status;
 }
 
 // What an application gets can be told even without a database.
 static kw_status open_database(report *r, bool for_plan) {
-  const kw_status status = context_open_database(&r->context, r->given, DB_READ);
+  const kw_status status = context_open_database(r->context, r->given, DB_READ);
   if (status != KW_DATABASE || !for_plan) return status;
   fprintf(stderr, "kwhet: warning: %s\n", error_text());
   return KW_OK;
 }
 
 kw_status report_select(report *r) {
-  context *c = &r->context;
+  context *c = r->context;
   const char *kernel = r->given->operand_count ? r->given->operands[0] : NULL;
   const char *shape = option_text(r->given, "--shape");
   selection s = {.device = option_text(r->given, "--device"),
@@ -97,11 +92,7 @@ kw_status report_select(report *r) {
 
 const db_winner *report_winner_of(const report *r, const db_problem *p) {
   for (size_t i = 0; i < r->winner_count; i++) {
-    const db_problem *own = &r->winners[i].problem;
-    if (!strcmp(own->shape, p->shape) && !strcmp(own->kernel, p->kernel) &&
-        own->builtin == p->builtin && !strcmp(own->device_id, p->device_id) &&
-        !strcmp(own->driver, p->driver))
-      return &r->winners[i];
+    if (!db_problem_order(&r->winners[i].problem, p)) return &r->winners[i];
   }
   return NULL;
 }
@@ -109,5 +100,4 @@ const db_winner *report_winner_of(const report *r, const db_problem *p) {
 void report_close(report *r) {
   staleness_close(r->checker);
   json_decref(r->json);
-  context_close(&r->context);
 }

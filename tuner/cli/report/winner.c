@@ -23,7 +23,7 @@ kw_status report_add_limit(report *r, const db_winner *w, json_t *entry) {
   gen_variant_free(&v);
   gen_template *t = staleness_template(r->checker, &w->problem, &on_device);
   roofline limit;
-  TRY(roofline_of(r->context.database, w, t, launches, &limit));
+  TRY(roofline_of(r->context->database, w, t, launches, &limit));
   json_object_set_new(entry, "limit", json_roofline(&limit, w));
   return KW_OK;
 }
@@ -32,7 +32,8 @@ kw_status report_add_source(report *r, const db_winner *w, json_t *entry) {
   arena memory = {0};
   db_source *stored;
   gen_variant v = {0};
-  const kw_status status = db_find_source(r->context.database, &w->problem, NULL, &memory, &stored);
+  const kw_status status =
+      db_find_source(r->context->database, &w->problem, NULL, &memory, &stored);
   json_object_set_new(entry, "source",
                       json_text(stored                 ? stored->source
                                 : regenerate(r, w, &v) ? v.source

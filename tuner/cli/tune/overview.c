@@ -1,19 +1,17 @@
 // The one table that ends a tuning of every built-in.
 #include <math.h>
 
+#include "base/memory.h"
 #include "tuner/cli/table.h"
 #include "tuner/cli/tune/summary.h"
 #include "tuner/formats/figures.h"
 
 static void add_row(table *t, const tune_result *r) {
   const db_winner *w = &r->winner;
-  text tried = {0};
-  text_printf(&tried, "%zu/%zu", r->trials.tried, r->trials.failed);
-  TABLE_ROW(t, w->problem.kernel, w->problem.shape, w->config ? format_ms(w->ms).text : "no winner",
-            format_gain(w->default_ms, w->ms).text, format_gain(w->reference_ms, w->ms).text,
-            format_percent(r->limit.share).text, text_string(&tried),
-            format_seconds(r->seconds).text);
-  text_free(&tried);
+  TABLE_ROW(t, w->problem.kernel, w->problem.shape, w->config ? format_ms(w->ms) : "no winner",
+            format_gain(w->default_ms, w->ms), format_gain(w->reference_ms, w->ms),
+            format_percent(r->limit.share),
+            must_format("%zu/%zu", r->trials.tried, r->trials.failed), format_seconds(r->seconds));
 }
 
 void overview_print(const tune_results *results, size_t shapes, double seconds) {
@@ -31,10 +29,10 @@ void overview_print(const tune_results *results, size_t shapes, double seconds) 
     log_gains += log(r->winner.default_ms / r->winner.ms);
   }
   table_print(&t, "");
-  printf("\nIn %s, %zu of %zu shapes got a winner.", format_seconds(seconds).text, winners, shapes);
+  printf("\nIn %s, %zu of %zu shapes got a winner.", format_seconds(seconds), winners, shapes);
   if (compared)
     printf(" Their mean gain over the defaults is %s.",
-           format_gain(exp(log_gains / (double)compared), 1).text);
+           format_gain(exp(log_gains / (double)compared), 1));
   if (noisy)
     printf(
         "\nAt %zu, times were too noisy to tell close variants apart; tune again when the machine "

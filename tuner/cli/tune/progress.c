@@ -19,12 +19,12 @@ static void describe(const tune_status *s, text *line) {
   if (s->total > 0) text_printf(line, "/%.0f", s->total);
   text_add(line, " done");
   if (s->failed) text_printf(line, " (%zu failed)", s->failed);
-  if (s->best_ms > 0) text_printf(line, ", best %s", format_ms(s->best_ms).text);
+  if (s->best_ms > 0) text_printf(line, ", best %s", format_ms(s->best_ms));
   if (s->activity != DOING_TRIALS) {
     text_printf(line, ": %s", activities[s->activity]);
   } else if (isfinite(s->seconds_left)) {
     text_printf(line, ", %s%s left", s->may_end_sooner ? "at most " : "",
-                format_seconds(s->seconds_left).text);
+                format_seconds(s->seconds_left));
   }
   if (interrupt_count()) text_add(line, " (Ctrl-C again quits)");
 }
@@ -49,16 +49,13 @@ static void announce_search(const tune_request *request, const tune_event *e) {
           request->problem_count, e->kind == EVENT_SEARCH_BEGINS ? "Tuning" : "Searching on at",
           e->problem->template->name, e->problem->at.shape);
   if (request->sharing == SHARE_BY_GAIN)
-    fprintf(stderr, " (at most %s left)", format_seconds(e->seconds_left).text);
+    fprintf(stderr, " (at most %s left)", format_seconds(e->seconds_left));
   fputc('\n', stderr);
 }
 
 static void announce_new_winner(FILE *stream, const db_winner *winner) {
-  text config = {0};
-  format_config(winner->config, &config);
   fprintf(stream, "%s %s: a neighbour's winner is faster, at %s: %s\n", winner->problem.kernel,
-          winner->problem.shape, format_ms(winner->ms).text, text_string(&config));
-  text_free(&config);
+          winner->problem.shape, format_ms(winner->ms), format_config(winner->config));
 }
 
 static void report(void *context, const tune_event *e) {

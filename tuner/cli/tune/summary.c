@@ -7,20 +7,17 @@
 #include "tuner/formats/figures.h"
 
 static void print_winner(const db_winner *w, bool kept_previous) {
-  text config = {0};
-  format_config(w->config, &config);
-  printf("  winner    %s%s\n", text_string(&config),
+  printf("  winner    %s%s\n", format_config(w->config),
          kept_previous ? " (kept: nothing was clearly faster)" : "");
-  text_free(&config);
-  printf("  time      %s ± %.1f%%", format_ms(w->ms).text, 100 * w->spread);
-  if (w->flops > 0) printf(", %s GFLOP/s", format_rate(w->flops, w->ms).text);
-  if (w->bytes > 0) printf(", %s GB/s", format_rate(w->bytes, w->ms).text);
+  printf("  time      %s ± %.1f%%", format_ms(w->ms), 100 * w->spread);
+  if (w->flops > 0) printf(", %s GFLOP/s", format_rate(w->flops, w->ms));
+  if (w->bytes > 0) printf(", %s GB/s", format_rate(w->bytes, w->ms));
   printf("\n  gain      ");
   if (w->default_ms > 0)
-    printf("%s over the default (%s), ", format_gain(w->default_ms, w->ms).text,
-           format_ms(w->default_ms).text);
-  printf("%s over the reference (%s)\n", format_gain(w->reference_ms, w->ms).text,
-         format_ms(w->reference_ms).text);
+    printf("%s over the default (%s), ", format_gain(w->default_ms, w->ms),
+           format_ms(w->default_ms));
+  printf("%s over the reference (%s)\n", format_gain(w->reference_ms, w->ms),
+         format_ms(w->reference_ms));
 }
 
 void summary_print(const tune_result *r) {
@@ -35,15 +32,13 @@ void summary_print(const tune_result *r) {
   printf("  variants  %zu tried", n->tried);
   if (r->variants > 0) printf(" of %.0f", r->variants);
   if (n->measured < n->tried) printf(" (%zu in earlier runs)", n->tried - n->measured);
-  printf(" in %s; %zu failed\n", format_seconds(r->seconds).text, n->failed);
+  printf(" in %s; %zu failed\n", format_seconds(r->seconds), n->failed);
   for (trial_status status = 0; status < TRIAL_STATUS_COUNT; status++) {
     const char *detail = n->by_status[status].detail;
     if (!detail || !trial_failed(status)) continue;
-    text config = {0};
-    format_config(n->by_status[status].config, &config);
     printf("    %zu %s, such as %s\n      %.*s\n", n->by_status[status].count,
-           trial_status_names[status], text_string(&config), (int)strcspn(detail, "\n"), detail);
-    text_free(&config);
+           trial_status_names[status], format_config(n->by_status[status].config),
+           (int)strcspn(detail, "\n"), detail);
   }
   fflush(stdout);
 }
@@ -51,8 +46,8 @@ void summary_print(const tune_result *r) {
 void summary_print_line(const tune_result *r) {
   const db_winner *w = &r->winner;
   if (w->config) {
-    fprintf(stderr, "  %s, %s over the default", format_ms(w->ms).text,
-            format_gain(w->default_ms, w->ms).text);
+    fprintf(stderr, "  %s, %s over the default", format_ms(w->ms),
+            format_gain(w->default_ms, w->ms));
   } else {
     fputs("  no winner", stderr);
   }

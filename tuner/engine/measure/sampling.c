@@ -83,7 +83,6 @@ sampling_outcome sample_variant(sampler *s, double best_ms, timing *out) {
   out->ms = fill_batch(s, out->ms);
   if (drop(s, &out->ms, best_ms)) return SAMPLED_HOPELESS;
   if (stays_far_behind(s, best_ms, out)) return SAMPLED;
-
   double samples[MOST_SAMPLES] = {warm_up(s, out->ms)}, fastest = samples[0];
   const double until = s->spent_ms + sampling_ms;
   for (size_t count = 1; !isnan(samples[count - 1]); count++) {

@@ -2,7 +2,6 @@
 // template's winners at the shapes around their own.
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "base/os/clock.h"
@@ -94,12 +93,9 @@ static kw_status search_equally(schedule *s, size_t end, double deadline) {
 
 // A result of this request gets the new winner, and keeps the counts of its own search.
 static void replace_winner(tune_results *results, const tune_result *challenged) {
-  const db_problem *key = &challenged->winner.problem;
   for (tune_result *r = results->all; r < results->all + results->count; r++) {
     const db_problem own = r->winner.problem;
-    if (own.builtin != key->builtin || strcmp(own.kernel, key->kernel) != 0 ||
-        strcmp(own.shape, key->shape) != 0)
-      continue;
+    if (db_problem_order(&own, &challenged->winner.problem) != 0) continue;
     r->winner = challenged->winner;
     r->winner.problem = own;
     r->limit = challenged->limit;

@@ -1,7 +1,6 @@
 #include "tuner/engine/stages/prepare.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -45,11 +44,6 @@ static kw_status recall_trials(prepared_problem *p, trial_log *log) {
   return KW_OK;
 }
 
-static bool is_same_problem(const db_problem *a, const db_problem *b) {
-  return a->builtin == b->builtin && !strcmp(a->shape, b->shape) &&
-         !strcmp(a->device_id, b->device_id) && !strcmp(a->driver, b->driver);
-}
-
 kw_status prepare_problem(trial_log *log, prepared_problem *out) {
   point standard;
   TRY(template_space_create(log->problem->template, log->key.shape, &out->space));
@@ -59,7 +53,7 @@ kw_status prepare_problem(trial_log *log, prepared_problem *out) {
   const db_filter filter = {.kernel = log->key.kernel};
   TRY(db_winners(log->request->database, &filter, &out->memory, &out->winners, &out->winner_count));
   for (size_t i = 0; i < out->winner_count; i++) {
-    if (!is_same_problem(&out->winners[i].problem, &log->key)) continue;
+    if (db_problem_order(&out->winners[i].problem, &log->key) != 0) continue;
     out->baselines.previous = &out->winners[i];
     return prepared_find(out, out->winners[i].config, NULL, &out->baselines.previous_config);
   }

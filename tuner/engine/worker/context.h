@@ -25,6 +25,14 @@ void worker_enter(worker *w, worker_phase phase);
 // Waits for the device's lock. No time limit counts the wait.
 void worker_use_device(worker *w, device_use use);
 
+// These end the worker if they fail.
+cl_mem worker_allocate(worker *w, size_t bytes);
+void worker_read(worker *w, cl_mem buffer, size_t offset, size_t bytes, void *into);
+// Copies a file from user_data_path to the device.
+void worker_upload(worker *w, const char *path, size_t bytes, cl_mem into);
+// Fails if the problem needs data of the user's that there is none of at its shape.
+kw_status worker_require_data(const worker *w, const gen_problem *problem);
+
 // After a failure these end the worker, with the error text as the reason.
 void must(kw_status status);
 void must_cl(cl_int code, const char *doing);

@@ -8,13 +8,6 @@
 #include "base/memory.h"
 #include "generator/elements.h"
 #include "tuner/engine/measure/statistics.h"
-#include "tuner/engine/worker/user_data.h"
-
-static void read_bytes(const fixture *f, cl_mem buffer, size_t offset, size_t bytes, void *into) {
-  must_cl(
-      clEnqueueReadBuffer(f->worker->queue, buffer, CL_TRUE, offset, bytes, into, 0, NULL, NULL),
-      "reading a buffer");
-}
 
 static void copy_bytes(const fixture *f, cl_mem from, cl_mem to, size_t bytes) {
   must_cl(clEnqueueCopyBuffer(f->worker->queue, from, to, 0, 0, bytes, 0, NULL, NULL),
@@ -61,10 +54,10 @@ static void prepare_given(fixture *f, size_t i) {
   f->has_given_answer |= user_data_path(&f->worker->setup.data, &f->problem, i, true) != NULL;
   if (!path) return;
   must(guarded_create(f->worker, arg->bytes, false, &slot->given));
-  user_data_upload(f->worker, path, arg->bytes, slot->given.body);
+  worker_upload(f->worker, path, arg->bytes, slot->given.body);
   if (arg->role == GEN_INPUT) f->timed_args[i].value = &slot->given.body;
   if (arg->role != GEN_SCALAR) return;
-  read_bytes(f, slot->given.body, 0, arg->bytes, &slot->given_scalar);
+  worker_read(f->worker, slot->given.body, 0, arg->bytes, &slot->given_scalar);
   f->timed_args[i].value = &slot->given_scalar;
 }
 
@@ -80,13 +73,14 @@ static void prepare_slot(fixture *f, size_t i) {
   if (arg->role != GEN_OUTPUT) fill_slot(f, i, 0, false);
   if (arg->role == GEN_INPUT)
     slot->checksum = tools_checksum(&f->tools, slot->buffer.body, arg->bytes);
-  if (arg->role == GEN_SCALAR) read_bytes(f, slot->buffer.body, 0, arg->bytes, &slot->scalar);
+  if (arg->role == GEN_SCALAR)
+    worker_read(f->worker, slot->buffer.body, 0, arg->bytes, &slot->scalar);
 }
 
 kw_status fixture_create(worker *w, const char *shape, uint64_t seed, bool edge, fixture **out) {
   gen_problem problem;
   TRY(gen_problem_create(&w->template, shape, &problem));
-  const kw_status status = user_data_require(w, &problem);
+  const kw_status status = worker_require_data(w, &problem);
   if (status) gen_problem_free(&problem);
   if (status) return status;
   fixture *f = *out = must_alloc(1, sizeof *f);
@@ -118,7 +112,7 @@ static double typical_size(const fixture *f, const gen_arg *arg, cl_mem expected
   for (size_t first = 0; first < arg->count; first += arg->count / STRETCHES + LENGTH) {
     const size_t length = arg->count - first < LENGTH ? arg->count - first : LENGTH;
     char bytes[LENGTH * 8];
-    read_bytes(f, expected, first * arg->type->size, length * arg->type->size, bytes);
+    worker_read(f->worker, expected, first * arg->type->size, length * arg->type->size, bytes);
     for (size_t i = 0; i < length; i++) {
       sizes[count] = fabs(element_load(arg->type, bytes + i * arg->type->size).real);
       count += isfinite(sizes[count]) && sizes[count] > 0;
@@ -133,10 +127,8 @@ void fixture_keep_answer(fixture *f) {
     fixture_slot *slot = &f->slots[i];
     const char *answer = user_data_path(&f->worker->setup.data, &f->problem, i, true);
     if (!gen_arg_is_written(arg) || arg->bytes == 0 || (f->has_given_answer && !answer)) continue;
-    cl_int code;
-    slot->expected = clCreateBuffer(f->worker->context, CL_MEM_READ_WRITE, arg->bytes, NULL, &code);
-    must_cl(code, "allocating room for the reference's answer");
-    if (answer) user_data_upload(f->worker, answer, arg->bytes, slot->expected);
+    slot->expected = worker_allocate(f->worker, arg->bytes);
+    if (answer) worker_upload(f->worker, answer, arg->bytes, slot->expected);
     if (!answer) copy_bytes(f, slot->buffer.body, slot->expected, arg->bytes);
     slot->checksum = tools_checksum(&f->tools, slot->expected, arg->bytes);
     slot->absolute = arg->absolute;
@@ -164,7 +156,7 @@ static bool show_element(const fixture *f, const gen_arg *arg, cl_mem buffer, si
   static const uint32_t poison[2] = {POISON, POISON};
   const size_t size = arg->type->size;
   char bytes[8];
-  read_bytes(f, buffer, at * size, size, bytes);
+  worker_read(f->worker, buffer, at * size, size, bytes);
   *shown = element_format(arg->type, bytes, size == 4 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG);
   return !memcmp(bytes, (const char *)poison + at * size % 4, size);
 }

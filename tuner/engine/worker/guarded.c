@@ -1,7 +1,5 @@
 #include "tuner/engine/worker/guarded.h"
 
-#include <string.h>
-
 #include "tuner/engine/worker/tools.h"
 
 // The guard after the body starts at the body's very end, and takes up the rest of its last word.
@@ -76,9 +74,7 @@ bool guarded_intact(worker *w, const guarded *g, const char *name) {
   unsigned char before[GUARD], after[GUARD];
   must_cl(clEnqueueReadBuffer(w->queue, g->whole, CL_FALSE, 0, GUARD, before, 0, NULL, NULL),
           "reading a guard");
-  must_cl(clEnqueueReadBuffer(w->queue, g->whole, CL_TRUE, GUARD + g->bytes, GUARD, after, 0, NULL,
-                              NULL),
-          "reading a guard");
+  worker_read(w, g->whole, GUARD + g->bytes, GUARD, after);
   for (size_t i = 0; i < GUARD; i++) {
     if (!is_untouched(g, after[i], g->bytes + i)) {
       return FALSE_BECAUSE("wrote past the end of '%s': byte %zu of a buffer of %zu", name,

@@ -1,7 +1,6 @@
 #include "tuner/engine/worker/jobs.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"

@@ -28,7 +28,6 @@ unsigned char *rebuild_from_binary(worker *w, const gen_variant *variant, built_
     clReleaseProgram(code->program);
     if (build_alone(w, variant, code) == TRIAL_OK) return bytes;
   }
-
   return NULL;
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "tuner/engine/worker/batch.h"
-#include "tuner/engine/worker/user_data.h"
 
 typedef struct {
   worker *worker;
@@ -29,24 +28,19 @@ static cl_ulong address_of(worker *w, cl_mem buffer) {
   cl_ulong address = 0;
   must(program_cache_source(&w->programs, hash_string(0, source), source, "", &program));
   cl_kernel kernel = clCreateKernel(program, "kwhet_where", NULL);
-  cl_mem result = clCreateBuffer(w->context, CL_MEM_READ_WRITE, sizeof address, NULL, NULL);
+  cl_mem result = worker_allocate(w, sizeof address);
   must_cl(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer) |
               clSetKernelArg(kernel, 1, sizeof(cl_mem), &result),
           "setting an argument");
   must_cl(clEnqueueNDRangeKernel(w->queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL),
           "launching");
-  must_cl(
-      clEnqueueReadBuffer(w->queue, result, CL_TRUE, 0, sizeof address, &address, 0, NULL, NULL),
-      "reading a buffer");
+  worker_read(w, result, 0, sizeof address, &address);
   clReleaseKernel(kernel);
   return address;
 }
 
 static cl_mem add_buffer(simulation *s, const char *name, size_t bytes, size_t element_size) {
-  cl_int code = CL_SUCCESS;
-  cl_mem buffer =
-      bytes ? clCreateBuffer(s->worker->context, CL_MEM_READ_WRITE, bytes, NULL, &code) : NULL;
-  must_cl(code, "allocating a buffer");
+  cl_mem buffer = bytes ? worker_allocate(s->worker, bytes) : NULL;
   s->buffers[s->buffer_count++] = buffer;
   if (!buffer) return NULL;
   s->output->simulation.buffers[s->output->simulation.count++] = (simulated_buffer){
@@ -62,14 +56,11 @@ static void prepare_arguments(simulation *s, uint64_t seed) {
     const gen_arg *arg = &s->problem.args[i];
     cl_mem buffer = add_buffer(s, arg->name, arg->bytes, arg->type->size);
     if (arg->is_supplied)
-      user_data_upload(w, user_data_path(&w->setup.data, &s->problem, i, false), arg->bytes,
-                       buffer);
+      worker_upload(w, user_data_path(&w->setup.data, &s->problem, i, false), arg->bytes, buffer);
     if (!arg->is_supplied && arg->role != GEN_OUTPUT) tools_fill(&t, i, true, seed, buffer);
     s->args[i] = (kwhet_arg){sizeof(cl_mem), &s->buffers[i]};
     if (arg->role != GEN_SCALAR) continue;
-    must_cl(clEnqueueReadBuffer(w->queue, buffer, CL_TRUE, 0, arg->bytes, &s->scalars[i], 0, NULL,
-                                NULL),
-            "reading a buffer");
+    worker_read(w, buffer, 0, arg->bytes, &s->scalars[i]);
     s->args[i] = (kwhet_arg){arg->bytes, &s->scalars[i]};
   }
   must_cl(clFinish(w->queue), "preparing the buffers");
@@ -120,7 +111,7 @@ void simulate(worker *w, const worker_job *job, arena *memory, job_output *outpu
   worker_use_device(w, USE_VERIFYING);
   worker_blame(w, 0);
   must(gen_problem_create(&w->template, shape, &s->problem));
-  must(user_data_require(w, &s->problem));
+  must(worker_require_data(w, &s->problem));
   must(strcmp(config, SIMULATE_REFERENCE) ? gen_variant_create(&w->template, shape, config, v)
                                           : gen_variant_reference(&w->template, shape, v));
   const size_t count = s->problem.arg_count + v->scratch_count;
@@ -128,7 +119,6 @@ void simulate(worker *w, const worker_job *job, arena *memory, job_output *outpu
   output->simulation.buffers = must_alloc_in(memory, count, sizeof(simulated_buffer));
   prepare_arguments(s, job->seed);
   batch_finish(&s->item, run(s));
-
   gen_variant_free(v);
   gen_problem_free(&s->problem);
 }

@@ -2,10 +2,13 @@
 // launch. Its source does not depend on sizes, so other shapes reuse the program.
 #include "tuner/engine/worker/tools.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/resources.h"
+#include "generator/elements.h"
 
 // Operation 0 is the checksum; each argument has three after that.
 enum { OP_CHECKSUM = 0, OP_FILL = 1, OP_FILL_EDGE, OP_COMPARE, OPS_PER_ARG = 3 };
@@ -84,8 +87,7 @@ void tools_open(tools *t, worker *w, const gen_problem *problem) {
   cl_int code;
   t->kernel = clCreateKernel(program, "tools", &code);
   must_cl(code, "creating the kernel that verifies");
-  t->result = clCreateBuffer(w->context, CL_MEM_READ_WRITE, 8 * (1 + t->items), NULL, &code);
-  must_cl(code, "allocating a buffer");
+  t->result = worker_allocate(w, 8 * (1 + t->items));
 }
 
 void tools_close(tools *t) {
@@ -116,19 +118,13 @@ static void launch(tools *t, const tool_call *c) {
           "launching the kernel that verifies");
 }
 
-static void read_result(tools *t, size_t offset, size_t bytes, void *into) {
-  must_cl(
-      clEnqueueReadBuffer(t->worker->queue, t->result, CL_TRUE, offset, bytes, into, 0, NULL, NULL),
-      "reading a result");
-}
-
 static void launch_for_header(tools *t, const tool_call *c, cl_uint header[2]) {
   static const cl_uint start[2] = {0, CL_UINT_MAX};
   must_cl(clEnqueueWriteBuffer(t->worker->queue, t->result, CL_FALSE, 0, sizeof start, start, 0,
                                NULL, NULL),
           "clearing a result");
   launch(t, c);
-  read_result(t, 0, sizeof start, header);
+  worker_read(t->worker, t->result, 0, sizeof start, header);
 }
 
 void tools_fill(tools *t, size_t arg, bool edge, uint64_t seed, cl_mem buffer) {
@@ -151,15 +147,10 @@ uint32_t tools_checksum(tools *t, cl_mem buffer, size_t bytes) {
 // A tolerance in the form that the comparison of `type` takes it.
 static cl_long tolerance_bits(const element_type *type, double value) {
   if (type->kind != ELEMENT_FLOAT) return value < 0x1p62 ? (cl_long)value : CL_LONG_MAX;
-  const union {
-    float number;
-    cl_uint bits;
-  } narrow = {(float)value};
-  const union {
-    double number;
-    cl_long bits;
-  } wide = {value};
-  return type->size == 4 ? narrow.bits : wide.bits;
+  cl_long bits = 0;
+  const double most = type->size == 4 ? FLT_MAX : DBL_MAX;
+  element_store(type, numeric_of_real(value > most ? INFINITY : value), &bits);
+  return bits;
 }
 
 mismatch tools_compare(tools *t, size_t arg, double absolute, cl_mem got, cl_mem want) {
@@ -170,6 +161,7 @@ mismatch tools_compare(tools *t, size_t arg, double absolute, cl_mem got, cl_mem
   cl_uint header[2] = {0};
   cl_ulong example = 0;
   if (a->count) launch_for_header(t, &c, header);
-  if (header[0]) read_result(t, 8 * (1 + (size_t)header[1]), sizeof example, &example);
+  if (header[0])
+    worker_read(t->worker, t->result, 8 * (1 + (size_t)header[1]), sizeof example, &example);
   return (mismatch){header[0], example};
 }

@@ -15,15 +15,6 @@ input *inputs_find(const inputs *in, const char *name) {
   return NULL;
 }
 
-static kw_status describe(gen_template *t, const char *shape, json_t **about) {
-  text json = {0};
-  const kw_status status = gen_template_describe(t, shape, &json);
-  json_decref(*about);
-  *about = json_parsed(text_string(&json));
-  text_free(&json);
-  return status;
-}
-
 // The entry of that name in the description's list of "args" or of "shape" keys, or NULL.
 static json_t *entry_named(const json_t *about, const char *list, const char *name) {
   json_t *entry;
@@ -53,7 +44,7 @@ static kw_status refuse_name(const inputs *in, const char *name) {
 }
 
 kw_status inputs_open(inputs *in, gen_template *t, const input_rules *rules) {
-  return describe(t, rules->shape, &in->about);
+  return json_describe(t, rules->shape, &in->about);
 }
 
 kw_status inputs_add(inputs *in, const char *name, const char *given) {
@@ -134,7 +125,7 @@ static kw_status read_all(inputs *in, gen_template *t, const input_rules *rules,
     if (!x->is_scalar) TRY(data_file_open(&x->file, x->given));
   }
   TRY(gen_shape_choose(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[0]));
-  TRY(describe(t, text_string(&shapes[0]), &in->about));
+  TRY(json_describe(t, text_string(&shapes[0]), &in->about));
   for (input *x = in->all; x < in->all + in->count; x++) TRY(read_input(in, x, rules));
   TRY(gen_shape_infer(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[1]));
   TRY(gen_problem_create(t, text_string(&shapes[1]), &in->problem));
@@ -175,7 +166,7 @@ static bool has_axis(const inputs *in, const json_t *axis) {
 
 kw_status inputs_extents(const inputs *in, gen_template *t, size_t arg, data_array *out) {
   json_t *whole = NULL, *size;
-  const kw_status status = describe(t, in->problem.shape, &whole);
+  const kw_status status = json_describe(t, in->problem.shape, &whole);
   const char *name = in->problem.args[arg].name;
   const json_t *axes = json_object_get(entry_named(in->about, "args", name), "extents");
   size_t i;

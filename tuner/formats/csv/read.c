@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tuner/formats/csv/layout.h"

@@ -76,12 +76,7 @@ static kw_status write_templates(writer *w, db *d, const db_filter *filter, aren
 }
 
 int winners_in_order(const void *a, const void *b) {
-  const db_problem *x = &((const db_winner *)a)->problem, *y = &((const db_winner *)b)->problem;
-  int order = strcmp(x->kernel, y->kernel);
-  if (!order) order = strcmp(x->device_id, y->device_id);
-  if (!order) order = strcmp(x->driver, y->driver);
-  if (!order) order = x->builtin - y->builtin;
-  return order ? order : strcmp(x->shape, y->shape);
+  return db_problem_order(&((const db_winner *)a)->problem, &((const db_winner *)b)->problem);
 }
 
 static kw_status write_winners(writer *w, db *d, const db_filter *filter, arena *memory) {

@@ -4,29 +4,24 @@
 #include "base/resources.h"
 #include "tuner/formats/kernels/outline.h"
 
-// clang-format off
-#define EACH_PART(X) \
-  X(NAME) X(KERNEL) X(FILE) X(ORIGINAL) X(MACRO_ARGS) X(MACROS) X(LAUNCH_ARGS) X(ITEMS) X(BINDINGS) \
-  X(SHAPE) X(TYPICAL) X(ARGS) X(BYTES) X(PARAMS) X(CONSTRAINTS) X(GROUP) X(REFERENCE_GROUP)
-// clang-format on
-#define AS_ENUM(name) PART_##name,
-#define AS_TEXT(name) #name,
-
-typedef enum { EACH_PART(AS_ENUM) PART_COUNT } part;
-
 enum { USUAL_MACRO_SIZE = 64 };
 
 typedef struct {
   outline *outline;
-  text parts[PART_COUNT];
+  resource_parts parts;
   const char *sides[AXES];  // of the group, as Lua
   long original_sides[AXES];
 } writer;
 
+static text *part(writer *w, const char *name) {
+  return resource_part(&w->parts, name);
+}
+
 // Starts the next entry of a list on one line.
-static text *next_in(writer *w, part which, const char *separator) {
-  text_add(&w->parts[which], w->parts[which].length ? separator : "");
-  return &w->parts[which];
+static text *next_in(writer *w, const char *name, const char *separator) {
+  text *list = part(w, name);
+  text_add(list, list->length ? separator : "");
+  return list;
 }
 
 // The name as it stands before the `=` in a table, where it may be one of Lua's own words.
@@ -68,18 +63,18 @@ static void add_macros(writer *w) {
     if (m->role == MACRO_FIXED) continue;
     const bool is_size = m->role == MACRO_SIZE, is_switch = m->role == MACRO_SWITCH;
     reads[is_size] = true;
-    text_printf(&w->parts[PART_MACROS], "\n    %s = %s%s,", key_of(o, m->name),
+    text_printf(part(w, "MACROS"), "\n    %s = %s%s,", key_of(o, m->name),
                 field_of(o, is_size ? "s" : "p", m->name), is_switch ? " or nil" : "");
     if (is_size) continue;
-    text_printf(next_in(w, PART_ORIGINAL, ", "), is_switch ? "%s = false" : "%s = %ld",
+    text_printf(next_in(w, "ORIGINAL", ", "), is_switch ? "%s = false" : "%s = %ld",
                 key_of(o, m->name), original_of(o, m));
-    text_printf(&w->parts[PART_PARAMS], "    param(\"%s\", { %s", m->name,
+    text_printf(part(w, "PARAMS"), "    param(\"%s\", { %s", m->name,
                 is_switch ? "false, true" : "");
-    if (!is_switch) add_values(o, m, &w->parts[PART_PARAMS]);
-    text_add(&w->parts[PART_PARAMS], " }), -- GUESS: none of these changes what it computes\n");
+    if (!is_switch) add_values(o, m, part(w, "PARAMS"));
+    text_add(part(w, "PARAMS"), " }), -- GUESS: none of these changes what it computes\n");
   }
-  if (reads[0] || reads[1]) text_add(&w->parts[PART_MACROS], "\n  ");
-  text_add(&w->parts[PART_MACRO_ARGS], reads[1] ? reads[0] ? "p, s" : "_, s" : reads[0] ? "p" : "");
+  if (reads[0] || reads[1]) text_add(part(w, "MACROS"), "\n  ");
+  text_add(part(w, "MACRO_ARGS"), reads[1] ? reads[0] ? "p, s" : "_, s" : reads[0] ? "p" : "");
 }
 
 static void add_side(writer *w, size_t i) {
@@ -101,15 +96,15 @@ static void add_side(writer *w, size_t i) {
   w->original_sides[i] = !is_fixed                     ? originals[o->rank - 1][i]
                          : o->fixed_group[i] > 0 && !m ? o->fixed_group[i]
                                                        : 1;
-  text_printf(next_in(w, PART_ORIGINAL, ", "), "%s = %ld", name, w->original_sides[i]);
+  text_printf(next_in(w, "ORIGINAL", ", "), "%s = %ld", name, w->original_sides[i]);
   if (is_fixed) {
     text_printf(
-        &w->parts[PART_PARAMS],
+        part(w, "PARAMS"),
         "    param(\"%s\", { %ld }), -- GUESS: the kernel, or an array's length, needs this size\n",
         name, w->original_sides[i]);
   } else {
-    text_printf(&w->parts[PART_PARAMS], "    param(\"%s\", { %s }, \"work-items in a group\"),\n",
-                name, lists[o->rank - 1][i]);
+    text_printf(part(w, "PARAMS"), "    param(\"%s\", { %s }, \"work-items in a group\"),\n", name,
+                lists[o->rank - 1][i]);
   }
 }
 
@@ -121,25 +116,25 @@ static void add_launch(writer *w) {
     const char *size = field_of(o, "s", a->size),
                *each = a->per_item ? field_of(o, "p", a->per_item->name) : NULL;
     add_side(w, i);
-    text_add(next_in(w, PART_GROUP, ", "), w->sides[i]);
+    text_add(next_in(w, "GROUP", ", "), w->sides[i]);
     text_printf(&product, "%s%s", i ? " * " : "", w->sides[i]);
-    text_printf(next_in(w, PART_ITEMS, ", "), each ? "ceil_div(%s, %s)" : "%s", size, each);
-    if (each) text_add(&w->parts[PART_LAUNCH_ARGS], w->parts[PART_LAUNCH_ARGS].length ? "" : "p");
-    text *reference = &w->parts[PART_REFERENCE_GROUP];
+    text_printf(next_in(w, "ITEMS", ", "), each ? "ceil_div(%s, %s)" : "%s", size, each);
+    if (each) text_add(part(w, "LAUNCH_ARGS"), part(w, "LAUNCH_ARGS")->length ? "" : "p");
+    text *reference = part(w, "REFERENCE_GROUP");
     if (o->uses_groups) text_add(reference, i ? ", " : ", { ");
     if (o->uses_groups && w->original_sides[i]) text_printf(reference, "%ld", w->original_sides[i]);
     if (o->uses_groups && !w->original_sides[i]) text_add(reference, w->sides[i]);
     if (a->is_guarded || !w->original_sides[i]) continue;
     text_printf(
-        &w->parts[PART_CONSTRAINTS],
+        part(w, "CONSTRAINTS"),
         "    -- GUESS: it has no check such as `if (i < %s)`, so no work-item may be left over.\n"
         "    function(p, s) return %s %% %s%s%s%s%s == 0 end,\n",
         a->size, size, each ? "(" : "", w->sides[i], each ? " * " : "", each ? each : "",
         each ? ")" : "");
   }
-  if (o->uses_groups) text_add(&w->parts[PART_REFERENCE_GROUP], " }");
-  if (!w->parts[PART_LAUNCH_ARGS].length) text_add(&w->parts[PART_LAUNCH_ARGS], "_");
-  text_printf(&w->parts[PART_CONSTRAINTS],
+  if (o->uses_groups) text_add(part(w, "REFERENCE_GROUP"), " }");
+  if (!part(w, "LAUNCH_ARGS")->length) text_add(part(w, "LAUNCH_ARGS"), "_");
+  text_printf(part(w, "CONSTRAINTS"),
               "    function(%s, device) return %s <= device.max_group end,\n",
               strncmp(text_string(&product), "s.", 2) ? "p, _" : "p, s", product.data);
   text_free(&product);
@@ -172,18 +167,18 @@ static void add_shape(writer *w) {
                         : usual[is_alone         ? 2
                                 : free_sizes < 5 ? free_sizes
                                                  : 5];
-    text *out = &w->parts[PART_SHAPE];
+    text *out = part(w, "SHAPE");
     text_printf(out, "    dim(\"%s\", { min = 1", o->sizes[i]);
     if (multiple > 1) text_printf(out, ", multiple = %ld", multiple);
     text_printf(out, " }),%s\n", m ? " -- GUESS: this macro is a size, and not a parameter" : "");
-    text_printf(next_in(w, PART_TYPICAL, ","), "%s=%ld", o->sizes[i],
+    text_printf(next_in(w, "TYPICAL", ","), "%s=%ld", o->sizes[i],
                 (size + multiple - 1) / multiple * multiple);
   }
 }
 
 static void add_array(writer *w, const parameter *p) {
   static const char *const roles[] = {"scalar", "input", "output", "inout"};
-  text *out = &w->parts[PART_ARGS], *bytes = next_in(w, PART_BYTES, " + ");
+  text *out = part(w, "ARGS"), *bytes = next_in(w, "BYTES", " + ");
   text_printf(out, "      %s(\"%s\", \"%s\", { ", roles[p->role], p->name, p->type);
   text_printf(bytes, "%ld",
               p->width * (long)element_type_named(p->type)->size * (p->role == GEN_INOUT ? 2 : 1));
@@ -204,7 +199,7 @@ static void add_array(writer *w, const parameter *p) {
 static void add_arguments(writer *w) {
   outline *o = w->outline;
   for (const parameter *p = o->parameters; p < o->parameters + o->parameter_count; p++) {
-    text *binding = next_in(w, PART_BINDINGS, ", ");
+    text *binding = next_in(w, "BINDINGS", ", ");
     if (p->is_local) {
       text_printf(binding, "local_memory(\"%s\", %ld", p->type, p->width);
       for (size_t i = 0; i < o->rank; i++) text_printf(binding, " * group[%zu]", i + 1);
@@ -215,25 +210,20 @@ static void add_arguments(writer *w) {
       text_printf(binding, "\"%s\"", p->name);
       if (p->is_pointer) add_array(w, p);
       if (!p->is_pointer)
-        text_printf(&w->parts[PART_ARGS], "      scalar(\"%s\", \"%s\"),\n", p->name, p->type);
+        text_printf(part(w, "ARGS"), "      scalar(\"%s\", \"%s\"),\n", p->name, p->type);
     }
   }
 }
 
 void outline_write(outline *o, const char *name, const char *file, text *out) {
-  static const char *const names[] = {EACH_PART(AS_TEXT)};
   writer w = {.outline = o};
   for (size_t i = 0; i < o->parameter_count; i++) o->uses_groups |= o->parameters[i].is_local;
-  text_add(&w.parts[PART_NAME], name);
-  text_add(&w.parts[PART_KERNEL], o->kernel);
-  text_add_lua(&w.parts[PART_FILE], file);
+  text_add(part(&w, "NAME"), name);
+  text_add(part(&w, "KERNEL"), o->kernel);
+  text_add_lua(part(&w, "FILE"), file);
   add_launch(&w);
   add_macros(&w);
   add_shape(&w);
   add_arguments(&w);
-  named_text named[PART_COUNT];
-  for (size_t i = 0; i < PART_COUNT; i++)
-    named[i] = (named_text){names[i], text_string(&w.parts[i])};
-  resource_fill("formats/kernels/from.lua.in", named, PART_COUNT, out);
-  for (size_t i = 0; i < PART_COUNT; i++) text_free(&w.parts[i]);
+  resource_fill("formats/kernels/from.lua.in", &w.parts, out);
 }

@@ -1,5 +1,4 @@
 // T4 results and Kernel Tuner caches.
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"

@@ -26,10 +26,6 @@ static int compare_cells(const void *a, const void *b) {
                           : (x->number > y->number) - (x->number < y->number);
 }
 
-static void *allocate(recording *r, size_t count, size_t size) {
-  return must_alloc_in(&r->space.memory, count, size);
-}
-
 static kw_status read_param(recording *r, const recorded_rows *s, size_t index) {
   const size_t most = r->count < SPACE_ABSENT ? r->count : SPACE_ABSENT;
   cell *cells = must_alloc(r->count, sizeof *cells);
@@ -40,23 +36,19 @@ static kw_status read_param(recording *r, const recorded_rows *s, size_t index) 
     cells[row] = (cell){value, is_number && isfinite(n.value.real) ? n.value.real : NAN, row};
   }
   qsort(cells, r->count, sizeof *cells, compare_cells);
-  space_param *param = &r->space.params[index];
-  space_values *allowed = &r->space.branches->allowed[index];
-  *param = (space_param){must_keep(&r->space.memory, s->names[index]), NULL,
-                         allocate(r, most, sizeof(double)), 0};
-  allowed->values = allocate(r, most, sizeof *allowed->values);
+  space_param param = {must_keep(&r->space.memory, s->names[index]), NULL,
+                       must_alloc_in(&r->space.memory, most, sizeof(double)), 0};
   size_t i = 0;
   for (; i < r->count; i++) {
     const bool is_new = i == 0 || compare_cells(&cells[i - 1], &cells[i]) != 0;
-    if (is_new && param->count == most) break;
-    if (is_new) allowed->values[allowed->count++] = (uint16_t)param->count;
-    if (is_new) param->numbers[param->count++] = cells[i].number;
-    r->points[cells[i].row].at[index] = (uint16_t)(param->count - 1);
+    if (is_new && param.count == most) break;
+    if (is_new) param.numbers[param.count++] = cells[i].number;
+    r->points[cells[i].row].at[index] = (uint16_t)(param.count - 1);
   }
   free(cells);
-  return i == r->count
-             ? KW_OK
-             : FAIL(KW_SYSTEM, "%s: '%s' has more than %zu values", s->path, param->name, most);
+  if (i < r->count)
+    return FAIL(KW_SYSTEM, "%s: '%s' has more than %zu values", s->path, param.name, most);
+  return space_set_param(&r->space, index, param) ? KW_OK : FAIL_MEMORY();
 }
 
 static kw_status add_row(recording *r, const recorded_rows *s, size_t row) {
@@ -91,14 +83,10 @@ static kw_status has_row(void *context, size_t branch, size_t constraint, const 
 static kw_status convert(recording *r, const recorded_rows *s) {
   const size_t width = s->name_count;
   r->count = s->count;
-  r->space = (space){.param_count = width, .branch_count = 1, .judge = has_row, .context = r};
-  r->points = allocate(r, r->count, sizeof *r->points);
-  r->ms = allocate(r, r->count, sizeof *r->ms);
-  r->numbers = allocate(r, r->count, sizeof *r->numbers);
-  r->space.params = allocate(r, width, sizeof(space_param));
-  r->space.branches = allocate(r, 1, sizeof(space_branch));
-  *r->space.branches = (space_branch){allocate(r, width, sizeof(space_values)),
-                                      allocate(r, 1, sizeof(space_constraint)), 1};
+  if (!space_start_plain(&r->space, width, 1, has_row, r)) return FAIL_MEMORY();
+  r->points = must_alloc_in(&r->space.memory, r->count, sizeof *r->points);
+  r->ms = must_alloc_in(&r->space.memory, r->count, sizeof *r->ms);
+  r->numbers = must_alloc_in(&r->space.memory, r->count, sizeof *r->numbers);
   for (size_t index = 0; index < width; index++) TRY(read_param(r, s, index));
   for (size_t row = 0; row < r->count; row++) TRY(add_row(r, s, row));
   return KW_OK;

@@ -1,5 +1,4 @@
 // A T1 kernel's arguments, as a template's.
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +15,14 @@ typedef struct {
   unsigned long width;  // of a vector type
 } argument;
 
-const char *t1_argument_name(t1_problem *p, size_t position) {
+// An argument's own name, if a template can use it, or else one from its position.
+static const char *argument_name(const t1_problem *p, size_t position) {
   const json_t *list = json_object_get(p->kernel, "Arguments");
   const char *name = json_text_at(json_array_get(list, position), "Name");
-  bool is_fit = *name && !isdigit((unsigned char)*name);
-  for (const char *at = name; *at; at++) is_fit &= isalnum((unsigned char)*at) || *at == '_';
+  bool is_fit = text_is_identifier(name);
   for (size_t i = 0; i < position; i++)
     is_fit &= strcmp(name, json_text_at(json_array_get(list, i), "Name")) != 0;
-  char numbered[32];
-  snprintf(numbered, sizeof numbered, "argument_%zu", position + 1);
-  return is_fit ? name : must_keep(&p->memory, numbered);
+  return is_fit ? name : must_format("argument_%zu", position + 1);
 }
 
 const json_t *t1_reference_of(const t1_problem *p, const json_t *argument) {
@@ -146,7 +143,7 @@ kw_status t1_add_arguments(t1_problem *p, text *args, text *bindings) {
   if (json_array_size(list) > GEN_MOST_ARGS)
     return FAIL(KW_TEMPLATE, "it has more than %d Arguments", GEN_MOST_ARGS);
   for (size_t i = 0; i < json_array_size(list); i++) {
-    argument a = {.json = json_array_get(list, i), .name = t1_argument_name(p, i)};
+    argument a = {.json = json_array_get(list, i), .name = argument_name(p, i)};
     const kw_status status = add_argument(p, &a, args, bindings);
     if (status) return FAIL(status, "the argument %s: %s", a.name, error_text());
     answers += t1_reference_of(p, a.json) != NULL;

@@ -1,5 +1,4 @@
 // Reading a T1 file: its parameters, conditions, constants and budget.
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,8 +126,7 @@ static kw_status read_parameters(t1_problem *p, const json_t *list) {
     return FAIL(KW_TEMPLATE, "it has more than %d parameters", SPACE_MOST_PARAMS - 1);
   for (size_t i = 0; i < count; i++) {
     const char *name = json_text_at(json_array_get(list, i), "Name");
-    bool is_fit = *name && !isdigit((unsigned char)*name);
-    for (const char *at = name; *at; at++) is_fit &= isalnum((unsigned char)*at) || *at == '_';
+    bool is_fit = text_is_identifier(name);
     for (size_t j = 0; j < i; j++) is_fit &= strcmp(p->scope.names[j], name) != 0;
     if (!is_fit)
       return FAIL(KW_TEMPLATE, "parameter %zu needs a Name of its own that a macro can have",
@@ -160,25 +158,12 @@ static kw_status judge(void *context, size_t branch, size_t constraint, const po
 }
 
 // The space is only for counting, so its values have no texts.
-static void make_space(t1_problem *p) {
-  const size_t count = p->scope.watched;
-  space *s = &p->space;
-  *s = (space){must_alloc_in(&p->memory, count, sizeof(space_param)),
-               must_alloc_in(&p->memory, 1, sizeof(space_branch)),
-               count,
-               1,
-               judge,
-               .context = p};
-  *s->branches = (space_branch){
-      must_alloc_in(&p->memory, count, sizeof(space_values)),
-      must_alloc_in(&p->memory, p->condition_count, sizeof(space_constraint)), p->condition_count};
-  for (size_t i = 0; i < count; i++) {
-    space_values *allowed = &s->branches->allowed[i];
-    s->params[i] = (space_param){.name = p->scope.names[i], .count = p->lists[i].count};
-    allowed->values = must_alloc_in(&p->memory, p->lists[i].count, sizeof *allowed->values);
-    for (; allowed->count < p->lists[i].count; allowed->count++)
-      allowed->values[allowed->count] = (uint16_t)allowed->count;
-  }
+static kw_status make_space(t1_problem *p) {
+  bool is_made = space_start_plain(&p->space, p->scope.watched, p->condition_count, judge, p);
+  for (size_t i = 0; is_made && i < p->scope.watched; i++)
+    is_made =
+        space_set_param(&p->space, i, (space_param){p->scope.names[i], .count = p->lists[i].count});
+  return is_made ? KW_OK : FAIL_MEMORY();
 }
 
 static kw_status read_space(t1_problem *p) {
@@ -197,8 +182,7 @@ static kw_status read_space(t1_problem *p) {
     TRY(t1_parse(p, json_object_get(json_array_get(conditions, i), "Expression"),
                  "a condition's Expression", &p->conditions[i]));
   }
-  make_space(p);
-  return KW_OK;
+  return make_space(p);
 }
 
 kw_status t1_open(const char *path, t1_problem **out) {

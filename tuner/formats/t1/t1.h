@@ -46,8 +46,6 @@ kw_status t1_constant(t1_problem *p, const json_t *field, const char *what, valu
 kw_status t1_add_lua(t1_problem *p, const json_t *field, const char *what, text *out);
 // Appends the path of a file that the problem names.
 void t1_add_path(const t1_problem *p, const char *name, text *out);
-// An argument's own name, if a template can use it, or else one from its position.
-const char *t1_argument_name(t1_problem *p, size_t position);
 // The entry of ReferenceArguments for that argument, or NULL.
 const json_t *t1_reference_of(const t1_problem *p, const json_t *argument);
 // Appends the template's list of arguments, and that of its launch.

@@ -10,22 +10,6 @@
 #include "tuner/formats/json.h"
 #include "tuner/formats/t1/t1.h"
 
-typedef enum {
-  KERNEL,
-  FILE_NAME,
-  OPTIONS,
-  ARGS,
-  BINDINGS,
-  PARAMS,
-  DEFAULT,
-  CONSTRAINTS,
-  MACROS,
-  GROUP,
-  ITEMS,
-  COUNTS_GROUPS,
-  PART_COUNT
-} part;
-
 static const char *const axes[] = {"X", "Y", "Z"};
 
 // Real files have defaults that are not among the values.
@@ -43,33 +27,35 @@ static void add_default(const t1_problem *p, size_t index, const json_t *stated,
   }
 }
 
-static kw_status add_space(t1_problem *p, text *parts) {
+static kw_status add_space(t1_problem *p, resource_parts *parts) {
   const json_t *part = json_object_get(p->root, "ConfigurationSpace");
   for (size_t i = 0; i < p->scope.watched; i++) {
     const json_t *entry = json_array_get(json_object_get(part, "TuningParameters"), i);
-    text_printf(&parts[PARAMS], "param(\"%s\", ", p->scope.names[i]);
-    value_to_lua(p->lists[i], &parts[PARAMS]);
-    text_add(&parts[PARAMS], "), ");
-    add_default(p, i, json_object_get(entry, "Default"), &parts[DEFAULT]);
+    text_printf(resource_part(parts, "PARAMS"), "param(\"%s\", ", p->scope.names[i]);
+    value_to_lua(p->lists[i], resource_part(parts, "PARAMS"));
+    text_add(resource_part(parts, "PARAMS"), "), ");
+    add_default(p, i, json_object_get(entry, "Default"), resource_part(parts, "DEFAULT"));
   }
   for (size_t i = 0; i < p->condition_count; i++) {
     const json_t *entry = json_array_get(json_object_get(part, "Conditions"), i);
-    text_add(&parts[CONSTRAINTS], "function(p) return python.is_true(");
-    TRY(t1_add_lua(p, json_object_get(entry, "Expression"), "a condition", &parts[CONSTRAINTS]));
-    text_add(&parts[CONSTRAINTS], ") end, ");
+    text_add(resource_part(parts, "CONSTRAINTS"), "function(p) return python.is_true(");
+    TRY(t1_add_lua(p, json_object_get(entry, "Expression"), "a condition",
+                   resource_part(parts, "CONSTRAINTS")));
+    text_add(resource_part(parts, "CONSTRAINTS"), ") end, ");
   }
   return KW_OK;
 }
 
-static kw_status add_stated_sizes(t1_problem *p, text *parts) {
+static kw_status add_stated_sizes(t1_problem *p, resource_parts *parts) {
   static const char *const names[] = {"GlobalSize", "LocalSize"};
   const char *type = json_text_at(p->kernel, "GlobalSizeType");
-  text_add(&parts[COUNTS_GROUPS], *type && strcmp(type, "OpenCL") != 0 ? "true" : "false");
+  text_add(resource_part(parts, "COUNTS_GROUPS"),
+           *type && strcmp(type, "OpenCL") != 0 ? "true" : "false");
   if (!json_is_object(json_object_get(p->kernel, names[0])))
     return FAIL(KW_TEMPLATE, "it has neither a GlobalSize nor a ProblemSize");
   for (size_t i = 0; i < 2 * COUNT_OF(axes); i++) {
     const json_t *size = json_object_get(json_object_get(p->kernel, names[i % 2]), axes[i / 2]);
-    text *out = &parts[i % 2 ? GROUP : ITEMS];
+    text *out = resource_part(parts, i % 2 ? "GROUP" : "ITEMS");
     if (size) TRY(t1_add_lua(p, size, names[i % 2], out));
     text_add(out, size ? ", " : "1, ");
   }
@@ -84,13 +70,14 @@ static bool has_parameter(const t1_problem *p, const char *name) {
 }
 
 // Kernel Tuner's dialect. Its kernels may use these macros too.
-static kw_status add_grid_axis(t1_problem *p, const json_t *size, size_t axis, text *parts) {
+static kw_status add_grid_axis(t1_problem *p, const json_t *size, size_t axis,
+                               resource_parts *parts) {
   char block[16], side[32], key[16];
   snprintf(block, sizeof block, "block_size_%c", "xyz"[axis]);
   snprintf(side, sizeof side, has_parameter(p, block) ? "p.%s" : axis ? "1" : "256", block);
   snprintf(key, sizeof key, "GridDiv%s", axes[axis]);
   const json_t *divisors = json_object_get(p->kernel, key);
-  text *items = &parts[ITEMS];
+  text *items = resource_part(parts, "ITEMS");
   const size_t start = items->length;
   text_add(items, size ? "ceil_div(" : "ceil_div(1");
   if (size) TRY(t1_add_lua(p, size, "ProblemSize", items));
@@ -100,17 +87,17 @@ static kw_status add_grid_axis(t1_problem *p, const json_t *size, size_t axis, t
     TRY(t1_add_lua(p, json_array_get(divisors, i), key, items));
   }
   text_add(items, "), ");
-  text_printf(&parts[GROUP], "%s, ", side);
-  text_printf(&parts[MACROS], "%s = %s, grid_size_%c = %s", block, side, "xyz"[axis],
-              items -> data + start);
+  text_printf(resource_part(parts, "GROUP"), "%s, ", side);
+  text_printf(resource_part(parts, "MACROS"), "%s = %s, grid_size_%c = %s", block, side,
+              "xyz"[axis], items -> data + start);
   return KW_OK;
 }
 
-static kw_status add_sizes(t1_problem *p, text *parts) {
+static kw_status add_sizes(t1_problem *p, resource_parts *parts) {
   const json_t *sizes = json_object_get(p->kernel, "ProblemSize");
   if (!sizes || json_is_null(sizes)) return add_stated_sizes(p, parts);
-  text_add(&parts[COUNTS_GROUPS], "true");
-  text_add(&parts[MACROS], "kernel_tuner = 1, ");
+  text_add(resource_part(parts, "COUNTS_GROUPS"), "true");
+  text_add(resource_part(parts, "MACROS"), "kernel_tuner = 1, ");
   for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
     const json_t *size = json_is_array(sizes) ? json_array_get(sizes, axis) : axis ? NULL : sizes;
     TRY(add_grid_axis(p, size, axis, parts));
@@ -118,7 +105,7 @@ static kw_status add_sizes(t1_problem *p, text *parts) {
   return KW_OK;
 }
 
-static kw_status add_kernel(t1_problem *p, const char *file, text *parts) {
+static kw_status add_kernel(t1_problem *p, const char *file, resource_parts *parts) {
   const char *language = json_text_at(p->kernel, "Language"),
              *name = json_text_at(p->kernel, "KernelName");
   if (strcasecmp(language, "OpenCL") != 0) {
@@ -127,8 +114,8 @@ static kw_status add_kernel(t1_problem *p, const char *file, text *parts) {
                 language);
   }
   if (!*name || !*file) return FAIL(KW_TEMPLATE, "it needs a KernelName and a KernelFile");
-  text_add_lua(&parts[KERNEL], name);
-  text_add_lua(&parts[FILE_NAME], file);
+  text_add_lua(resource_part(parts, "KERNEL"), name);
+  text_add_lua(resource_part(parts, "FILE"), file);
   text options = {0};
   json_t *option;
   size_t i;
@@ -136,24 +123,19 @@ static kw_status add_kernel(t1_problem *p, const char *file, text *parts) {
     if (json_string_length(option))
       text_printf(&options, "%s%s", options.length ? " " : "", json_string_value(option));
   }
-  text_add_lua(&parts[OPTIONS], text_string(&options));
+  text_add_lua(resource_part(parts, "OPTIONS"), text_string(&options));
   text_free(&options);
   return KW_OK;
 }
 
 static kw_status write_template(t1_problem *p, const char *file, text *out) {
-  static const char *const names[PART_COUNT] = {"KERNEL",   "FILE",   "OPTIONS", "ARGS",
-                                                "BINDINGS", "PARAMS", "DEFAULT", "CONSTRAINTS",
-                                                "MACROS",   "GROUP",  "ITEMS",   "COUNTS_GROUPS"};
-  text parts[PART_COUNT] = {0};
-  named_text named[PART_COUNT];
+  resource_parts all = {0}, *parts = &all;
   kw_status status = add_kernel(p, file, parts);
   if (!status) status = add_space(p, parts);
   if (!status) status = add_sizes(p, parts);
-  if (!status) status = t1_add_arguments(p, &parts[ARGS], &parts[BINDINGS]);
-  for (size_t i = 0; i < PART_COUNT; i++) named[i] = (named_text){names[i], text_string(&parts[i])};
-  if (!status) resource_fill("formats/t1/template.lua.in", named, PART_COUNT, out);
-  for (size_t i = 0; i < PART_COUNT; i++) text_free(&parts[i]);
+  if (!status)
+    status = t1_add_arguments(p, resource_part(parts, "ARGS"), resource_part(parts, "BINDINGS"));
+  resource_fill("formats/t1/template.lua.in", parts, out);
   return status;
 }
 
