@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "generator/verdicts.h"
 
 bool space_start_plain(space *s, size_t param_count, size_t constraint_count, space_judge *judge,
@@ -28,6 +29,10 @@ void space_free(space *s) {
   free(s->nodes);
   arena_free(&s->memory);
   *s = (space){0};
+}
+
+uint64_t point_hash(const space *s, const point *p) {
+  return hash_bytes(0, p->at, s->param_count * sizeof *p->at);
 }
 
 size_t space_branch_of(const space *s, const point *p) {

@@ -75,6 +75,7 @@ bool space_start_plain(space *s, size_t param_count, size_t constraint_count, sp
 // The branch allows all of the parameter's values.
 bool space_set_param(space *s, size_t index, space_param param);
 void space_free(space *s);
+uint64_t point_hash(const space *s, const point *p);
 size_t space_branch_of(const space *s, const point *p);
 // The number of a branch's points before constraints.
 double space_branch_size(const space *s, size_t branch);

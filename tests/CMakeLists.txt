@@ -2,6 +2,8 @@ find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 find_library(KWHET_CMOCKA_LIBRARY cmocka REQUIRED)
 find_program(KWHET_OCLGRIND oclgrind REQUIRED)
 
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KWHET_WERROR}>:-Werror>)
+
 add_library(timing MODULE bench/timing.c)
 target_compile_definitions(timing PRIVATE _GNU_SOURCE)
 target_link_libraries(timing PRIVATE kwhet)
@@ -44,12 +46,23 @@ function(kwhet_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
+# A label says where `./dev test` runs a test:
+# - quick: also without --all. Together these take about three minutes on two cores.
+# - unsanitized: not under ASan and UBSan, because it spends its time outside kwhet's own code.
+# - threads: under TSan too.
+function(kwhet_label label)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
+endfunction()
+
 file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c device/test_*.c kernels/test_*.c)
 foreach(source IN LISTS programs)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   kwhet_test(${name} ${name})
+  if(NOT source MATCHES "/kernels/test_[^/]*$")
+    kwhet_label(quick ${name})
+  endif()
 endforeach()
 
 set(wrapped malloc calloc realloc strdup free clCreateBuffer clCreateKernel clCreateProgramWithSource
@@ -60,7 +73,7 @@ endforeach()
 list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
 target_sources(test_resources PRIVATE device/accounting.c)
 target_link_options(test_resources PRIVATE ${wrapped})
-set_tests_properties(test_threads PROPERTIES LABELS threads)
+kwhet_label(threads test_threads)
 
 # With -DKWHET_SANITIZE=fuzzer-no-link and Clang, these are libFuzzer's. Otherwise they replay their corpus.
 string(REGEX MATCH fuzzer fuzzing "${KWHET_SANITIZE}")
@@ -76,6 +89,7 @@ foreach(source IN LISTS fuzz_targets)
   add_dependencies(fuzzers ${name})
   target_link_libraries(${name} PRIVATE fuzz_support $<$<BOOL:${fuzzing}>:-fsanitize=fuzzer>)
   kwhet_test(${name} ${name} ${corpus})
+  kwhet_label(quick ${name})
 endforeach()
 
 # Oclgrind exits with 0 whatever it finds, so a test fails on the words of its reports. The last
@@ -89,22 +103,20 @@ foreach(source IN LISTS kernel_tests)
   kwhet_test(${name}_oclgrind_as_cpu ${CMAKE_COMMAND} -E env KWHET_TEST_AS_CPU=1
     ${oclgrind} --build-options "-D__builtin_prefetch(...)=" $<TARGET_FILE:${name}>)
   set_tests_properties(${name}_oclgrind ${name}_oclgrind_as_cpu PROPERTIES FAIL_REGULAR_EXPRESSION "${findings}")
-  set_tests_properties(${name} ${name}_oclgrind ${name}_oclgrind_as_cpu PROPERTIES LABELS unsanitized)
+  kwhet_label(unsanitized ${name} ${name}_oclgrind ${name}_oclgrind_as_cpu)
+  kwhet_label(quick ${name}_oclgrind ${name}_oclgrind_as_cpu)
 endforeach()
 kwhet_test(oclgrind_sees_races ${oclgrind} $<TARGET_FILE:run_axpy> ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/racy.lua)
-set_tests_properties(oclgrind_sees_races PROPERTIES PASS_REGULAR_EXPRESSION "${findings}" LABELS unsanitized)
+set_tests_properties(oclgrind_sees_races PROPERTIES PASS_REGULAR_EXPRESSION "${findings}")
+kwhet_label("quick;unsanitized" oclgrind_sees_races)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
   kwhet_test(${name} ${Python3_EXECUTABLE} ${script} -v)
-  # Slow enough that `./dev test` runs each only once.
-  set_tests_properties(${name} PROPERTIES LABELS sanitized_only)
 endforeach()
 
-# These run in the plain build instead. They spend their time in the driver or outside the product,
-# where a sanitizer adds nothing.
-set_tests_properties(test_builtins test_install test_python test_survival test_resume test_tutorial
-  PROPERTIES LABELS unsanitized)
-# Tuners on one device take turns, so running two at once only makes both wait.
+kwhet_label(quick test_formats test_released test_replay test_report test_run test_tune test_usage)
+kwhet_label(unsanitized test_builtins test_install test_python test_released test_survival test_resume test_tutorial)
+# Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume PROPERTIES RESOURCE_LOCK tuner COST 100)

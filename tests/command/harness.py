@@ -63,8 +63,7 @@ def many_variants(count):
 
 class CommandTest(unittest.TestCase):
     seconds_allowed = 600
-    # For tune(). Each worker starts a compiler of its own, which is most of what a small tuning costs.
-    workers = 1
+    workers = 2  # for tune()
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

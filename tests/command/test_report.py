@@ -1,61 +1,14 @@
-"""Reports, on made-up results whose right explanation is known."""
+"""Reports as tables, JSON and CSV."""
 
 import csv
-import html
 import io
-import itertools
 import json
-import re
 import unittest
 
-from harness import CommandTest
-
-HOSTILE = '=</script><img src=x onerror="document.title=1">\x1b[31m\'); DROP TABLE trial; --'
+from made_up import HOSTILE, ReportTest, results
 
 
-def results(device="Card A", device_id="a" * 16, speed=1.0, kernel="mine"):
-    """`tile` matters most, `group` less, and `idle` not at all."""
-    problem = {"kernel": kernel, "shape": "n=8", "shape_json": {"n": 8}, "builtin": False, "device": device}
-    common = problem | {
-        "device_id": device_id,
-        "driver": "1.0",
-        "conditions": "warm,generated",
-        "edition": "",
-        "spread": 0.01,
-    }
-    trials = []
-    for i, (idle, group, tile) in enumerate(itertools.product((0, 1), (32, 64), (1, 2, 4, 8))):
-        trial = common | {"config": {"idle": idle, "group": group, "tile": tile}, "variant": f"{i:016x}", "basis": ""}
-        trial |= {"tuned_at": f"2030-01-01T00:00:{i:02}Z", "run_limit": None, "build_limit": None}
-        if tile < 8:
-            trial |= {"status": "ok", "detail": "", "ms": 4 / tile * (1.5 if group == 32 else 1) / speed}
-        else:
-            detail = HOSTILE if i == 3 else f"y[{i}] is {-i}e-07, but should be {'nan' if idle else 2}"
-            trial |= {"status": "build_error" if i == 3 else "wrong", "detail": detail, "ms": None}
-        trials.append(trial)
-    winner = trials[6] | {"default_ms": 6, "reference_ms": 9, "flops": 2e6, "bytes": 5e7}
-    limits = {
-        "device_id": device_id,
-        "driver": "1.0",
-        "measured_at": winner["tuned_at"],
-        "gbps": 100,
-        "launch_ms": 0.01,
-    }
-    limits |= {"gflops": 1000 if speed == 1 else 2, "gflops_f64": None}
-    return {
-        "format": "kwhet-export",
-        "version": 1,
-        "limits": [limits],
-        "templates": [],
-        "winners": [winner],
-        "trials": trials,
-    }
-
-
-class Report(CommandTest):
-    def load(self, *exports):
-        self.kwhet("db", "import", *(self.write(f"{i}.json", json.dumps(each)) for i, each in enumerate(exports)))
-
+class Report(ReportTest):
     def test_a_winner_is_explained(self):
         self.load(results())
         (winner,) = self.json("report", "--top", 3)["winners"]
@@ -123,25 +76,6 @@ class Report(CommandTest):
         (winner,) = csv.DictReader(io.StringIO(self.kwhet("report", "--format", "csv").stdout))
         self.assertEqual((winner["ms"], winner["bound"]), ("1.0", "memory"))
         self.assertNotIn("\x1b", self.kwhet("report", HOSTILE).stdout)
-
-    def test_the_page_draws_itself_in_chromium_and_hostile_text_stays_text(self):
-        self.load(results(HOSTILE, kernel=HOSTILE))
-        page = self.kwhet("report", "--format", "html").stdout
-        self.assertNotRegex(page, r"(src|href)=.?http|<link|<img")
-        sort_twice = "<script>for (const _ of 'ab') document.querySelector('#winner-1 thead th').click()</script>"
-        self.write("report.html", page + sort_twice)
-        options = ("--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-first-run")
-        address = (self.folder / "report.html").as_uri()
-        dom = self.kwhet(*options, "--user-data-dir=profile", "--dump-dom", address, program="chromium").stdout
-        self.assertIn("<title>kwhet report</title>", dom)
-        main = re.search("<main>(.*?)</main>", dom, re.DOTALL)[1]
-        self.assertEqual((main.count("<img"), main.count("<svg"), main.count('class="heat"')), (0, 3, 1))
-        self.assertNotRegex(main, "NaN|undefined|null|Infinity")
-        text = html.unescape(re.sub("<[^>]*>", "|", main))
-        self.assertEqual(text.count(HOSTILE), 5)
-        for part in ("Memory bounds it", "Roofline", "Spread of all variants", "tile across, group down", "6.00\u00d7"):
-            self.assertIn(part, text)
-        self.assertRegex(text, r"parameters\|+4.00 ms.*\|1.00 ms")
 
 
 unittest.main()

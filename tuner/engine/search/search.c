@@ -75,10 +75,6 @@ void search_free(search *s) {
   *s = (search){0};
 }
 
-uint64_t point_hash(const space *space, const point *p) {
-  return hash_bytes(0, p->at, space->param_count * sizeof *p->at);
-}
-
 bool search_tried(const search *s, const point *p) {
   return index_get(&s->tried, point_hash(s->space, p), NULL);
 }

@@ -69,7 +69,6 @@ double search_hope(const search *s, bool may_settle);
 
 // For strategies.
 
-uint64_t point_hash(const space *space, const point *p);
 bool search_tried(const search *s, const point *p);
 // Whether `p` is untried, and not another shard's.
 bool search_may_pick(const search *s, const point *p);

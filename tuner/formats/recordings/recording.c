@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "tuner/engine/search/search.h"
 #include "tuner/formats/number.h"
 #include "tuner/formats/recordings/rows.h"
 #include "tuner/formats/stream.h"

@@ -180,14 +180,14 @@ kw_status expression_to_lua(const expression *e, const scope *s, text *out) {
   }
   text_add(out, "evaluate(p, ");
   text_add_lua(out, e->source);
-  text_add(out, ", function() return { ");
+  size_t constants = 0;
   for (size_t i = s->watched; i < s->count; i++) {
     if (!e->uses[i]) continue;
     if (!s->values[i].kind) return FAIL(KW_TEMPLATE, "'%s' has no one value here", s->names[i]);
-    text_printf(out, "[\"%s\"] = ", s->names[i]);
+    text_printf(out, "%s[\"%s\"] = ", constants++ ? "" : ", function() return { ", s->names[i]);
     value_to_lua(s->values[i], out);
     text_add(out, ", ");
   }
-  text_add(out, "} end)");
+  text_add(out, constants ? "} end)" : ")");
   return KW_OK;
 }

@@ -275,4 +275,16 @@ function python.compile(source, constants)
   end, scope.names
 end
 
+local compiled = {}
+
+--- Compiles an expression at its first use, and evaluates it.
+---@param variables table
+---@param source string
+---@param constants? fun(): table
+---@return any
+function python.evaluate(variables, source, constants)
+  compiled[source] = compiled[source] or python.compile(source, constants and constants())
+  return (compiled[source](variables))
+end
+
 return python

@@ -38,7 +38,7 @@ static kw_status add_space(t1_problem *p, resource_parts *parts) {
   }
   for (size_t i = 0; i < p->condition_count; i++) {
     const json_t *entry = json_array_get(json_object_get(part, "Conditions"), i);
-    text_add(resource_part(parts, "CONSTRAINTS"), "function(p) return python.is_true(");
+    text_add(resource_part(parts, "CONSTRAINTS"), "function(p) return is_true(");
     TRY(t1_add_lua(p, json_object_get(entry, "Expression"), "a condition",
                    resource_part(parts, "CONSTRAINTS")));
     text_add(resource_part(parts, "CONSTRAINTS"), ") end, ");
