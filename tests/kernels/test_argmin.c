@@ -6,7 +6,6 @@
 #include "tests/support/opencl_rig.h"
 
 static gen_template argmin;
-static const char *const algorithms[] = {"algorithm=serial", "algorithm=team"};
 
 typedef struct {
   size_t rows, cols, size;  // size of an element
@@ -52,7 +51,7 @@ static size_t expected(const setting *s, const void *a, size_t row) {
   return at;
 }
 
-static bool check(const setting *s) {
+static void check(const setting *s) {
   char *a = must_alloc(s->rows * s->cols, s->size), *values = must_alloc(s->rows, s->size);
   int64_t *indices = must_alloc(s->rows, 8);
   const size_t first_kind = random_below(KINDS);
@@ -64,10 +63,10 @@ static bool check(const setting *s) {
   memset(values, 0x55, s->size * s->rows);
   const cl_mem buffers[] = {buffer_of(a, s->rows * s->cols * s->size),
                             buffer_of(indices, 8 * s->rows), buffer_of(values, s->size * s->rows)};
-  const bool applies = run_variant(&argmin, shape_of(s), s->config, 3, buffers);
+  run_variant(&argmin, shape_of(s), s->config, 3, buffers);
   buffer_read(buffers[1], indices, 8 * s->rows);
   buffer_read(buffers[2], values, s->size * s->rows);
-  for (size_t row = 0; applies && row < s->rows; row++) {
+  for (size_t row = 0; row < s->rows; row++) {
     const size_t want = expected(s, a, row);
     if (indices[row] == (int64_t)want &&
         !memcmp(values + row * s->size, a + (row * s->cols + want) * s->size, s->size))
@@ -81,37 +80,50 @@ static bool check(const setting *s) {
   free(a);
   free(values);
   free(indices);
-  return applies;
+}
+
+// The width that a variant's edge sizes lie around: its tile, or else some whole steps.
+static size_t unit_of(const setting *s, bool team) {
+  const size_t tile = team ? 2048 : config_number(s->config, "tile");
+  if (tile < s->cols) return tile;
+  const size_t step = config_number(s->config, "unroll") * config_number(s->config, "vector");
+  if (team) return step << random_below(7);
+  // Streams within a row need 128 elements each.
+  const size_t streams = config_number(s->config, "streams");
+  const bool share_a_row = streams > 1 && config_number(s->config, "gap") == 1;
+  return share_a_row && step < 128 * streams ? 128 * streams : step;
 }
 
 // Samples variants at `cols`, and runs each at widths around its step and its tile.
-static void check_sampled(size_t rows, size_t cols, size_t count) {
-  size_t runs = 0;
-  for (size_t i = 0; i < sample_count(count); i++) {
-    setting s = {rows, cols, 4 << (i / 2 % 2), random_below(2), NULL};
-    s.config = sample_config(&argmin, shape_of(&s), algorithms[i % 2]);
-    if (!s.config) continue;
-    assert_true(check(&s));
-    const size_t step = (config_number(s.config, "unroll") * config_number(s.config, "vector"))
-                        << (i % 2 ? random_below(7) : 0);
-    const size_t tile = i % 2 ? 2048 : config_number(s.config, "tile");
-    const size_t unit = tile < cols ? tile : step;
-    const size_t widths[] = {unit + 1, 2 * unit, unit - 1, unit, 2 * unit - 1, 3 * unit + 5};
-    for (size_t j = 0; j < (rig.simulated ? 2 : COUNT_OF(widths)); j++) {
+static void check_algorithm(size_t rows, size_t cols, bool team, size_t count) {
+  // `serial` takes no row that is shorter than its unit, which is the last of the widths.
+  edge_tally edges = {count, rig.simulated ? 2 : 5 + team};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
+    setting s = {rows, cols, 4 << i % 2, random_below(2), NULL};
+    s.config = sample_config(&argmin, shape_of(&s), team ? "algorithm=team" : "algorithm=serial");
+    if (!edges.is_extra) check(&s);
+    const size_t unit = unit_of(&s, team);
+    const size_t widths[] = {unit + 1, 2 * unit, unit, 2 * unit - 1, 3 * unit + 5, unit - 1};
+    for (size_t j = 0; j < edges.sizes; j++) {
       s.cols = widths[j];
-      runs += s.cols > 0 && check(&s);
+      if (s.cols > 0 && take_edge(&edges, j, &argmin, shape_of(&s), s.config)) check(&s);
     }
   }
-  assert_true(runs > 0);
+}
+
+// `count` variants of each algorithm. A GPU is offered `serial` only for short rows.
+static void check_sampled(size_t rows, size_t cols, size_t count) {
+  if (!rig.device.is_gpu || cols <= 32) check_algorithm(rows, cols, false, count);
+  check_algorithm(rows, cols, true, count);
 }
 
 TEST(many_short_rows) {
-  check_sampled(rig.simulated ? 35 : 1031, 16, 4);
-  check_sampled(rig.simulated ? 35 : 259, 3, 2);
+  check_sampled(rig.simulated ? 35 : 1031, 16, 2);
+  check_sampled(rig.simulated ? 35 : 259, 3, 1);
 }
 
 TEST(middling_rows) {
-  check_sampled(KINDS + 1, 1000, 12);
+  check_sampled(KINDS + 1, 1000, 6);
 }
 
 // At the end, some items have no row, and others fewer rows than streams.
@@ -122,19 +134,19 @@ TEST(rows_as_streams) {
     setting s = {16, 128, 4 << i % 2, random_below(2), NULL};
     s.config = sample_config(&argmin, shape_of(&s), "algorithm=serial gap=4");
     for (size_t j = 0; j < COUNT_OF(sizes); j++)
-      assert_true(check(&(setting){sizes[j][0], sizes[j][1], s.size, s.max, s.config}));
+      check(&(setting){sizes[j][0], sizes[j][1], s.size, s.max, s.config});
   }
 }
 
 TEST(few_long_rows) {
-  check_sampled(rig.simulated ? 2 : KINDS, rig.simulated ? 4099 : 70001, 8);
+  check_sampled(rig.simulated ? 2 : KINDS, rig.simulated ? 4099 : 70001, 4);
 }
 
 TEST(the_default_is_right_from_one_element_up) {
   const size_t widths[] = {1, 2, 7, 300, rig.simulated ? 9000 : 300007};
   for (size_t i = 0; i < COUNT_OF(widths); i++)
-    assert_true(check(&(setting){i % 2 ? KINDS : 1, widths[i], 8, false, "{}"}));
-  assert_true(check(&(setting){0, 5, 8, false, "{}"}));
+    check(&(setting){i % 2 ? KINDS : 1, widths[i], 8, false, "{}"});
+  check(&(setting){0, 5, 8, false, "{}"});
 }
 
 TEST(the_default_is_valid_at_any_shape) {

@@ -37,15 +37,15 @@ static long double expected(const setting *s, const void *image, const void *fil
 }
 
 // An infinity at the end of a row must spoil only the outputs that it reaches.
-static bool check(const setting *s, const char *config) {
+static void check(const setting *s, const char *config) {
   const size_t pixels = s->rows * s->cols, taps = s->frows * s->fcols;
   void *image = random_reals(pixels, s->size), *filter = random_reals(taps, s->size),
        *out = must_alloc(pixels, s->size);
   if (pixels > 8 * taps) real_set(image, s->size, (s->rows + 1) / 2 * s->cols - 1, INFINITY);
   const host_arg args[] = {
       {image, pixels * s->size}, {filter, taps * s->size}, {out, pixels * s->size}};
-  const bool applies = run_on_host(&conv2d, shape_of(s), config, args);
-  for (size_t i = 0; applies && i < pixels; i++) {
+  run_on_host(&conv2d, shape_of(s), config, args);
+  for (size_t i = 0; i < pixels; i++) {
     const long double want = expected(s, image, filter, i);
     const double got = real_at(out, s->size, i),
                  allowed = 2.0 * (double)taps * (s->size == 4 ? FLT_EPSILON : DBL_EPSILON);
@@ -56,12 +56,12 @@ static bool check(const setting *s, const char *config) {
   free(image);
   free(filter);
   free(out);
-  return applies;
 }
 
 static void check_sampled(const char *wanted) {
   const size_t filters[][2] = {{3, 3}, {4, 6}, {1, 9}, {8, 1}, {7, 2}};
-  for (size_t i = 0; i < sample_count(COUNT_OF(filters)); i++) {
+  edge_tally edges = {COUNT_OF(filters), rig.simulated ? 1 : 3};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
     const size_t *filter = filters[i % COUNT_OF(filters)];
     setting s = {rig.simulated ? 19 : 300,
                  (rig.simulated ? 72 : 1600) + i % 3,
@@ -70,12 +70,12 @@ static void check_sampled(const char *wanted) {
                  4 << i % 2,
                  i / 2 % 2};
     const char *config = sample_config(&conv2d, shape_of(&s), wanted);
-    assert_true(config && check(&s, config));
+    if (!edges.is_extra) check(&s, config);
     const size_t sizes[][2] = {{1, 4 - i % 3}, {193, 1532 + i % 3}, {96, 768 + i % 3}};
-    for (size_t j = 0; j < (rig.simulated ? 1 : COUNT_OF(sizes)); j++) {
+    for (size_t j = 0; j < edges.sizes; j++) {
       s.rows = sizes[j][0];
       s.cols = sizes[j][1];
-      check(&s, config);
+      if (take_edge(&edges, j, &conv2d, shape_of(&s), config)) check(&s, config);
     }
   }
 }
@@ -98,8 +98,7 @@ TEST(the_default_is_right_for_any_filter) {
                               {1, 1, 1, 1, 4, false},
                               {3, 17, 9, 40, 4, true},
                               {20, 33, 150, 401, 4, false}};
-  for (size_t i = 0; i < COUNT_OF(settings) - rig.simulated; i++)
-    assert_true(check(&settings[i], "{}"));
+  for (size_t i = 0; i < COUNT_OF(settings) - rig.simulated; i++) check(&settings[i], "{}");
   check_defaults(&conv2d, "rows=500,cols=%zu,frows=%zu,fcols=%zu", 9);
 }
 

@@ -15,7 +15,7 @@ static const char *shape_of(const setting *s) {
                    8 * s->size);
 }
 
-static bool check(const setting *s) {
+static void check(const setting *s) {
   const int32_t strays[] = {-1, (int32_t)s->entries, INT32_MIN, INT32_MAX};
   const size_t row = s->width * s->size;
   char *table = must_alloc(s->entries, row), *out = must_alloc(s->n, row),
@@ -26,8 +26,8 @@ static bool check(const setting *s) {
     index[i] =
         s->entries && random_below(8) ? (int32_t)random_below(s->entries) : strays[random_below(4)];
   const host_arg args[] = {{table, s->entries * row}, {index, 4 * s->n}, {out, s->n * row}};
-  const bool applies = run_on_host(&gather, shape_of(s), s->config, args);
-  for (size_t i = 0; applies && i < s->n; i++) {
+  run_on_host(&gather, shape_of(s), s->config, args);
+  for (size_t i = 0; i < s->n; i++) {
     const bool inside = index[i] >= 0 && (size_t)index[i] < s->entries;
     if (memcmp(out + i * row, inside ? table + (size_t)index[i] * row : zeros, row) != 0)
       STOP("row %zu, of index %d, is wrong. %s", i, index[i],
@@ -37,30 +37,31 @@ static bool check(const setting *s) {
   free(index);
   free(out);
   free(zeros);
-  return applies;
 }
 
 TEST(every_place_for_the_table_and_every_kind_of_row) {
   const char *const places[] = {"table=global", "table=constant", "table=local"};
   const size_t widths[] = {1, 3, 16, 1, 12};
-  for (size_t i = 0; i < sample_count(COUNT_OF(places) * COUNT_OF(widths)); i++) {
+  edge_tally edges = {COUNT_OF(places) * COUNT_OF(widths), 6};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
     setting s = {1, 37, widths[i % COUNT_OF(widths)], 4 << i % 2, NULL};
     s.config = sample_config(&gather, shape_of(&s), places[i % COUNT_OF(places)]);
-    assert_non_null(s.config);
     const size_t tile = config_number(s.config, "tile") / s.width;
     const size_t counts[] = {1, 7, 301, tile + 1, 2 * tile, 5 * tile - 1};
-    for (size_t j = 0; j < COUNT_OF(counts); j++) {
+    for (size_t j = 0; j < edges.sizes; j++) {
       s.n = counts[j];
-      if (!rig.simulated || s.n * s.width < 10000) assert_true(check(&s));
+      if (rig.simulated && s.n * s.width >= 10000) continue;
+      assert_true(variant_applies(&gather, shape_of(&s), s.config));
+      if (take_edge(&edges, j, &gather, shape_of(&s), s.config)) check(&s);
     }
   }
 }
 
 TEST(the_default_is_right_from_nothing_up) {
-  assert_true(check(&(setting){0, 5, 1, 4, "{}"}));
-  assert_true(check(&(setting){9, 0, 1, 4, "{}"}));
-  assert_true(check(&(setting){9, 5, 0, 4, "{}"}));
-  assert_true(check(&(setting){rig.simulated ? 5000 : 1000003, 100000, 1, 4, "{}"}));
+  check(&(setting){0, 5, 1, 4, "{}"});
+  check(&(setting){9, 0, 1, 4, "{}"});
+  check(&(setting){9, 5, 0, 4, "{}"});
+  check(&(setting){rig.simulated ? 5000 : 1000003, 100000, 1, 4, "{}"});
   check_defaults(&gather, "n=%zu,entries=%zu,width=%zu", 12);
 }
 

@@ -41,7 +41,7 @@ static long double dot(const product *p, const void *a, const void *b, size_t at
 
 // Calls take turns at beta zero over NaN. One NaN in each operand must spoil one row and one
 // column.
-static bool check(const product *p, const char *config) {
+static void check(const product *p, const char *config) {
   static size_t turn;
   const size_t counts[] = {p->batch * p->m * p->k, p->batch * p->k * p->n, p->batch * p->m * p->n};
   const double alpha = -1.5, beta = turn++ % 3 ? 0.75 : 0;
@@ -61,11 +61,11 @@ static bool check(const product *p, const char *config) {
                            {b, counts[1] * p->size},
                            {&scalars[1], p->size},
                            {c, counts[2] * p->size}};
-  const bool applies = run_on_host(&gemm, shape_of(p), config, args);
+  run_on_host(&gemm, shape_of(p), config, args);
   const double rounding =
       (p->size == 4 ? FLT_EPSILON : DBL_EPSILON) * (8 + 4 * sqrt((double)p->k)) +
       (strstr(config, "tensor") && !strcmp(p->math, "tf32") ? 0x1p-8 : 0);
-  for (size_t i = 0; applies && i < counts[2]; i++) {
+  for (size_t i = 0; i < counts[2]; i++) {
     double magnitude;
     const long double want =
         alpha * dot(p, a, b, i, &magnitude) + (beta == 0 ? 0 : beta * real_at(old, p->size, i));
@@ -78,7 +78,6 @@ static bool check(const product *p, const char *config) {
   free(b);
   free(c);
   free(old);
-  return applies;
 }
 
 // The rows or columns of c that one group makes.
@@ -95,33 +94,44 @@ static size_t at_most(size_t size, size_t most) {
   return size < most ? size : most;
 }
 
-// Each variant goes on through the transposes and types.
+// A product that ends on the edges of the variant's tiles or, if `ragged`, just beside them. Bands,
+// lanes and packing need room, so where a few tiles are ruled out it gets enough to cover `p`.
+static product at_edge(const product *p, const char *config, bool ragged) {
+  const size_t m = at_most(tile_side(config, 'm'), 256), n = at_most(tile_side(config, 'n'), 256);
+  const size_t k = at_most(config_number(config, "tile_k"), 256),
+               split = config_number(config, "split"), whole_k = split > 1 ? 64 * split : 2 * k;
+  product near = *p;
+  near.m = m + ragged;
+  near.n = ragged ? 2 * n - 1 : n;
+  near.k = ragged ? 128 * (split - 1) + k + 1 : whole_k;
+  near.batch = 1 + ragged;
+  if (variant_applies(&gemm, shape_of(&near), config)) return near;
+  near.m += p->m / m * m;
+  near.n += p->n / n * n;
+  near.k += p->k / whole_k * whole_k;
+  return near;
+}
+
+// Each variant goes on through the transposes and types. A simulator is too slow for edge sizes.
 static void check_sampled(product p, const char *wanted, size_t count) {
-  static size_t turn;
-  for (size_t i = 0; i < sample_count(count); i++, turn++) {
-    p.transa = turn & 1;
-    p.transb = turn & 2;
-    p.size = strcmp(p.math, "exact") != 0 ? 4 : 4 << (turn + turn / 4) % 2;
+  static size_t earlier;
+  edge_tally edges = {count, rig.simulated ? 0 : 2};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
+    const size_t kind = earlier + i;
+    p.transa = kind & 1;
+    p.transb = kind & 2;
+    p.size = strcmp(p.math, "exact") != 0 ? 4 : 4 << (kind + kind / 4) % 2;
     const char *config = sample_config(&gemm, shape_of(&p), wanted);
-    if (!config)
-      config =
-          sample_config(&gemm, shape_of(&p), formatted("%.*s", (int)strcspn(wanted, " "), wanted));
-    assert_non_null(config);
-    assert_true(check(&p, config));
-    if (rig.simulated) continue;
-    const size_t m = at_most(tile_side(config, 'm'), 256), n = at_most(tile_side(config, 'n'), 256);
-    const size_t k = at_most(config_number(config, "tile_k"), 256),
-                 split = config_number(config, "split");
-    const size_t sizes[][4] = {{m, n, split > 1 ? 64 * split : 2 * k, 1},
-                               {m + 1, 2 * n - 1, 64 * (split - 1) * 2 + k + 1, 2}};
-    // Each size of `tiled` is a new build, so its variants take turns.
-    const bool rebuilds = rig.device.is_cpu && strstr(config, "tiled");
-    for (size_t j = rebuilds ? turn % 2 : 0; j < COUNT_OF(sizes); j += 1 + rebuilds) {
-      const product near = {sizes[j][0], sizes[j][1], sizes[j][2], sizes[j][3],
-                            p.size,      p.transa,    p.transb,    p.math};
-      check(&near, config);
+    if (!edges.is_extra) check(&p, config);
+    // Each size of `tiled` is a new build on a CPU, so its usual variants get one size each.
+    const bool one_size = !edges.is_extra && rig.device.is_cpu && strstr(config, "tiled");
+    for (size_t j = 0; j < edges.sizes; j++) {
+      if (one_size && j != kind % 2) continue;
+      const product near = at_edge(&p, config, j == 1);
+      if (take_edge(&edges, j, &gemm, shape_of(&near), config)) check(&near, config);
     }
   }
+  earlier += sample_count(count);
 }
 
 static product of_sizes(size_t m, size_t n, size_t k, size_t batch) {
@@ -168,7 +178,7 @@ TEST(the_default_is_right_from_nothing_up) {
                               of_sizes(30, 40, 0, 1),
                               of_sizes(2, 3, 0, 1),
                               {33, 41, 25, 1, 4, false, false, "tf32x3"}};
-  for (size_t i = 0; i < COUNT_OF(products); i++) assert_true(check(&products[i], "{}"));
+  for (size_t i = 0; i < COUNT_OF(products); i++) check(&products[i], "{}");
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu", 13);
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,type=f64,transa=yes,batch=3", 12);
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,transb=yes,math=tf32", 13);

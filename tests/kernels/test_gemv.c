@@ -19,7 +19,7 @@ static const char *shape_of(const setting *s) {
 }
 
 // Calls take turns at beta zero over NaN. A NaN in the matrix's last element must spoil one output.
-static bool check(const setting *s, const char *config) {
+static void check(const setting *s, const char *config) {
   static size_t turn;
   const size_t terms = s->trans ? s->m : s->n, outputs = s->trans ? s->n : s->m;
   const double alpha = -1.5, beta = turn++ % 3 ? 0.75 : 0;
@@ -36,9 +36,9 @@ static bool check(const setting *s, const char *config) {
                            {x, terms * s->size},
                            {&scalars[1], s->size},
                            {y, outputs * s->size}};
-  const bool applies = run_on_host(&gemv, shape_of(s), config, args);
+  run_on_host(&gemv, shape_of(s), config, args);
   const double allowed = (s->size == 4 ? FLT_EPSILON : DBL_EPSILON) * (8 + 2 * (double)terms);
-  for (size_t i = 0; applies && i < outputs; i++) {
+  for (size_t i = 0; i < outputs; i++) {
     long double want = beta == 0 ? 0 : beta * real_at(old, s->size, i);
     for (size_t j = 0; j < terms; j++)
       want += (long double)alpha * real_at(a, s->size, s->trans ? j * s->n + i : i * s->n + j) *
@@ -52,7 +52,6 @@ static bool check(const setting *s, const char *config) {
   free(x);
   free(y);
   free(old);
-  return applies;
 }
 
 static void check_sampled(bool trans, const char *wanted) {
@@ -62,7 +61,7 @@ static void check_sampled(bool trans, const char *wanted) {
   for (size_t i = 0; i < sample_count(COUNT_OF(sizes)); i++) {
     setting s = {sizes[i % 4][0], sizes[i % 4][1], 4 << (i + i / 2) % 2, trans};
     const char *config = sample_config(&gemv, shape_of(&s), wanted);
-    assert_true(config && check(&s, config));
+    check(&s, config);
     s.m += 2;
     s.n += 16;
     check(&s, config);
@@ -78,14 +77,13 @@ TEST(rows_with_gaps_may_end_anywhere) {
   if (!rig.device.is_cpu) skip();
   const setting full = {64, 19, 4, false};
   const char *config = sample_config(&gemv, shape_of(&full), "algorithm=rows gap=4 tile=4");
-  for (size_t m = 64; m <= 80; m++) assert_true(check(&(setting){m, 19, 4, false}, config));
+  for (size_t m = 64; m <= 80; m++) check(&(setting){m, 19, 4, false}, config);
 }
 
 TEST(down_columns) {
   check_sampled(true, "algorithm=columns");
   const setting tall = {2100, 3, 4, true};
-  assert_true(
-      check(&tall, sample_config(&gemv, shape_of(&tall), "algorithm=columns split=128 group=64")));
+  check(&tall, sample_config(&gemv, shape_of(&tall), "algorithm=columns split=128 group=64"));
 }
 
 TEST(by_scaled_rows) {
@@ -96,7 +94,7 @@ TEST(by_scaled_rows) {
 TEST(the_default_is_right_from_nothing_up) {
   const size_t sizes[][2] = {{0, 5}, {5, 0}, {1, 1}};
   for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++)
-    assert_true(check(&(setting){sizes[i / 2][0], sizes[i / 2][1], 4, i % 2}, "{}"));
+    check(&(setting){sizes[i / 2][0], sizes[i / 2][1], 4, i % 2}, "{}");
   check_defaults(&gemv, "m=%zu,n=%zu", 20);
   check_defaults(&gemv, "m=%zu,n=%zu,trans=yes,type=f64", 20);
 }

@@ -27,8 +27,7 @@ static void check_simplex(gen_template *t, size_t n, const char *config) {
         want_largest = 0;
   for (size_t i = 0; i < n; i++) x[i] = (float)random_real();
   const char *shape = formatted("n=%zu", n);
-  assert_true(run_on_host(t, shape, config,
-                          (host_arg[]){{x, 4 * n}, {&budget, 4}, {y, 4 * n}, {&largest, 4}}));
+  run_on_host(t, shape, config, (host_arg[]){{x, 4 * n}, {&budget, 4}, {y, 4 * n}, {&largest, 4}});
   const double level = level_of(x, n, budget);
   for (size_t i = 0; i < n; i++) {
     if (!(fabs(y[i] - fmax(x[i] - level, 0)) < 1e-6))
@@ -85,8 +84,7 @@ TEST(stages_see_the_position_the_pass_sizes_tables_and_arrays_changed_in_place) 
       if (i >= 5 && want[i] < least) least = want[i];
     }
     const char *config = sample_config(&t, "n=1101", ways[way]);
-    assert_true(
-        run_on_host(&t, "n=1101", config, (host_arg[]){{x, sizeof x}, {table, 16}, {out, 12}}));
+    run_on_host(&t, "n=1101", config, (host_arg[]){{x, sizeof x}, {table, 16}, {out, 12}});
     assert_memory_equal(x, want, sizeof x);
     assert_memory_equal(out, ((int32_t[]){before, least, 5 + N - 3}), sizeof out);
   }
@@ -102,8 +100,7 @@ TEST(where_guards_its_expression_and_counts_are_exact) {
       "p.stop('1'), p.result('out', { 'found', 'all_count', 'round(all_deviation * 1e5f)' })"));
   int32_t *x = must_alloc(n, 4), table[] = {5, 1, 11, 2}, out[3];
   for (size_t i = 0; i < n; i++) x[i] = i % 3 == 1 ? 1 : i % 2 ? INT32_MAX : INT32_MIN;
-  assert_true(run_on_host(&t, formatted("n=%zu", n), "{}",
-                          (host_arg[]){{x, 4 * n}, {table, 16}, {out, 12}}));
+  run_on_host(&t, formatted("n=%zu", n), "{}", (host_arg[]){{x, 4 * n}, {table, 16}, {out, 12}});
   assert_int_equal(out[0], (n + 1) / 3);
   assert_int_equal(out[1], n);
   assert_in_range(out[2], 99999, 100001);

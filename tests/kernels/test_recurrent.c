@@ -96,7 +96,7 @@ static void check(const network *n, const char *config) {
   double *first = must_alloc(n->batch * n->neurons, sizeof *first);
   for (size_t i = 0; i < n->batch * n->neurons; i++)
     first[i] = real_at(args[STATE].data, n->size, i);
-  assert_true(run_on_host(&recurrent, shape_of(n), config, args));
+  run_on_host(&recurrent, shape_of(n), config, args);
   for (size_t b = 0; b < n->batch; b++) {
     if (!follows(n, args, b, first + b * n->neurons))
       STOP("sequence %zu is wrong. %s", b, how_to_see(&recurrent, shape_of(n), config));
@@ -109,7 +109,7 @@ static void check(const network *n, const char *config) {
 static size_t check_sampled(network n, const char *wanted) {
   size_t count = 0;
   for (const char *config;
-       count < sample_count(1) && (config = sample_config(&recurrent, shape_of(&n), wanted));
+       count < sample_count(1) && (config = sample_config_if_any(&recurrent, shape_of(&n), wanted));
        count++)
     check(&n, config);
   return count;
@@ -123,11 +123,18 @@ TEST(exact_sums_match_exactly) {
                               {7, 35, 3, 8, STEP, EXACT, true},
                               {1000, 19, 5, 4, STEP, EXACT, false},
                               {5000, 3, 1, 4, STEP, EXACT, false}};
+  bool ran[COUNT_OF(algorithms)] = {0};
   for (size_t i = 0; i < (rig.simulated ? 2 : COUNT_OF(networks)); i++) {
     size_t count = 0;
-    for (size_t a = 0; a < COUNT_OF(algorithms); a++)
-      count += check_sampled(networks[i], algorithms[a]);
+    for (size_t a = 0; a < COUNT_OF(algorithms); a++) {
+      if (!check_sampled(networks[i], algorithms[a])) continue;
+      ran[a] = true;
+      count++;
+    }
     assert_true(count >= 2);
+  }
+  for (size_t a = 0; a < COUNT_OF(algorithms); a++) {
+    if (!ran[a]) STOP("no network has a variant with %s", algorithms[a]);
   }
 }
 

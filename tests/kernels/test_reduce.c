@@ -65,38 +65,48 @@ static void fill_row(const setting *s, char *row, size_t kind) {
            kind == 2 ? NAN : INFINITY);
 }
 
-static bool check(const setting *s) {
+static void check(const setting *s) {
   const size_t row_bytes = s->cols * s->size;
   char *a = must_alloc(s->rows, row_bytes), *out = must_alloc(s->rows, s->size);
   for (size_t r = 0; r < s->rows; r++) fill_row(s, a + r * row_bytes, r % 5);
   const host_arg args[] = {{a, s->rows * row_bytes}, {out, s->rows * s->size}};
-  const bool applies = run_on_host(&reduce, shape_of(s), s->config, args);
-  for (size_t r = 0; applies && r < s->rows; r++) {
+  run_on_host(&reduce, shape_of(s), s->config, args);
+  for (size_t r = 0; r < s->rows; r++) {
     if (!(s->integer ? integers_agree : reals_agree)(s, a + r * row_bytes, out + r * s->size))
       STOP("row %zu is wrong. %s", r, how_to_see(&reduce, shape_of(s), s->config));
   }
   free(a);
   free(out);
-  return applies;
+}
+
+// The width that a variant's edge sizes lie around: its tile, or else some whole steps.
+static size_t unit_of(const char *config) {
+  if (config_number(config, "stages") == 2) return config_number(config, "tile");
+  const size_t step = config_number(config, "lanes") * config_number(config, "unroll") *
+                      config_number(config, "vector");
+  // Streams need 128 elements each.
+  const size_t streams = config_number(config, "streams");
+  return streams > 1 && step < 128 * streams ? 128 * streams : step;
 }
 
 // Each call goes on through the types and operations.
 static void check_sampled(size_t rows, size_t cols, const char *wanted, size_t count) {
-  static size_t turn;
-  for (size_t i = 0; i < sample_count(count); i++, turn++) {
-    setting s = {rows, cols, 4 << (turn / 8 % 2), turn % 4, turn / 4 % 2, NULL};
+  static size_t earlier;
+  edge_tally edges = {count, rig.simulated ? 1 : 4};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
+    const size_t kind = earlier + i;
+    setting s = {rows, cols, 4 << (kind / 8 % 2), kind % 4, kind / 4 % 2, NULL};
     s.config = sample_config(&reduce, shape_of(&s), wanted);
-    assert_true(s.config && check(&s));
-    const size_t step = config_number(s.config, "lanes") * config_number(s.config, "unroll") *
-                        config_number(s.config, "vector");
-    const size_t unit =
-        config_number(s.config, "stages") == 2 ? config_number(s.config, "tile") : step;
-    const size_t widths[] = {unit + 1, 2 * unit, 2 * unit - 1, unit};
-    for (size_t j = 0; j < (rig.simulated ? 1 : COUNT_OF(widths)); j++) {
+    if (!edges.is_extra) check(&s);
+    // Two stages need more than one tile.
+    const size_t unit = unit_of(s.config), odd = config_number(s.config, "stages") == 2 ? 3 : 1;
+    const size_t widths[] = {unit + 1, 2 * unit, 2 * unit - 1, odd * unit};
+    for (size_t j = 0; j < edges.sizes; j++) {
       s.cols = widths[j];
-      check(&s);
+      if (take_edge(&edges, j, &reduce, shape_of(&s), s.config)) check(&s);
     }
   }
+  earlier += sample_count(count);
 }
 
 TEST(one_stage) {
@@ -114,8 +124,8 @@ TEST(two_stages) {
 TEST(the_default_is_right_from_nothing_up) {
   const size_t widths[] = {0, 1, 7, 300, rig.simulated ? 20000 : 1000003};
   for (size_t i = 0; i < COUNT_OF(widths); i++)
-    assert_true(check(&(setting){i == 4 ? 1 : 5, widths[i], 4, SUM, false, "{}"}));
-  assert_true(check(&(setting){0, 0, 4, MIN, false, "{}"}));
+    check(&(setting){i == 4 ? 1 : 5, widths[i], 4, SUM, false, "{}"});
+  check(&(setting){0, 0, 4, MIN, false, "{}"});
   check_defaults(&reduce, "rows=%zu,cols=%zu", 14);
   gen_problem problem;
   assert_refused(gen_problem_create(&reduce, "cols=0,op=max", &problem), KW_BAD_SHAPE,
@@ -159,7 +169,7 @@ TEST(a_sum_of_64mi_tenths_is_within_a_millionth) {
   // A GPU is not offered the first.
   for (size_t i = rig.device.is_gpu; i <= COUNT_OF(kinds); i++) {
     const char *config = i < COUNT_OF(kinds) ? sample_config(&reduce, "cols=64Mi", kinds[i]) : "{}";
-    assert_true(run_variant(&reduce, "cols=64Mi", config, 2, buffers));
+    run_variant(&reduce, "cols=64Mi", config, 2, buffers);
     buffer_read(buffers[1], &value, 4);
     if (!(fabs(value - want) <= 1e-6 * want))
       STOP("the sum is %.9g. %s", value, how_to_see(&reduce, "cols=64Mi", config));
@@ -178,7 +188,7 @@ TEST(elements_past_2_to_the_31_count) {
   snprintf(shape, sizeof shape, "cols=%zu,type=i32", count);
   const char *const kinds[] = {"stages=2 access=blocked", "stages=2 access=strided"};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-    assert_true(run_variant(&reduce, shape, sample_config(&reduce, shape, kinds[i]), 2, buffers));
+    run_variant(&reduce, shape, sample_config(&reduce, shape, kinds[i]), 2, buffers);
     buffer_read(buffers[1], &sum, 4);
     assert_int_equal(sum, (uint32_t)((count - 2) * ordinary + 2ULL * marked));
   }

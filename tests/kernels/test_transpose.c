@@ -9,36 +9,39 @@ static const char *shape_of(size_t rows, size_t cols, size_t size) {
   return formatted("rows=%zu,cols=%zu,type=f%zu", rows, cols, 8 * size);
 }
 
-static bool check(size_t rows, size_t cols, size_t size, const char *config) {
+static void check(size_t rows, size_t cols, size_t size, const char *config) {
   const size_t count = rows * cols;
   void *a = must_alloc(count, size), *out = must_alloc(count, size);
   for (size_t i = 0; i < count; i++) real_set(a, size, i, (double)i);
   const host_arg args[] = {{a, count * size}, {out, count * size}};
-  const bool applies = run_on_host(&transpose, shape_of(rows, cols, size), config, args);
-  for (size_t i = 0; applies && i < count; i++) {
+  run_on_host(&transpose, shape_of(rows, cols, size), config, args);
+  for (size_t i = 0; i < count; i++) {
     if (real_at(out, size, i % cols * rows + i / cols) != (double)i)
       STOP("element %zu is misplaced. %s", i,
            how_to_see(&transpose, shape_of(rows, cols, size), config));
   }
   free(a);
   free(out);
-  return applies;
 }
 
 static void check_sampled(const char *wanted, size_t count) {
-  for (size_t i = 0; i < sample_count(count); i++) {
+  // The last shape is too large for a simulator.
+  edge_tally edges = {count, 7 - rig.simulated};
+  for (size_t i = 0; needs_variant(&edges, i); i++) {
     const size_t size = 4 << i % 2;
     const char *config = sample_config(&transpose, shape_of(999, 999, size), wanted);
-    assert_non_null(config);
     const size_t high = config_number(config, "tile_rows"),
                  wide = config_number(config, "tile_cols");
     const size_t shapes[][2] = {{1, 1},        {80, 41},
                                 {high + 1, 3}, {high + 16, wide + 4},
                                 {high, wide},  {2 * high - 1, wide + 1},
                                 {1003, 2051}};
-    for (size_t j = 0; j < COUNT_OF(shapes); j++) {
+    for (size_t j = 0; j < edges.sizes; j++) {
       if (shapes[j][0] * shapes[j][1] > (rig.simulated ? 12000 : 1 << 22)) continue;
-      assert_true(check(shapes[j][0], shapes[j][1], size, config));
+      const char *shape = shape_of(shapes[j][0], shapes[j][1], size);
+      assert_true(variant_applies(&transpose, shape, config));
+      if (take_edge(&edges, j, &transpose, shape, config))
+        check(shapes[j][0], shapes[j][1], size, config);
     }
   }
 }
@@ -57,7 +60,7 @@ TEST(through_registers) {
 TEST(the_default_is_right_from_nothing_up) {
   const size_t shapes[][2] = {{0, 5}, {1, 1}, {3, 700}, {700, 2}, {67, 129}, {2048, 1031}};
   for (size_t i = 0; i < COUNT_OF(shapes) - rig.simulated; i++)
-    assert_true(check(shapes[i][0], shapes[i][1], 4, "{}"));
+    check(shapes[i][0], shapes[i][1], 4, "{}");
   check_defaults(&transpose, "rows=%zu,cols=%zu", 13);
 }
 

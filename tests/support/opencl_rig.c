@@ -59,7 +59,9 @@ void buffer_release(cl_mem buffer) {
 
 size_t sample_count(size_t usual) {
   const char *effort = getenv("KWHET_TEST_EFFORT");
-  return usual * (effort ? strtoul(effort, NULL, 10) : 1);
+  const long times = effort ? strtol(effort, NULL, 10) : 1;
+  if (times < 1) STOP("KWHET_TEST_EFFORT is '%s', but must be a number from 1 up", effort);
+  return usual * (size_t)times;
 }
 
 static bool has_values(const space *s, const point *p, const char *wanted) {
@@ -81,7 +83,7 @@ static bool has_values(const space *s, const point *p, const char *wanted) {
   return all;
 }
 
-const char *sample_config(gen_template *t, const char *shape, const char *wanted) {
+const char *sample_config_if_any(gen_template *t, const char *shape, const char *wanted) {
   static char chosen[512];
   space s;
   search sampler;
@@ -103,6 +105,12 @@ const char *sample_config(gen_template *t, const char *shape, const char *wanted
   return found ? chosen : NULL;
 }
 
+const char *sample_config(gen_template *t, const char *shape, const char *wanted) {
+  const char *config = sample_config_if_any(t, shape, wanted);
+  if (!config) STOP("%s has no variant with '%s' at %s", t->name, wanted, shape);
+  return config;
+}
+
 size_t config_number(const char *config, const char *name) {
   const char *at = strstr(config, formatted("\"%s\":", name));
   return at ? strtoul(at + strlen(name) + 3, NULL, 10) : 1;
@@ -112,12 +120,38 @@ const char *how_to_see(const gen_template *t, const char *shape, const char *con
   return formatted("See: kwhet emit %s --shape %s --config '%s'", t->name, shape, config);
 }
 
-static bool run_with(gen_template *t, const gen_problem *problem, const char *config,
+bool variant_applies(gen_template *t, const char *shape, const char *config) {
+  gen_variant variant;
+  const kw_status status = gen_variant_create(t, shape, config, &variant);
+  if (status && status != KW_INVALID) STOP("%s\n%s", error_text(), how_to_see(t, shape, config));
+  gen_variant_free(&variant);
+  return !status;
+}
+
+bool needs_variant(edge_tally *tally, size_t i) {
+  enum { MOST_EXTRA = 500 };
+  const size_t usual = sample_count(tally->variants);
+  size_t missing = 0;
+  while (missing < tally->sizes && tally->ran & 1U << missing) missing++;
+  if (missing < tally->sizes && i >= usual + MOST_EXTRA)
+    STOP("none of %zu variants could run at edge size %zu", i, missing);
+  tally->is_extra = i >= usual;
+  return !tally->is_extra || missing < tally->sizes;
+}
+
+bool take_edge(edge_tally *tally, size_t size, gen_template *t, const char *shape,
+               const char *config) {
+  if (tally->is_extra && tally->ran & 1U << size) return false;
+  if (!variant_applies(t, shape, config)) return false;
+  tally->ran |= 1U << size;
+  return true;
+}
+
+static void run_with(gen_template *t, const gen_problem *problem, const char *config,
                      const kwhet_arg *args) {
   gen_variant variant;
-  const kw_status status = gen_variant_create(t, problem->shape, config, &variant);
-  if (status == KW_INVALID) return false;
-  assert_ok(status);
+  if (gen_variant_create(t, problem->shape, config, &variant))
+    STOP("%s\n%s", error_text(), how_to_see(t, problem->shape, config));
   launcher_parts parts = {
       .problem = problem, .variant = &variant, .device = &rig.device, .context = rig.context};
   const launcher_call call = {.queue = rig.queue, .arg_count = problem->arg_count, .args = args};
@@ -128,22 +162,20 @@ static bool run_with(gen_template *t, const gen_problem *problem, const char *co
   }
   launcher_destroy(l);
   gen_variant_free(&variant);
-  return true;
 }
 
-bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
+void run_variant(gen_template *t, const char *shape, const char *config, size_t count,
                  const cl_mem *buffers) {
   gen_problem problem;
   kwhet_arg args[GEN_MOST_ARGS];
   assert_ok(gen_problem_create(t, shape, &problem));
   assert_int_equal(count, problem.arg_count);
   for (size_t i = 0; i < count; i++) args[i] = (kwhet_arg){sizeof(cl_mem), &buffers[i]};
-  const bool applies = run_with(t, &problem, config, args);
+  run_with(t, &problem, config, args);
   gen_problem_free(&problem);
-  return applies;
 }
 
-bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args) {
+void run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args) {
   gen_problem problem;
   cl_mem buffers[GEN_MOST_ARGS] = {0};
   kwhet_arg passed[GEN_MOST_ARGS];
@@ -156,13 +188,12 @@ bool run_on_host(gen_template *t, const char *shape, const char *config, const h
     passed[i] = role == GEN_SCALAR ? (kwhet_arg){args[i].bytes, args[i].data}
                                    : (kwhet_arg){sizeof(cl_mem), &buffers[i]};
   }
-  const bool applies = run_with(t, &problem, config, passed);
+  run_with(t, &problem, config, passed);
   for (size_t i = 0; i < problem.arg_count; i++) {
     if (gen_arg_is_written(&problem.args[i])) buffer_read(buffers[i], args[i].data, args[i].bytes);
     buffer_release(buffers[i]);
   }
   gen_problem_free(&problem);
-  return applies;
 }
 
 size_t scratch_bytes(gen_template *t, const char *shape, const char *config) {
@@ -178,6 +209,7 @@ static void check_defaults_on(const device_info *device, const char *name, const
                               unsigned most_bits) {
   gen_template t = {0};
   assert_ok(catalog_load(name, NULL, device, &t));
+  size_t valid = 0;
   for (size_t i = 0; i < sample_count(40); i++) {
     size_t sizes[3];
     for (size_t k = 0; k < 3; k++) sizes[k] = 1 + random_below(1ULL << random_below(most_bits + 1));
@@ -189,7 +221,9 @@ static void check_defaults_on(const device_info *device, const char *name, const
     gen_variant_free(&variant);
     if (status && !gen_variant_default(&t, shape, &variant))
       STOP("at %s, the default breaks a constraint and becomes %s", shape, variant.config);
+    valid += !status;
   }
+  if (!valid) STOP("%s supports none of the shapes '%s' on %s", name, format, device->name);
   gen_template_close(&t);
 }
 

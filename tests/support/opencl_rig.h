@@ -32,12 +32,16 @@ void buffer_release(cl_mem buffer);
 // How many variants to sample: `usual`, times $KWHET_TEST_EFFORT.
 size_t sample_count(size_t usual);
 // A random configuration at `shape` that has the `wanted` values, such as "algorithm=rows share=2".
-// It is valid until the next call, and NULL if there is none.
+// It is valid until the next call. The test fails if there is none.
 const char *sample_config(gen_template *t, const char *shape, const char *wanted);
+// The same, but NULL if there is none.
+const char *sample_config_if_any(gen_template *t, const char *shape, const char *wanted);
 // A number in a configuration.
 size_t config_number(const char *config, const char *name);
-// Runs one variant through the runtime's launcher. False if it does not apply at this shape.
-bool run_variant(gen_template *t, const char *shape, const char *config, size_t count,
+// Whether the template's constraints allow a variant at `shape`.
+bool variant_applies(gen_template *t, const char *shape, const char *config);
+// Runs one variant through the runtime's launcher. The test fails if it does not apply at `shape`.
+void run_variant(gen_template *t, const char *shape, const char *config, size_t count,
                  const cl_mem *buffers);
 
 typedef struct {
@@ -46,7 +50,7 @@ typedef struct {
 } host_arg;
 
 // Like run_variant, on host memory, which gets the results. Outputs are poisoned first.
-bool run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args);
+void run_on_host(gen_template *t, const char *shape, const char *config, const host_arg *args);
 // What a failing test prints, so that the variant can be looked at.
 const char *how_to_see(const gen_template *t, const char *shape, const char *config);
 // Fails unless the default is valid at each of many shapes, here and on a made-up GPU. `format` has
@@ -54,6 +58,20 @@ const char *how_to_see(const gen_template *t, const char *shape, const char *con
 void check_defaults(gen_template *t, const char *format, unsigned most_bits);
 // The bytes of scratch memory that a variant takes.
 size_t scratch_bytes(gen_template *t, const char *shape, const char *config);
+
+// Sees to it that each of a test's edge sizes runs. A constraint may rule a size out for a variant,
+// so sampling goes on past the usual count until every size has had one. Set the first two fields.
+typedef struct {
+  size_t variants, sizes;
+  bool is_extra;  // the variant in hand is past the usual count, and is only for the missing sizes
+  unsigned ran;   // a bit for each size
+} edge_tally;
+
+// Whether the test needs a variant number `i`. It fails if many extra ones leave a size missing.
+bool needs_variant(edge_tally *tally, size_t i);
+// Whether the variant is to run at size number `size`, which is `shape`. If so, that is counted.
+bool take_edge(edge_tally *tally, size_t size, gen_template *t, const char *shape,
+               const char *config);
 
 // From -1 up to 1.
 double random_real(void);
