@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+size_t inputs_taken;
+
 const char *as_file(const uint8_t *data, size_t size) {
   static int fd;
   static char path[32];

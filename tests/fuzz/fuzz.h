@@ -7,6 +7,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+// A target counts here each input that its parser takes, since only those reach most of its checks.
+extern size_t inputs_taken;
+
 #define REQUIRE(condition)                                                                    \
   do {                                                                                        \
     if (!(condition)) {                                                                       \

@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       expression_evaluate(&e, &s, &memory, &result)) {
     REQUIRE(strncmp(error_text(), "[string ", 8) != 0);
   } else {
+    inputs_taken++;
     REQUIRE(result.kind != VALUE_NONE && (result.kind != VALUE_REAL || isfinite(result.real)));
   }
   arena_free(&memory);

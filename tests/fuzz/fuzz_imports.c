@@ -16,7 +16,10 @@ static bool copy(const text *from, text *to) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   text given = {0}, first = {0}, second = {0};
   text_add(&given, as_string(data, size));
-  if (copy(&given, &first)) REQUIRE(copy(&first, &second) && !strcmp(first.data, second.data));
+  if (copy(&given, &first)) {
+    inputs_taken++;
+    REQUIRE(copy(&first, &second) && !strcmp(first.data, second.data));
+  }
   text_free(&given);
   text_free(&first);
   text_free(&second);

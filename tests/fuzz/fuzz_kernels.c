@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   text code = {0};
   gen_template t = {0};
   if (!outline_read(o, as_file(data, size), NULL, "f")) {
+    inputs_taken++;
     outline_write(o, "f", "k.cl", &code);
     const named_text files[] = {{"f.lua", code.data}, {"k.cl", ""}};
     REQUIRE(!bundle_open_files(&t.files, "", files, COUNT_OF(files)) &&

@@ -14,6 +14,7 @@ static bool read_npy(const uint8_t *data, size_t size, data_array *out) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   data_array first = {&element_types[size % 10], 1 << 22}, second = first;
   if (read_npy(data, size, &first)) {
+    inputs_taken++;
     char *bytes;
     FILE *out = open_memstream(&bytes, &size);
     npy_write(&first, out);

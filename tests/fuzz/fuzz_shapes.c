@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const kw_status status = gen_problem_create(&t, shape, &first);
   REQUIRE(status == KW_OK || status == KW_BAD_SHAPE || status == KW_UNSUPPORTED);
   if (!status) {
+    inputs_taken++;
     REQUIRE(!gen_problem_create(&t, first.shape, &second) &&
             !strcmp(first.shape_json, second.shape_json));
     REQUIRE(gen_place_of(&t, first.shape, &memory).sizes);

@@ -45,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (size == 0) return 0;
   data_array a = {&element_types[data[0] / 8 % 10], 1 << 22};
   if (read_table(data + 1, size - 1, &requests[data[0] % 8], &a)) {
+    inputs_taken++;
     REQUIRE(a.count > 0 && a.count == a.extents[0] * (a.rank == 2 ? a.extents[1] : 1));
     read_back(&a);
   }

@@ -17,6 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!status) status = catalog_load_files(&t, &device);
   if (!status) status = gen_variant_default(&t, "n=8", &v);
   REQUIRE(status == KW_OK || (status == KW_TEMPLATE && strchr(error_text(), ':')));
+  inputs_taken += !status;
   if (!status) merge_source(&merged, v.source, "", "_1");
   text_free(&merged);
   gen_variant_free(&v);

@@ -12,5 +12,6 @@ int main(int count, char **paths) {
     LLVMFuzzerTestOneInput((const uint8_t *)text_string(&content), content.length);
     text_free(&content);
   }
+  REQUIRE(inputs_taken > 0);
   return 0;
 }
