@@ -32,10 +32,12 @@ class PageTest(CommandTest):
 
     def follow(self, page, **runners):
         """Saves its files and runs its commands. A runner takes a fragment in the language that it is named for."""
-        printed = ""
+        printed, ran = "", 0
         for language, code in blocks(page):
             if file_name(code):
                 self.write(file_name(code), code)
             elif language != "text":
                 printed += {"sh": self.shell, **runners}[language](code)
+                ran += 1
+        self.assertTrue(ran, f"{page} has nothing to run")
         return printed

@@ -12,7 +12,9 @@ class Builtins(CommandTest):
         self.assertEqual(kernel_page.PAGE.read_text(), kernel_page.page(), "run ./dev format")
 
     def test_list_shows_what_each_kernel_states(self):
-        for kernel in self.json("list")["kernels"]:
+        kernels = self.json("list")["kernels"]
+        self.assertTrue(kernels)
+        for kernel in kernels:
             words = ("list", kernel["name"], *kernel_page.UNCOUNTED)
             about, shown = self.json(*words), " ".join(self.kwhet(*words).stdout.split())
             params = [param for algorithm in about["algorithms"] for param in algorithm["params"]]
@@ -29,7 +31,9 @@ class Builtins(CommandTest):
         files = list((FIXTURES.parents[1] / "db/presets").glob("*.json"))
         self.assertTrue(files)
         for file in files:
-            for winner in json.loads(file.read_text())["winners"]:
+            winners = json.loads(file.read_text())["winners"]
+            self.assertTrue(winners, file.name)
+            for winner in winners:
                 with self.subTest("run ./dev presets", file=file.name, kernel=winner["kernel"], shape=winner["shape"]):
                     config = winner["config"]
                     params = algorithms[winner["kernel"], config.pop("algorithm", None)]
@@ -43,8 +47,10 @@ class Builtins(CommandTest):
 
     def test_each_default_passes_its_own_reference_and_hard_data(self):
         shapes = {
+            "argmin": "rows=3,cols=5000",
             "clip": "n=5000",
             "conv2d": "rows=50,cols=60,frows=3,fcols=4",
+            "fir": "n=5000,taps=13",
             "gather": "n=5000,entries=50",
             "gemm": "m=50,n=60,k=70",
             "gemv": "m=50,n=600",
@@ -53,6 +59,7 @@ class Builtins(CommandTest):
             "slope": "n=30000,windows=30000,width=20000",
             "transpose": "rows=70,cols=90",
         }
+        self.assertCountEqual(shapes, [kernel["name"] for kernel in self.json("list")["kernels"]])
         for kernel, shape in shapes.items():
             with self.subTest(kernel):
                 self.tune(kernel, "--shape", shape, "--trials", 1)

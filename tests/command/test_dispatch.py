@@ -22,6 +22,7 @@ class Dispatch(CommandTest):
         self.assertRegex(self.kwhet("my axpy.lua", **application).stderr, "tuned .* from binary")
         plan = self.json("report", "axpy", "--shape", "n=20k")["plan"]
         self.assertEqual((plan["origin"], plan["built_from"]), ("nearest", "binary"))
+        self.assertIn("n=16384", plan["why"])
         self.assertIn(plan["why"], self.kwhet("report", "axpy", "--shape", "n=20k").stdout)
         self.assertEqual((self.folder / "shapes").read_text(), f"{self.folder}/my axpy.lua\tn=16384\n")
 

@@ -41,7 +41,8 @@ class Resume(CommandTest):
 
     def test_a_low_limit_does_not_cost_a_verified_winner(self):
         self.measured(SIMPLE, "--trials", 1)
-        self.start("tune", "s.lua", "--trials", 1, "--build-timeout", "1ms").communicate()
+        done = self.kwhet("tune", "s.lua", "--trials", 1, "--build-timeout", "1ms", status=1)
+        self.assertIn("still compiling after 0.001 s", done.stdout)
         self.assertEqual(self.json("emit", "simple")["origin"], "tuned")
 
     def test_winners_elsewhere_are_tried_first(self):

@@ -4,6 +4,7 @@ import fcntl
 import os
 import random
 import resource
+import signal
 import time
 import unittest
 from pathlib import Path
@@ -50,8 +51,10 @@ class Survival(CommandTest):
             self.wait_until(lambda wanted=wanted: self.trial_count() >= wanted)
             time.sleep(points.uniform(0, 0.02 if point % 2 else 0.1 * point + 0.05))
             seen = self.trial_count()
+            if point % 2:
+                self.assertIn(Path(f"/proc/{process.pid}"), self.processes())
             process.kill()
-            process.wait()
+            self.assertEqual(process.wait(), -signal.SIGKILL, "it ended before it was killed")
             self.wait_until(lambda: not self.processes())
             self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
             rows = set(self.sql("SELECT variant, status, ms FROM trials")) if self.trial_count() else set()

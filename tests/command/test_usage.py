@@ -67,9 +67,11 @@ class Usage(CommandTest):
         self.refused(1, "is not a kwhet database", "tune", "fir", "--db", self.write("notes", "mine"))
         self.assertEqual((self.folder / "notes").read_text(), "mine")
         self.refused(1, "cannot open the database notes/k.db", "tune", "fir", "--db", "notes/k.db")
-        if os.geteuid() != 0:
-            (self.folder / self.write("locked.db", "")).chmod(0o444)
-            self.refused(1, "read-only", "tune", "fir", "--db", "locked.db")
+
+    @unittest.skipIf(os.geteuid() == 0, "permissions do not hold back root")
+    def test_a_read_only_database_is_refused(self):
+        (self.folder / self.write("locked.db", "")).chmod(0o444)
+        self.refused(1, "read-only", "tune", "fir", "--db", "locked.db")
 
     def test_missing_and_unregistered_drivers(self):
         stub = ["cc", "-shared", "-x", "c", "-", "-o", self.folder / "libnvidia-opencl.so.1"]

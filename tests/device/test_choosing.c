@@ -143,7 +143,7 @@ TEST(a_preset_beats_a_distant_neighbour_but_not_a_near_one) {
   store_winner((destination){db_path, "argmin"}, "rows=1Mi,cols=1", "{}");
   expect("argmin", "rows=64,cols=1", "shipped with kwhet");
   store_winner((destination){db_path, "argmin"}, "rows=100,cols=1", "{}");
-  expect("argmin", "rows=64,cols=1", "nearest");
+  expect("argmin", "rows=64,cols=1", "nearest {");
   setenv("KWHET_PRESETS", template_path, 1);
   expect("argmin", "rows=64,cols=1", "KWHET_PRESETS: ");
   setenv("KWHET_PRESETS", "off", 1);
@@ -185,7 +185,7 @@ TEST(a_record_has_each_shape_once) {
                                               template_path, template_path));
   text_free(&content);
   setenv("KWHET_RECORD", temporary_path("no/such/folder"), 1);
-  expect(template_path, "n=1", "default");
+  expect(template_path, "n=1", "default {");
   unsetenv("KWHET_RECORD");
 }
 

@@ -50,14 +50,17 @@ static void expect(const char *part) {
 
 static void expect_after(const char *sql, const char *part) {
   save(whole.data, whole.length);
+  const uint64_t before = file_hash(path);
   query(path, sql);
+  assert_true(file_hash(path) != before);
   expect(part);
 }
 
 TEST(a_winner_starts_from_its_binary) {
-  expect_after("", "tuned binary");
+  save(whole.data, whole.length);
+  expect("tuned binary");
   const char *other_size = planned(path, "argmin", "rows=9,cols=3");
-  assert_has(other_size, "nearest");
+  assert_has(other_size, "nearest {");
   assert_has(other_size, " binary: ");
 }
 

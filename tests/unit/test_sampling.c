@@ -39,7 +39,7 @@ static timing expect_time(fake f, double best_ms, double share) {
   sampler s = sampler_of(&f);
   timing t;
   assert_int_equal(sample_variant(&s, best_ms, &t), SAMPLED);
-  if (fabs(t.ms / f.ms - 1) > share) STOP("measured %g ms, not %g", t.ms, f.ms);
+  if (!(fabs(t.ms / f.ms - 1) <= share)) STOP("measured %g ms, not %g", t.ms, f.ms);
   return t;
 }
 

@@ -40,7 +40,7 @@ static void open_space(const char *fields) {
 
 typedef struct {
   size_t count, failures;
-  double best;
+  double best;    // infinite if nothing passed
   uint64_t path;  // a hash of the points, in order
 } outcome;
 
@@ -66,7 +66,7 @@ static outcome run(const strategy *how, uint64_t seed, size_t budget, size_t wid
       result.path = hash_bytes(result.path, &p, sizeof p);
     }
   }
-  result.best = search_best(&hunt) ? search_best(&hunt)->ms : 0;
+  result.best = search_best(&hunt) ? search_best(&hunt)->ms : INFINITY;
   search_free(&hunt);
   return result;
 }
@@ -129,6 +129,7 @@ TEST(hints_come_first) {
   assert_ok(search_start(&hunt, &s, named("model"), 0));
   search_hint(&hunt, &hinted, false);
   assert_ok(search_next(&hunt, false, &p, &found));
+  assert_true(found);
   assert_memory_equal(&p, &hinted, sizeof p);
   search_free(&hunt);
 }
