@@ -9,7 +9,8 @@ typedef struct {
   char hex[17];
 } hash_name;
 
-// Each continues from `previous`, which is 0 at the start. Where the parts end matters.
+// Each continues from `previous`, which is 0 at the start. Splitting the same bytes differently
+// between calls gives a different hash.
 uint64_t hash_bytes(uint64_t previous, const void *bytes, size_t count);
 uint64_t hash_string(uint64_t previous, const char *string);
 

@@ -11,7 +11,7 @@ enum { STATEMENTS_KEPT = 16 };
 struct db {
   sqlite3 *sqlite;  // NULL if there is no file to read
   char *path;
-  bool may_skip_locks;  // DB_SERVE, until it has done so
+  bool may_skip_locks;  // opened with DB_SERVE, and db_skip_locks has not been called yet
   int depth;            // of transactions
   uint64_t file_stamp;
   uint32_t commits;

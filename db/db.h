@@ -11,7 +11,7 @@ typedef struct db db;
 
 typedef enum {
   DB_READ,   // changes nothing; a missing or empty file reads as a database with no rows
-  DB_SERVE,  // likewise, but reads past a lock that outlasts its patience, trusting to checksums
+  DB_SERVE,  // likewise, but ignores a lock held beyond `patience_ms`, relying on checksums
   DB_WRITE,  // creates the file and its folders, and migrates an older one
 } db_mode;
 
@@ -40,7 +40,7 @@ typedef struct {
   bool builtin;
 } db_problem;
 
-// As strcmp. Problems are ordered as in an export, and equal if they have one place in a database.
+// As strcmp. Problems are ordered as in an export, and equal if a database stores them as one.
 int db_problem_order(const db_problem *a, const db_problem *b);
 
 typedef enum {
@@ -60,8 +60,8 @@ static inline bool trial_failed(trial_status status) {
   return status > TRIAL_SLOW;
 }
 
-// Whether the variant ran and did harm, and did not merely fail to run.
-static inline bool trial_condemns(trial_status status) {
+// Whether the variant gave a wrong answer or crashed, as opposed to not building or not finishing.
+static inline bool trial_wrong_or_crashed(trial_status status) {
   return status == TRIAL_WRONG || status == TRIAL_CRASH;
 }
 
@@ -88,8 +88,9 @@ typedef struct {
 
 // Replaces any trial of the same variant under the same conditions.
 kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
-// Like db_put_trial, but of two such trials keeps the same one in whichever order they come: one
-// that found it wrong, else the later. Counts up `changes` if it keeps this one.
+// Like db_put_trial, but if such a trial is stored already, the one kept does not depend on which
+// came first: a wrong answer takes priority, then the later trial. Increments `changes` if it keeps
+// this one.
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes);
 // The trials under `conditions`, or under any if that is NULL, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
@@ -102,7 +103,7 @@ kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, a
 kw_status db_config_trials(db *d, const db_problem *problem, const char *config, arena *memory,
                            db_trial **trials, size_t *count);
 
-// The trial is valid only during the call. A failure ends the visit.
+// The trial is valid only during the call. A failure ends the iteration.
 typedef kw_status db_trial_visitor(void *context, const db_trial *trial);
 // NULL fields match everything.
 typedef struct {
@@ -156,13 +157,14 @@ kw_status db_put_binary(db *d, const db_problem *problem, const db_binary *binar
 // is 0 if there is none. Fails if there are only damaged ones.
 kw_status db_find_binary(db *d, const db_problem *preferred, arena *memory, db_binary *binary);
 
-// A winner's source, which is quicker to read than to generate. `recipe` tells what it came from.
+// A winner's source, which is quicker to read than to generate. `recipe` is a hash of everything
+// that it was generated from.
 typedef struct {
   const char *recipe, *source, *options, *reads;
 } db_source;
 
 kw_status db_put_source(db *d, const db_problem *problem, const db_source *source);
-// The problem's source if it is whole and of that recipe, else NULL. A NULL recipe matches any.
+// The problem's source if it is intact and has that recipe, else NULL. A NULL recipe matches any.
 kw_status db_find_source(db *d, const db_problem *problem, const char *recipe, arena *memory,
                          db_source **source);
 

@@ -43,7 +43,7 @@ static kw_status check_header(db *d) {
   if (!file || file->pMethods->xFileSize(file, &size) || size == 0) return KW_OK;
   const bool ours = file->pMethods->xRead(file, id, sizeof id, 68) == SQLITE_OK &&
                     !memcmp(id, application_id, sizeof id);
-  // A database with no tables, as `sqlite3 FILE vacuum` makes, is one page and belongs to no one.
+  // An empty database, as `sqlite3 FILE vacuum` makes, is one page with no application id.
   const bool blank = size == 4096 && !memcmp(id, "\0\0\0\0", sizeof id);
   return ours || blank ? KW_OK : refuse_foreign(d);
 }
@@ -132,7 +132,7 @@ kw_status db_skip_locks(db *d) {
   return result == SQLITE_OK ? KW_OK : db_failure(d);
 }
 
-// SQLite's count of commits tells apart two that fall within one tick of the file system's clock.
+// SQLite's commit counter detects a change even within one tick of the file system's clock.
 static uint32_t count_commits(const db *d, uint32_t if_unknown) {
   sqlite3_file *file = file_of(d);
   uint32_t count;

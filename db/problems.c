@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-// Where two machines describe one problem differently, the outcome does not depend on their order.
-// The longer `shape_json` is the one that knows of a key added since.
+// If two machines describe one problem differently, the result does not depend on which is added
+// first. The longer `shape_json` is kept, since it includes any shape key added to the template.
 kw_status db_add_problem(db *d, const db_problem *problem) {
   static const char sql[] =
       "INSERT INTO problem (device_id, driver, kernel, builtin, shape, device, shape_json)"

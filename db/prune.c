@@ -1,4 +1,4 @@
-// Dropping results, and what only they needed.
+// Deleting results, and the rows that nothing else refers to.
 #include "db/connection.h"
 
 static kw_status drop(db *d, const int64_t *trial_ids, size_t trial_count, const db_winner *winners,
@@ -7,7 +7,7 @@ static kw_status drop(db *d, const int64_t *trial_ids, size_t trial_count, const
     const db_value id[] = {DB_NUMBER(trial_ids[i])};
     TRY(db_run(d, (db_query){"DELETE FROM trial WHERE id = ?1", id, 1}));
   }
-  // A tuner may have stored a new winner since these were chosen.
+  // The variant must match too, since a tuner may have stored a new winner in the meantime.
   for (const db_winner *w = winners; w < winners + winner_count; w++) {
     static const char sql[] =
         "DELETE FROM winner WHERE problem = " DB_PROBLEM_ID " AND variant = ?8";

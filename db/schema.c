@@ -2,7 +2,7 @@
 // Tables are private. The views are public, and only ever gain columns.
 #include "db/connection.h"
 
-// A built-in that a user's template has displaced goes by the name that reaches it.
+// A built-in that is shadowed by a user's template of the same name is shown as "builtin:NAME".
 #define PROBLEM_COLUMNS                                                       \
   "p.device, p.device_id, p.driver,"                                          \
   " CASE WHEN p.builtin AND p.kernel IN (SELECT template FROM template_file)" \

@@ -39,7 +39,7 @@ static int bind(sqlite3_stmt *statement, int index, db_value value) {
   return sqlite3_bind_double(statement, index, value.number);
 }
 
-// A kept statement is taken out while it is in use.
+// A cached statement is taken out of the cache while it is in use.
 static int prepare(db *d, const char *sql, sqlite3_stmt **statement) {
   for (size_t i = 0; i < STATEMENTS_KEPT; i++) {
     if (d->kept[i].sql != sql) continue;

@@ -33,7 +33,7 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial) 
   return store(d, "REPLACE" INTO_TRIAL, problem, trial);
 }
 
-// Every field takes part, so that no two different trials rank alike.
+// Decides which of two trials a merge keeps. It has every field, so different trials never tie.
 #define RANK(t)                                                                            \
   "(" #t ".status = 'wrong', " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t ".status, " #t \
   ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t        \
@@ -87,7 +87,7 @@ kw_status db_trials(db *d, const db_problem *problem, const char *conditions, ar
   return select_trials(d, sql, problem, conditions, memory, trials, count);
 }
 
-// Of a variant's trials under different conditions, the latest has the last word.
+// If the variant has trials under several conditions, the latest one is returned.
 kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
                         db_trial **trial) {
   static const char sql[] = SELECT_TRIALS OF_ONE_PROBLEM " AND variant = ?8" LATEST_FIRST;

@@ -93,7 +93,8 @@ static void read_stored(sqlite3_stmt *row, arena *memory, void *element) {
 
 kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **winners,
                      size_t *count) {
-  // A plan names both kernel and device, which an index can then find in a fleet's database.
+  // A plan gives both kernel and device. Its own query lets SQLite use an index, which matters in a
+  // database with many devices.
   static const char any[] = SELECT_WINNERS DB_FILTER DB_IN_ORDER;
   static const char named[] =
       SELECT_WINNERS " kernel = ?1 AND device_id = ?2 AND" DB_FILTER DB_IN_ORDER;

@@ -41,7 +41,7 @@ typedef struct {
 
 // Fails if the shape is bad, or does not fit the device. `out` is empty after a failure.
 kw_status gen_problem_create(gen_template *t, const char *shape, gen_problem *out);
-// Likewise, but sooner: it has only the shape, and the arguments' names, roles, types and sizes.
+// Likewise but faster: it sets only the shape, and the arguments' names, roles, types and sizes.
 kw_status gen_problem_outline(gen_template *t, const char *shape, gen_problem *out);
 void gen_problem_free(gen_problem *problem);
 

@@ -19,7 +19,7 @@ enum {
 struct sandbox {
   lua_State *lua;
   bundle *files;
-  locale_t locale;  // "C", so that numbers and sorting are the same whatever the host has set
+  locale_t locale;  // "C", so that the application's locale cannot affect numbers or sorting
   heap heap;
   size_t bytes;
   bool over_memory;
@@ -127,8 +127,8 @@ static kw_status protect(sandbox *box, lua_CFunction function, bool counted) {
   const locale_t host_locale = uselocale(box->locale);
   box->deadline = 0;
   box->over_memory = false;
-  // The count runs on from call to call, so that short calls add up too. Counting slows Lua by a
-  // third, and a built-in has no endless loop to catch.
+  // The instruction count carries over between calls, so that short calls add up too. Built-ins are
+  // not counted unless asked: it slows Lua by a third, and they have no endless loops.
   if (box->files->kind == BUNDLE_BUILTIN && !counted) {
     lua_sethook(box->lua, NULL, 0, 0);
   } else if (lua_gethookcount(box->lua) != INSTRUCTIONS_PER_CHECK) {

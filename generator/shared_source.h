@@ -16,7 +16,8 @@ typedef struct shared_source {
   arena memory;
 } shared_source;
 
-// For a sandbox reader: that of the table on top of the stack, which keeps it too.
+// For a sandbox reader: a new reference to the source in the table on top of the stack. The table
+// keeps a reference of its own.
 shared_source *shared_source_take(lua_State *lua);
 // Accepts NULL.
 void shared_source_release(shared_source *source);

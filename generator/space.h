@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
   const char *where;
-  int32_t root;  // of what is known about it; see verdicts.c
+  int32_t root;  // of the decision tree that caches its answers; see verdicts.c
   uint64_t rejections;
 } space_constraint;
 

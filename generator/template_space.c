@@ -110,7 +110,7 @@ kw_status template_space_default(space *s, point *out) {
   point stated;
   TRY(template_space_point(s, "{}", &stated));
   const size_t first = space_branch_of(s, &stated);
-  bool tired = false;
+  bool gave_up = false;
   for (size_t i = 0; i < s->branch_count; i++) {
     walk w;
     walk_outcome outcome;
@@ -118,10 +118,10 @@ kw_status template_space_default(space *s, point *out) {
     TRY(walk_next(&w, SPACE_EFFORT, &outcome));
     *out = w.at;
     if (outcome == WALK_FOUND) return KW_OK;
-    tired |= outcome == WALK_TIRED;
+    gave_up |= outcome == WALK_OUT_OF_EFFORT;
   }
   return FAIL(KW_UNSUPPORTED,
               "%s: the constraints leave no variant of %s at %s%s; this one rejects most",
               strictest_constraint(&s->branches[first]), b->template->name, b->shape,
-              tired ? " near the default" : "");
+              gave_up ? " near the default" : "");
 }

@@ -64,7 +64,7 @@ kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *o
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out);
 // A hash of everything that a variant's source comes from, the generator and the device included.
 hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config);
-// Tells the template what source that recipe gave in another process, which saves it the writing.
+// Gives the template the source that was stored for this recipe, so that it need not generate it.
 kw_status gen_source_recall(gen_template *t, const char *shape, const char *config,
                             const char *source, const char *options, const char *reads);
 // Whether `config` still generates, at `shape`, the variant that has the hash `variant`.

@@ -82,7 +82,8 @@ kw_status verdict_of(space *s, size_t branch, const point *p, size_t settled, ve
     space_constraint *c = &s->branches[branch].constraints[i];
     int32_t entry = look_up(s, c, p, settled);
     const kw_status status = entry == UNKNOWN ? ask(s, branch, i, p, settled, &entry) : KW_OK;
-    // A constraint may rely on those before it, so its error counts only at a whole point.
+    // A constraint may assume that earlier ones hold, so its error counts only once every parameter
+    // is settled.
     if (status && settled == s->param_count) return status;
     if (status || entry == NEEDS_MORE) *out = VERDICT_OPEN;
     if (entry == BROKEN) {

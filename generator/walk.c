@@ -42,7 +42,7 @@ static bool skip(walk *w) {
 static kw_status advance(walk *w, bool whole, uint64_t effort_limit, walk_outcome *outcome) {
   space *s = w->space;
   for (;;) {
-    *outcome = WALK_TIRED;
+    *outcome = WALK_OUT_OF_EFFORT;
     if (s->effort > effort_limit) return KW_OK;
     *outcome = WALK_DONE;
     if (w->started && !skip(w)) return KW_OK;
@@ -75,7 +75,7 @@ kw_status space_count(space *s, uint64_t effort, double *count) {
       for (size_t i = w.depth; i < s->param_count; i++) size *= (double)allowed(&w, i)->count;
       *count += size;
     }
-    if (outcome == WALK_TIRED) {
+    if (outcome == WALK_OUT_OF_EFFORT) {
       *count = -1;
       break;
     }

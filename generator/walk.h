@@ -4,7 +4,7 @@
 
 #include "generator/space.h"
 
-typedef enum { WALK_FOUND, WALK_DONE, WALK_TIRED } walk_outcome;
+typedef enum { WALK_FOUND, WALK_DONE, WALK_OUT_OF_EFFORT } walk_outcome;
 
 typedef struct {
   space *space;
@@ -18,7 +18,7 @@ typedef struct {
 // Starts a walk over one branch. Values are tried outwards from those of `origin`, or from the
 // first if that is NULL.
 void walk_start(walk *w, space *s, size_t branch, const point *origin);
-// Moves to the next valid point. A tired walk has spent `effort` and can be resumed.
+// Moves to the next valid point. After WALK_OUT_OF_EFFORT, another call resumes the walk.
 kw_status walk_next(walk *w, uint64_t effort, walk_outcome *outcome);
 
 // Counts the valid points, or sets `count` to -1 if that takes more than `effort`.

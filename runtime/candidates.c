@@ -76,30 +76,30 @@ static bool is_superseded(const db_trial *trial, const db_trial *latest) {
   return false;
 }
 
-// A failure counts only while the template still generates what failed.
-kw_status candidate_study(candidate_list *list, candidate *c, db *d, gen_template *t,
-                          const db_problem *here) {
+// A failed trial counts only if the template still generates the variant that failed.
+kw_status candidate_load_trials(candidate_list *list, candidate *c, db *d, gen_template *t,
+                                const db_problem *here) {
   db_trial *trials = NULL;
   size_t count = 0;
-  if (c->studied || !d) return KW_OK;
+  if (c->trials_loaded || !d) return KW_OK;
   if (db_config_trials(d, here, c->winner->config, &list->memory, &trials, &count) == KW_MEMORY)
     return KW_MEMORY;
-  for (const db_trial *trial = trials; trial < trials + count && !c->condemning; trial++) {
-    if (!trial_condemns(trial->status) || is_superseded(trial, trials)) continue;
+  for (const db_trial *trial = trials; trial < trials + count && !c->failed_trial; trial++) {
+    if (!trial_wrong_or_crashed(trial->status) || is_superseded(trial, trials)) continue;
     const gen_place there = gen_place_of(t, trial->problem.shape, &list->memory);
     bool current = false;
     if (isfinite(gen_distance(&there, &c->place)))
       TRY(gen_variant_is_current(t, trial->problem.shape, trial->config, trial->variant, &current));
-    if (current) c->condemning = trial;
+    if (current) c->failed_trial = trial;
   }
   c->trials = trials;
   c->trial_count = count;
-  c->studied = true;
+  c->trials_loaded = true;
   return list->memory.failed ? FAIL_MEMORY() : KW_OK;
 }
 
-double candidate_slowdown(const candidate *c, const candidate *host) {
-  const db_winner *best = host->winner;
+double candidate_slowdown(const candidate *c, const candidate *neighbour) {
+  const db_winner *best = neighbour->winner;
   if (!strcmp(c->winner->config, best->config)) return 1;
   for (const db_trial *trial = c->trials; trial < c->trials + c->trial_count; trial++) {
     if (!strcmp(trial->problem.shape, best->problem.shape) &&

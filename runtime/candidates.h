@@ -1,5 +1,5 @@
 // The winners that could serve one template on one device model, and what is known of each. A
-// handle keeps them until the database changes, so that planning a new size asks it almost nothing.
+// handle caches them until the database changes, so that planning a new size needs few queries.
 #ifndef KWHET_RUNTIME_CANDIDATES_H
 #define KWHET_RUNTIME_CANDIDATES_H
 
@@ -19,11 +19,11 @@ typedef struct {
   gen_place place;
   candidate_kind kind;
 
-  // Set by candidate_study, from this driver's trials of its configuration:
-  bool studied;
+  // Set by candidate_load_trials, from this driver's trials of its configuration:
+  bool trials_loaded;
   const db_trial *trials;  // latest first
   size_t trial_count;
-  const db_trial *condemning;  // one that found it wrong, or saw it crash, at the same choices
+  const db_trial *failed_trial;  // a wrong answer or a crash, at a shape with the same choices
 
   // For the plan being chosen:
   double distance;
@@ -48,10 +48,10 @@ void candidates_free(candidate_list *list);
 
 // Settles the kind of an unchecked candidate.
 kw_status candidate_check(candidate *c, db *d, gen_template *t);
-kw_status candidate_study(candidate_list *list, candidate *c, db *d, gen_template *t,
-                          const db_problem *here);
-// How many times slower a studied candidate was at the shape of `host` than `host` itself: infinite
-// if it failed there, and 0 if it was not tried.
-double candidate_slowdown(const candidate *c, const candidate *host);
+kw_status candidate_load_trials(candidate_list *list, candidate *c, db *d, gen_template *t,
+                                const db_problem *here);
+// The time of `c` at the shape of `neighbour`, over that of `neighbour` itself, and at least 1. It
+// is infinite if `c` failed there, and 0 if it was not tried. The trials of `c` must be loaded.
+double candidate_slowdown(const candidate *c, const candidate *neighbour);
 
 #endif

@@ -16,7 +16,7 @@ bool catalog_is_path(const char *kernel);
 // The built-in's name if `kernel` is "builtin:NAME", else NULL.
 const char *catalog_forced_builtin(const char *kernel);
 
-// The names of the stored templates, then of the built-ins. A displaced one is "builtin:NAME".
+// The names of the stored templates, then of the built-ins. A shadowed built-in is "builtin:NAME".
 kw_status catalog_names(db *d, arena *memory, const char ***names, size_t *count);
 
 // How the database names this problem on this device.

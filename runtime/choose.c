@@ -9,7 +9,7 @@ typedef struct {
   kwhet_plan *plan;
   ranking ranking;
   db_problem key;
-  text remarks;  // what stood in the way of something better
+  text remarks;  // why a better candidate, or a stored binary, was not used
   arena memory;
 } choice;
 
@@ -45,10 +45,11 @@ static kw_status build(choice *c, const db_problem *tuned) {
   return launcher_create(&parts, &plan->launcher);
 }
 
-// A winner is passed over for any failure but a slow build, and also if it was cut off unverified.
-// The default is the last resort, and only what is certain counts against it.
+// A winner is ruled out by any trial without a time, unless that was a build timeout. The default
+// is the last resort, so only a wrong answer or a crash rules it out.
 static bool rules_out(const db_trial *trial, bool is_default) {
-  return is_default ? trial_condemns(trial->status) : trial->ms == 0 && trial->build_limit == 0;
+  return is_default ? trial_wrong_or_crashed(trial->status)
+                    : trial->ms == 0 && trial->build_limit == 0;
 }
 
 static kw_status refuse_for(const db_trial *trial) {
@@ -56,7 +57,7 @@ static kw_status refuse_for(const db_trial *trial) {
               trial_status_names[trial->status], trial->detail);
 }
 
-// A database that has become unreadable knows of no failures.
+// Fails if the variant's latest trial at this shape rules it out. Database errors are ignored.
 static kw_status check_record(choice *c, bool is_default) {
   const hash_name name = hash_to_name(c->plan->variant.hash);
   db *d = c->ranking.database;
@@ -92,12 +93,13 @@ static void explain(kwhet_plan *plan, const candidate *chosen, const candidate *
   }
 }
 
-// What was wrong at one size is served at no other, except where it was itself verified.
+// A configuration that was wrong or crashed at any size is refused, unless it is the current winner
+// of this very shape, and so was verified here.
 static kw_status try_candidate(choice *c, candidate *next) {
   const ranking *r = &c->ranking;
   if (next->kind != CANDIDATE_CURRENT || next->distance > 0) {
-    TRY(candidate_study(r->list, next, r->database, r->template, &c->key));
-    if (next->condemning) return refuse_for(next->condemning);
+    TRY(candidate_load_trials(r->list, next, r->database, r->template, &c->key));
+    if (next->failed_trial) return refuse_for(next->failed_trial);
   }
   TRY(gen_variant_create(r->template, c->key.shape, next->winner->config, &c->plan->variant));
   TRY(check_record(c, false));

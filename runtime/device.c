@@ -14,7 +14,7 @@ const char *device_model_name(const char *name) {
   return name;
 }
 
-// A fact that some devices lack, as 0 on those.
+// A device property that some devices lack; 0 on those.
 static cl_ulong optional_bits(cl_device_id handle, cl_device_info what) {
   cl_ulong bits = 0;
   return clGetDeviceInfo(handle, what, sizeof bits, &bits, NULL) == CL_SUCCESS ? bits : 0;

@@ -18,8 +18,7 @@ static void drop_kernel(loaded_kernel **link) {
   free(kernel);
 }
 
-// Whether the kernel's name now means another template. A database that cannot tell changes
-// nothing.
+// Whether the kernel's name now means another template. False if the database cannot be read.
 static bool is_replaced(const loaded_kernel *kernel, db *d) {
   if (!d || catalog_is_path(kernel->name) || catalog_forced_builtin(kernel->name)) return false;
   const bundle *files = &kernel->template.files;
@@ -44,7 +43,7 @@ static void forget_database(kwhet *k) {
   }
 }
 
-// One that could not be opened is tried again each time.
+// Reopens the database if it has changed, or if it could not be opened last time.
 static kw_status catch_up(kwhet *k) {
   if (k->database && !db_has_changed(k->database)) return KW_OK;
   const bool had_one = k->database != NULL;

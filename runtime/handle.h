@@ -42,7 +42,7 @@ struct kwhet_plan {
 
 // These two need the handle's lock.
 
-// Catches up with the database, and finds the kernel. It is valid until the next such call.
+// Reopens the database if it has changed, and finds the kernel, which is valid until the next call.
 kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out);
 // Chooses and builds a variant for `plan->problem`, and fills in the rest of the plan.
 kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel);

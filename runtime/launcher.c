@@ -115,8 +115,9 @@ static kw_status enqueue_sharing_scratch(launcher *l, chain *c) {
   return status;
 }
 
-// An event costs NVIDIA's driver 580 over 2 us, and one in-order queue needs none. So when another
-// queue comes, there is no event to wait for, and the old buffers are left to the work in flight.
+// An event costs over 2 us on NVIDIA's driver 580, so none is made while only one in-order queue is
+// used. When a second queue appears there is thus no event to wait for: the work in flight keeps
+// the old scratch buffers, and new ones are allocated.
 static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   const bool same_queue = !l->last_queue || l->last_queue == c->call->queue || l->scratch_is_lent;
   if (!l->scratch_is_shared && !c->linked && same_queue) {

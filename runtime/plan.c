@@ -21,7 +21,8 @@ static void log_plan(const char *kernel, const char *shape, const kwhet_plan *pl
   }
 }
 
-// A shape that launches nothing has nothing to tune, and a record that fails costs no plan.
+// A shape that launches nothing has nothing to tune, so it is not written to KWHET_RECORD. A
+// failure to write there does not fail the plan.
 static kw_status fill(kwhet_plan *plan, const char *kernel, const char *shape) {
   const text *record = &plan->handle->record_path;
   loaded_kernel *loaded;

@@ -133,7 +133,7 @@ const char *program_cache_origin(const program_cache *cache, uint64_t hash) {
 kw_status program_cache_variant(program_cache *cache, const gen_variant *v, cl_program *out) {
   const kw_status status = program_cache_source(cache, v->program_hash, v->source, v->options, out);
   if (status != KW_BUILD) return status;
-  // Failing again with #line directives replaces the log with one that cites the template.
+  // Build again with #line directives, so that the error log cites the template's lines.
   cl_program unexpected;
   if (!program_build(cache, v->located_source, v->options, &unexpected))
     clReleaseProgram(unexpected);

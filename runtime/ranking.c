@@ -3,15 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-// What each kind adds to a distance, in which 1 is a factor of two in one size. So a preset for
-// this very shape beats a winner for one that is over four times as large.
-static const double handicaps[] = {
+// The penalty that each kind adds to a distance, where 1 is a factor of two in one size. So a
+// preset for this very shape beats a winner for one that is over four times as large.
+static const double penalties[] = {
     [CANDIDATE_EDITED] = 1.5, [CANDIDATE_OTHER_DRIVER] = 1.5, [CANDIDATE_PRESET] = 2};
 
 enum { NEIGHBOURS = 3 };
 
-// The slowdown assumed where a winner was not tried, the most that one shape can count against it,
-// and the lead that it needs over a nearer winner.
+// The slowdown assumed at a shape where a winner was not tried, the cap on the slowdown at any one
+// shape, and the factor by which a winner must beat a nearer one to be preferred.
 static const double untried_slowdown = 1.5, worst_slowdown = 4, clear_lead = 1.1;
 
 kw_status ranking_start(const ranking *r) {
@@ -27,14 +27,14 @@ kw_status ranking_start(const ranking *r) {
 }
 
 static bool comes_before(const candidate *a, const candidate *b) {
-  const double x = a->distance + handicaps[a->kind], y = b->distance + handicaps[b->kind];
+  const double x = a->distance + penalties[a->kind], y = b->distance + penalties[b->kind];
   if (x != y) return x < y;
   const int by_shape = strcmp(a->winner->problem.shape, b->winner->problem.shape);
   return by_shape ? by_shape < 0 : strcmp(a->winner->tuned_at, b->winner->tuned_at) > 0;
 }
 
 // The first eligible candidate that comes after `previous`, which may be NULL. Checking a candidate
-// costs a generation, so only those that come to the front are checked.
+// means generating its variant, so only those that would be returned are checked.
 static kw_status following(const ranking *r, const candidate *previous, candidate **out) {
   for (;;) {
     *out = NULL;
@@ -63,7 +63,7 @@ static kw_status consult_measurements(const ranking *r, candidate **best) {
   candidate *neighbours[NEIGHBOURS], *next = *best;
   size_t count = 0;
   while (next && next->kind == CANDIDATE_CURRENT) {
-    TRY(candidate_study(r->list, next, r->database, r->template, r->here));
+    TRY(candidate_load_trials(r->list, next, r->database, r->template, r->here));
     neighbours[count++] = next;
     if (count == NEIGHBOURS) break;
     TRY(following(r, next, &next));

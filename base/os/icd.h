@@ -2,7 +2,7 @@
 #ifndef KWHET_BASE_OS_ICD_H
 #define KWHET_BASE_OS_ICD_H
 
-// If NVIDIA's driver is installed but not registered, how to mend that. Otherwise NULL.
+// Advice on registering NVIDIA's driver, if it is installed but not registered. Otherwise NULL.
 const char *icd_nvidia_advice(void);
 
 #endif

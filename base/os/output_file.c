@@ -48,7 +48,7 @@ kw_status output_flush(output_file *out) {
   return fflush(out->stream) || ferror(out->stream) ? refuse(out) : KW_OK;
 }
 
-// Opening a pipe would end its reader's wait.
+// A named pipe is not checked: opening and closing it would give its reader an end of file.
 kw_status output_check(const char *path) {
   if (file_inspect(path).kind == FILE_PIPE) return KW_OK;
   output_file out;

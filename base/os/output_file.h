@@ -8,7 +8,7 @@
 
 typedef struct {
   FILE *stream;
-  text path, draft;  // `draft` is empty if the stream goes straight to its place
+  text path, draft;  // `draft` is the temporary file; empty if `path` is written directly
 } output_file;
 
 // A NULL path, or "-", is standard output. Call output_close whatever the outcome.

@@ -16,7 +16,7 @@ bool path_is_same(const char *a, const char *b);
 
 // The path from the root, with its links left as they are.
 void path_add_absolute(const char *path, text *out);
-// The way from `folder` down to `file`. False if the file is not in or below that folder.
+// The path of `file` relative to `folder`. False if the file is not in or below that folder.
 bool path_add_within(const char *folder, const char *file, text *out);
 // The folder in which programs keep this user's data. False if there is none.
 bool path_add_data_folder(text *out);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-// Those that this process may use.
+// The number of cores that this process may use.
 size_t system_cores(void);
 double system_memory_bytes(void);
 

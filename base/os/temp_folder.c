@@ -28,7 +28,8 @@ static void remove_folder(const char *path) {
   nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-// A run writes to its owner file only once it holds the lock, so one that is starting is safe.
+// Removes the folders whose owner file is unlocked and not empty. A process writes to that file
+// only once it holds the lock, so the folder of one that is just starting is never removed.
 static void remove_abandoned(const char *root) {
   char pattern[PATH_MAX];
   glob_t found = {0};

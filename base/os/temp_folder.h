@@ -10,7 +10,7 @@ typedef struct {
   int owner;  // a file in it, which is locked for as long as the process lives
 } temp_folder;
 
-// Call temp_folder_close on a zeroed one, whatever the outcome of the rest.
+// Takes a zeroed struct. Call temp_folder_close afterwards, even after a failure.
 kw_status temp_folder_open(temp_folder *f);
 // Removes it with all that it holds.
 void temp_folder_close(temp_folder *f);

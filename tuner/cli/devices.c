@@ -18,7 +18,7 @@ static const char *nvidia_advice(const device_list *list) {
 static bool matches(const device_info *device, size_t index, const char *wanted) {
   char *end;
   const unsigned long number = strtoul(wanted, &end, 10);
-  // Three digits and more are a part of a name, as in "4090".
+  // A number of three or more digits, such as "4090", is part of a name and not an index.
   if (!*end && end - wanted < 3) return *wanted && number == index;
   if (!strcasecmp(wanted, "gpu")) return device->is_gpu;
   if (!strcasecmp(wanted, "cpu")) return device->is_cpu;

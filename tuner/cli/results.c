@@ -6,8 +6,8 @@
 #include "base/hash.h"
 #include "tuner/formats/figures.h"
 
-// Below the first share of its limit, something that the limits do not cover takes most of a
-// winner's time. Above the second, too little is left to be worth mentioning.
+// Shares of the device's limit. Below the first, most of a winner's time goes to something that the
+// limits do not model. Above the second, the possible gain is too small to mention.
 static const double distant_share = 0.25, close_share = 0.9;
 
 json_t *json_problem(const db_problem *p) {
@@ -72,8 +72,8 @@ json_t *json_roofline(const roofline *r, const db_winner *winner) {
   return limit;
 }
 
-// A figure is left out only where it starts a word, so the 17 of "file.cl:17" stays. So is a shape
-// at the start, as in "at n=5: ".
+// A number is ignored only where it starts a word, so the 17 of "file.cl:17" is hashed. A shape at
+// the start, as in "at n=5: ", is ignored too.
 uint64_t cause_of(const char *detail) {
   static const char *const words[] = {"nan", "inf"};
   const char *after_shape = strncmp(detail, "at ", 3) ? NULL : strstr(detail, ": ");

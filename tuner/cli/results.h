@@ -10,7 +10,7 @@ json_t *json_winner(const db_winner *winner);
 // With a sentence that explains it; null if it is not known.
 json_t *json_roofline(const roofline *r, const db_winner *winner);
 
-// A hash of a failure's first line without its figures, which is alike for those of one cause.
+// A hash of a failure's first line without its numbers, so that failures with one cause match.
 uint64_t cause_of(const char *detail);
 
 #endif

@@ -13,8 +13,8 @@ typedef struct {
   template_cache caches[MOST_DEVICES + 1];  // the last is for models that are not here
 } staleness_checker;
 
-// With no device at all, only the last kind is found. `path` is NULL, or the template file to
-// checker by instead of the stored one. The caller closes the result.
+// With no device at all, only the last kind is found. `path` is NULL, or a template file to check
+// against instead of the stored one. The caller closes the result.
 staleness_checker *staleness_open(db *d, const char *path);
 void staleness_close(staleness_checker *checker);
 extern const char *const staleness_reasons[];

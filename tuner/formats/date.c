@@ -63,6 +63,6 @@ bool date_parse(const char *start, size_t length, numeric *seconds) {
   struct tm parts = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
   *seconds = numeric_of_real((double)(os_utc_time(&parts) + of_day) + fraction);
   seconds->is_whole = fraction == 0;
-  // A day that the month lacks has been carried into the next.
+  // An invalid day, such as 30 February, has been normalised into the next month.
   return parts.tm_mon == month - 1 && parts.tm_mday == day;
 }

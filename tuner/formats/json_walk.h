@@ -10,8 +10,8 @@
 typedef struct {
   const char *start, *at, *end;
   const char *blamed;  // where the value that was read last begins
-  size_t flags;        // more for Jansson
-  bool is_cut_short;   // that is why it failed
+  size_t flags;        // extra decoding flags for Jansson
+  bool is_cut_short;   // the failure was that the text ended early
 } json_walk;
 
 // Must read one value. `key` is NULL in a list.
@@ -23,7 +23,7 @@ bool json_walk_take(json_walk *w, char mark);
 kw_status json_walk_value(json_walk *w, json_t **value);
 // Visits each member of the object, or each element of the list, that `opening` begins.
 kw_status json_walk_each(json_walk *w, char opening, json_visitor *visit, void *context);
-// That of the value that was read last, from 1.
+// The line, from 1, of the value that was read last.
 size_t json_walk_line(const json_walk *w);
 
 #endif

@@ -41,7 +41,7 @@ static void choose(sample *s, const point *at, arena *memory) {
   for (size_t i = 0; i < s->space.param_count; i++) index_put(&s->covered, value_key(s, at, i), 0);
 }
 
-// The default, and then each time the one of several drawn that has the most values not yet seen.
+// Picks the default, then repeatedly the one of several random points with the most new values.
 static kw_status draw(check_pass *p, sample *s, const char *shape, uint64_t wanted) {
   const strategy *any;
   point best;
@@ -97,7 +97,7 @@ static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool is_
   gen_variant asked_for = {0};
   if (config) TRY(gen_variant_create(&p->template, shape, config, &asked_for));
   if (config) APPEND(s->configs, s->count, must_keep(&p->memory, asked_for.config));
-  // What it leaves out may have other defaults at the small shapes.
+  // Also add it as given: parameters that it omits may have other defaults at the small shapes.
   if (config) APPEND(s->configs, s->count, config);
   gen_variant_free(&asked_for);
   hash_index seen = {0};

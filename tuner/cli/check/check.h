@@ -12,7 +12,7 @@ typedef struct {
   const char *shape, *config;
 } check_case;
 
-// Call check_pass_close on a zeroed one, whatever the outcome of the rest.
+// Start with a zeroed one. Call check_pass_close afterwards, even after a failure.
 typedef struct {
   // Set by the owner:
   const invocation *given;

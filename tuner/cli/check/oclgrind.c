@@ -1,5 +1,5 @@
-// Oclgrind's reports, retold at the user's own lines. A report is a heading at the start of a line,
-// and then indented lines that name the work-items and their places.
+// Translates Oclgrind's reports to the user's own source lines. A report is a heading at the start
+// of a line, and then indented lines that name the work-items and their source locations.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,7 +175,7 @@ static uint64_t hash_place(const json_t *place) {
   return place ? hash_bytes(hash_string(0, json_text_at(place, "file")), &line, sizeof line) : 0;
 }
 
-// Oclgrind 21.10 takes parts of the upper half of a vector of 16, such as `v.hi.lo`, for unset.
+// Oclgrind 21.10 wrongly reports parts of a 16-vector's upper half, such as `v.hi.lo`, as unset.
 static void add_wide_vector_note(json_t *notes) {
   json_t *note = json_string(
       "Oclgrind reported unset values in variants with vectors of 16. It misjudges those, so its"

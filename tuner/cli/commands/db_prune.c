@@ -32,12 +32,12 @@ static uint64_t config_key(const db_problem *p, const char *config) {
                      config);
 }
 
-// Plans rely on the winners' trials at other shapes, and on knowing what was wrong.
+// Old trials are kept if plans use them: those of winners at any shape, wrong answers and crashes.
 static kw_status check_trial(void *context, const db_trial *trial) {
   pruning *p = context;
   const bool stale = staleness_of(p->checker, &trial->problem, trial->config, trial->variant,
                                   trial->edition) != NOT_STALE;
-  const bool needed = trial_condemns(trial->status) ||
+  const bool needed = trial_wrong_or_crashed(trial->status) ||
                       index_get(&p->kept_configs, config_key(&trial->problem, trial->config), NULL);
   if (stale || (!needed && strcmp(trial->tuned_at, p->cutoff.text) <= 0))
     APPEND(p->trials, p->trial_count, trial->id);

@@ -67,8 +67,8 @@ static void print(const context *c, const emitted *e) {
                        "source", json_text(v->source)));
 }
 
-// What an application would get. If that does not build, the default's source is what the user
-// wants to see, but not in a header.
+// Picks the variant that an application would get. If the plan fails, this falls back to the
+// default so that the user can read its source, except with --header.
 static kw_status choose(kwhet *k, const char *kernel, const invocation *given, gen_template *t,
                         emitted *e) {
   const char *config = option_text(given, "--config");

@@ -6,8 +6,8 @@
 
 #define PROBLEM "device device_id driver kernel shape "
 
-// A row is made for each object at the end of the lists' path. A column is the innermost field of
-// its name.
+// `lists` is a path of nested JSON lists, and each object in the last one makes a row. A column's
+// value comes from the innermost object on that path that has a field of its name.
 static const struct table {
   const char *lists[3], *columns;
 } tables[] = {
@@ -46,7 +46,7 @@ static void print_cell(const json_t *value) {
   text_free(&shown);
 }
 
-// `path` holds the row's object last. With none, it prints the header.
+// `path` ends with the row's object. With a `depth` of 0, this prints the header.
 static void print_row(const char *columns, const json_t *const *path, size_t depth) {
   for (const char *at = columns; *at; at += *at == ' ') {
     char name[32];

@@ -29,7 +29,7 @@ kw_status report_as_html(report *r) {
   char *dumped = must_have(json_dumps(r->json, JSON_COMPACT | JSON_REAL_PRECISION(7)));
   resource_parts parts = {0};
   text *data = resource_part(&parts, "DATA"), page = {0};
-  // With no '<', nothing in it can end its element.
+  // Escape every '<', so that nothing in the JSON can close its <script> element.
   for (const char *at = dumped; *at;) {
     const size_t length = strcspn(at, "<");
     text_add_bytes(data, at, length);

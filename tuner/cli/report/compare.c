@@ -9,7 +9,7 @@ static bool is_same_side(const db_problem *a, const db_problem *b) {
   return !strcmp(a->device_id, b->device_id) && !strcmp(a->driver, b->driver);
 }
 
-// A driver's whole version wins over those that only contain it.
+// An exact match of a driver's version takes priority over partial matches.
 static kw_status find_side(const report *r, const char *words, const db_problem **side) {
   text known = {0};
   size_t matches = 0;

@@ -10,7 +10,7 @@
 // A page stays quick to write and to open, however much the database holds.
 enum { MOST_CHARTED = 100, MOST_CHECKED_FOR_TOP = 200 };
 
-// A variant that an edit has replaced is no longer to be had.
+// The fastest variants, without those that the edited template no longer generates.
 static json_t *top_json(report *r, const history *s, const db_winner *w, bool is_stale) {
   json_t *list = json_array();
   for (size_t i = 0;

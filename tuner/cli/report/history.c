@@ -11,7 +11,7 @@
 
 enum { MOST_CAUSES = 20, LONGEST_DETAIL = 2000 };
 
-// An import numbers trials in an order of its own.
+// Sorts by timestamp first, because the ids of imported trials are not in chronological order.
 static int by_time_measured(const void *a, const void *b) {
   const db_trial *x = a, *y = b;
   const int order = strcmp(x->tuned_at, y->tuned_at);

@@ -34,8 +34,8 @@ typedef struct {
   uint16_t (*points)[SPACE_MOST_PARAMS];  // for each timed trial: its levels, from 1
 } analysis;
 
-// A stored configuration is a flat object without spaces. As a tree it would take ten times as
-// long.
+// A stored configuration is a flat JSON object without spaces. It is scanned by hand, because
+// parsing it into a tree would take ten times as long.
 static size_t token_length(const char *at) {
   if (*at != '"') return strcspn(at, ",:}");
   size_t length = 1;
@@ -70,7 +70,7 @@ static void observe(analysis *a, const char *name, const char *value, size_t tri
   a->points[trial][position] = (uint16_t)(at + 1);
 }
 
-// The algorithm comes first, and of another algorithm's trials only that counts.
+// "algorithm" is the first field. Trials of other algorithms than the winner's count only for it.
 static void observe_all(analysis *a, const history *s, const char *winner) {
   static const char key[] = "{\"algorithm\":";
   const size_t prefix =
@@ -121,7 +121,7 @@ static size_t shown_levels(const factor *f) {
   return f->count < MOST_LEVELS ? f->count : MOST_LEVELS;
 }
 
-// Unless values recur, whatever else changed along with them would count as theirs.
+// Unless its values recur, a parameter's effect cannot be told from that of others that varied too.
 static bool has_share(const analysis *a, const factor *f) {
   size_t trials = 0, varying = 0;
   for (size_t i = 0; i < f->count; i++) trials += f->levels[i].count;

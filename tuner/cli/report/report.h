@@ -28,7 +28,7 @@ typedef struct {
   json_t *json;
 } report;
 
-// Call report_close on a zeroed one, whatever the outcome of the rest.
+// Start with a zeroed report. Call report_close afterwards, even after a failure.
 kw_status report_select(report *r);
 kw_status report_gather(report *r);
 void report_close(report *r);

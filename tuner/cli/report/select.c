@@ -54,7 +54,7 @@ static kw_status take_shape(report *r, selection *s, const char *kernel, const c
   return status;
 }
 
-// What an application gets can be told even without a database.
+// A plan works without a database, so with `for_plan` an unreadable one is only a warning.
 static kw_status open_database(report *r, bool for_plan) {
   const kw_status status = context_open_database(r->context, r->given, DB_READ);
   if (status != KW_DATABASE || !for_plan) return status;

@@ -31,7 +31,7 @@ static kw_status add_shape(problem_list *list, loaded_template *s, const char *s
   return KW_OK;
 }
 
-// A typical shape that the device cannot run is passed over, unless that leaves the user nothing.
+// Skips typical shapes that the device cannot run, but fails if a kernel asked for has none left.
 static kw_status add_typical(problem_list *list, loaded_template *s, const device_info *device,
                              bool asked_for) {
   const gen_template *t = &s->template;
@@ -89,7 +89,7 @@ static kw_status add_kernel(problem_list *list, const context *c, const invocati
   return KW_OK;
 }
 
-// However either is spelled.
+// Whether two names, paths or "builtin:" names mean the same kernel.
 static bool is_same_kernel(const char *a, const char *b) {
   if (catalog_is_path(a) && catalog_is_path(b)) return path_is_same(a, b);
   const char *x = catalog_forced_builtin(a), *y = catalog_forced_builtin(b);

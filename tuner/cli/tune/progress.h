@@ -7,7 +7,7 @@
 // Set the first two fields in a zeroed one.
 typedef struct {
   const tune_request *request;
-  bool prints_each;  // problem's summary, to standard output
+  bool prints_each;  // print each problem's summary to standard output
   bool has_live_line;
 } progress_display;
 

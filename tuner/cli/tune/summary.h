@@ -1,4 +1,4 @@
-// What tuning came to, for people and as JSON.
+// The results of tuning, as text and as JSON.
 #ifndef KWHET_TUNER_CLI_TUNE_SUMMARY_H
 #define KWHET_TUNER_CLI_TUNE_SUMMARY_H
 

@@ -13,10 +13,10 @@ enum {
 static const double hopeless = 3;       // times the best
 static const double far_behind = 1.5;   // times the best: no warm-up is needed
 static const double behind = 1.15;      // times the best: a few samples will do
-static const double steady = 0.98;      // a warm-up no faster than this times the earlier ones
+static const double steady = 0.98;      // warm-up goes on while times fall by this factor
 static const double precise = 0.01;     // a spread that more samples would not change
-static const double waiting_ms = 0.05;  // what one call alone may pay for the wait at its end
-static const double cheap_ms = 5;       // a run that is worth repeating before giving up on it
+static const double waiting_ms = 0.05;  // allowance for the wait at the end of a sample
+static const double cheap_ms = 5;       // a sample this short is repeated before a drop
 static const double warm_up_ms = 50, sampling_ms = 100;
 
 // The time of one call. Zero, negative and non-finite readings are tried again, then give NaN.
@@ -57,8 +57,7 @@ static bool is_hopeless(double ms, double best_ms, const sampler *s) {
   return best_ms > 0 && ms > hopeless * best_ms + waiting_ms / (double)s->calls;
 }
 
-// Whether a variant is hopeless. A short run gets a second chance, since a spike could be all of
-// it.
+// Whether a variant is hopeless. A short sample is taken again, since it could be all noise.
 static bool drop(sampler *s, double *ms, double best_ms) {
   if (!is_hopeless(*ms, best_ms, s)) return false;
   if (*ms * (double)s->calls < fmax(cheap_ms, 2 * hopeless * best_ms)) *ms = fmin(*ms, sample(s));

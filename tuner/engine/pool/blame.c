@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// Cutting a run off costs a new worker, so it is only for runs that are both long and far behind.
+// Killing a run means restarting its worker, so it must be both long and far slower than the best.
 static const double least_cut_off_seconds = 2, cut_off_factor = 50;
 // The least that is allowed for the tuner's own work on the device, such as filling large arrays.
 static const double least_own_seconds = 120;
@@ -34,8 +34,8 @@ void blame_reference(const gen_template *t, const char *what) {
   }
 }
 
-// A run that was cut off early is not finished yet: a probe at a small shape tells slow from
-// endless.
+// An item that was killed before the full time limit stays unfinished. It is run again at a small
+// shape, to tell a slow variant from an endless loop.
 static void blame_for_time(const worker_death *death, double run_limit) {
   job_item *item = death->item;
   const double limit = death->exceeded;

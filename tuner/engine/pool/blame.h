@@ -20,8 +20,8 @@ typedef struct {
   const char *cause;
 } worker_death;
 
-// Either finishes the item at fault, or marks it or its job to be tried again in a way that will
-// tell. Fails if no variant can be at fault.
+// Either finishes the item at fault, or marks it or its job for a retry that will isolate the
+// fault. Fails if no variant can be at fault.
 kw_status blame_death(const worker_settings *settings, const gen_template *t,
                       const worker_death *death);
 

@@ -14,7 +14,7 @@ void job_item_finish(job_item *item, trial_status status, const char *detail) {
   } else {
     text_add(&whole, detail);
   }
-  // It is cut first, so that a character that the cut splits is cleaned away too.
+  // Truncate first, so that a UTF-8 character split by the truncation is also cleaned up.
   copy_truncated(item->result.detail, sizeof item->result.detail, text_string(&whole));
   text_add_printable(&clean, item->result.detail);
   copy_truncated(item->result.detail, sizeof item->result.detail, text_string(&clean));

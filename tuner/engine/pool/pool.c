@@ -48,7 +48,7 @@ static void set_up(const pool *p, pool_slot *slot) {
   text_free(&lock);
 }
 
-// An item under suspicion, or waiting to be probed, goes by itself.
+// An item that is suspected of a crash, or is to be probed for an endless loop, is sent alone.
 static job_kind choose_items(pool_slot *slot) {
   const job *j = slot->job;
   slot->sent_count = 0;

@@ -69,7 +69,7 @@ static kw_status list_challenges(neighbourhood *n, challenge *found, size_t *cou
   return KW_OK;
 }
 
-// Only winners from this driver take part, and only those that were timed as this request times.
+// Only winners from this driver, and timed under this request's conditions, take part.
 kw_status neighbours_find(const tune_request *request, const tune_problem *problems, size_t count,
                           arena *memory, challenge **found, size_t *found_count) {
   neighbourhood n = {request->database, problems, count, .memory = memory};

@@ -5,7 +5,7 @@
 
 #include "tuner/engine/request.h"
 
-// A shape gets the winners of its nearest few, and of those that have it among their nearest.
+// A shape tries the winners of its nearest few shapes, and of shapes whose nearest few include it.
 enum { NEIGHBOURS = 3, MOST_CHALLENGERS = 12 };
 
 // The winners of nearby shapes that are to be tried at one shape.
@@ -20,7 +20,7 @@ typedef struct {
 // Whether the template will then have winners at several shapes, which can be compared.
 kw_status neighbours_are_likely(const tune_request *request, const tune_problem *problems,
                                 size_t count, bool *likely);
-// The challenges to and from the shapes of `problems`.
+// Lists the other winners to try at the shapes of `problems`, and their winners to try elsewhere.
 kw_status neighbours_find(const tune_request *request, const tune_problem *problems, size_t count,
                           arena *memory, challenge **found, size_t *found_count);
 

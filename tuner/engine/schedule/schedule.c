@@ -13,10 +13,10 @@
 
 // Shares of the time: for neighbours' winners, and with SHARE_BY_GAIN for the first searches.
 static const double neighbours_share = 0.1, first_searches_share = 0.5;
-// A search is resumed only for long enough to search this many times as long as its finals take.
+// A search is resumed only if it can run for at least this many times as long as its finals take.
 static const double least_search_over_finals = 1.5;
-// What SHARE_BY_GAIN takes at most if the request has no limit. A CPU does not compile while it is
-// being timed, and so needs longer.
+// The budget of SHARE_BY_GAIN if the request has no limit. A CPU needs longer, because it cannot
+// compile and time variants at once.
 static const double usual_cpu_seconds = 720, usual_gpu_seconds = 240;
 
 typedef struct {
@@ -60,7 +60,7 @@ static kw_status search_problem(schedule *s, size_t index, double deadline) {
   const bool is_resumed = index < s->results->count;
   request_report(request, &(tune_event){is_resumed ? EVENT_SEARCH_RESUMES : EVENT_SEARCH_BEGINS,
                                         problem, .seconds_left = fmax(0, s->deadline - now(s))});
-  // Even a fresh tuning keeps what it has measured itself.
+  // With `fresh`, a resumed search still reuses the trials that this request has made.
   const search_options options = {.trials_since = !request->fresh ? ""
                                                   : is_resumed    ? s->started_at.text
                                                                   : NULL,
@@ -77,7 +77,7 @@ static kw_status search_problem(schedule *s, size_t index, double deadline) {
   return KW_OK;
 }
 
-// Without a limit of the caller's own, every problem is begun, however late.
+// If the request has no time limit, every problem is begun, even after the default budget is spent.
 static bool may_begin(const schedule *s) {
   const size_t begun = s->results->count;
   return begun < s->request->problem_count && !is_stopped(s) &&
@@ -159,7 +159,7 @@ static kw_status share_for_template(const schedule *s, size_t first, template_sh
   return neighbours_are_likely(s->request, problems, count, &out->has_neighbours);
 }
 
-// The neighbours may overrun a template's time by as much as their own share again.
+// Trials of neighbours' winners may overrun a template's time by up to `neighbours_share` of it.
 static kw_status share_equally(schedule *s) {
   while (may_begin(s)) {
     template_share t;

@@ -15,7 +15,7 @@ static kw_status next(search *s, point *out, bool *found) {
     if (!state->walking) walk_start(&state->walk, s->space, state->branches_begun++, NULL);
     walk_outcome outcome;
     TRY(walk_next(&state->walk, 30 * SPACE_EFFORT, &outcome));
-    if (outcome == WALK_TIRED) {
+    if (outcome == WALK_OUT_OF_EFFORT) {
       return FAIL(KW_UNSUPPORTED, "valid variants are too rare here to list; use another strategy");
     }
     state->walking = outcome == WALK_FOUND;

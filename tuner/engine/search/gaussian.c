@@ -6,11 +6,11 @@
 #include <string.h>
 
 // The priors' centres and deviations, as logarithms, and the size of a step.
-static const double weight_doubt = 1.5, noise_prior = -5, noise_doubt = 1, pace = 0.15;
+static const double weight_deviation = 1.5, noise_prior = -5, noise_deviation = 1, step_size = 0.15;
 static const double least_noise = 1e-4;
-// A model fitted to the points that it chose itself is too sure of the rest, and real spaces have
-// isolated peaks. Widening its doubt makes the search find them.
-static const double boldness = 3;
+// A model fitted to the points that it chose itself is overconfident about the rest, and real
+// spaces have isolated peaks. Scaling up the predicted deviation makes the search find them.
+static const double deviation_scale = 3;
 
 enum { N = GAUSSIAN_MOST_POINTS };
 
@@ -87,7 +87,7 @@ static void climb(gaussian_unknown *u, double slope, size_t step) {
   u->slope = memory * u->slope + (1 - memory) * slope;
   u->square = long_memory * u->square + (1 - long_memory) * slope * slope;
   const double size = sqrt(u->square / (1 - pow(long_memory, (double)step)));
-  u->value += pace * u->slope / (1 - pow(memory, (double)step)) / (size + 1e-3);
+  u->value += step_size * u->slope / (1 - pow(memory, (double)step)) / (size + 1e-3);
 }
 
 // The likelihood's slope by a covariance is half of alpha alpha' / variance - K^-1. This adds up
@@ -121,10 +121,10 @@ static void take_step(gaussian *g) {
     double slope = 0;
     for (size_t j = 0; j < g->known; j++) slope += g->sums[f][j];
     const double pull =
-        (g->features[f].prior - g->weights[f].value) / (weight_doubt * weight_doubt);
+        (g->features[f].prior - g->weights[f].value) / (weight_deviation * weight_deviation);
     climb(&g->weights[f], slope * g->scales[f] + pull, g->steps);
   }
-  const double pull = (noise_prior - g->noise.value) / (noise_doubt * noise_doubt);
+  const double pull = (noise_prior - g->noise.value) / (noise_deviation * noise_deviation);
   climb(&g->noise, trace / 2 * exp(g->noise.value) + pull, g->steps);
 }
 
@@ -143,12 +143,12 @@ void gaussian_fit(gaussian *g, size_t steps) {
 static const double pi = 3.14159265358979323846;
 
 static double expected_excess(double mean, double variance) {
-  const double deviation = sqrt(fmax(variance, 1e-18)) * boldness, z = mean / deviation;
+  const double deviation = sqrt(fmax(variance, 1e-18)) * deviation_scale, z = mean / deviation;
   return mean * erfc(-z * sqrt(0.5)) / 2 + deviation * exp(-z * z / 2) / sqrt(2 * pi);
 }
 
 // Each point that is taken into account can only lower the variance, so the costly sum stops as
-// soon as the rival is out of reach.
+// soon as the upper bound on the improvement falls below `rival`.
 double gaussian_improvement(const gaussian *g, const float *x, double best, double rival) {
   enum { BLOCK = 40 };
   float k[N], whitened[N] = {0}, unused, nearest = 0;

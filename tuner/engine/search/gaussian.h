@@ -40,8 +40,8 @@ typedef struct {
 
 // Takes `steps` steps towards the most probable weights, and gets ready to predict.
 void gaussian_fit(gaussian *g, size_t steps);
-// By how much the value at `x` is expected to exceed `best`. If that is surely below `rival`, this
-// may return any number that is.
+// The expected improvement of the value at `x` over `best`. If that is certain to be below `rival`,
+// this may return any number below `rival`.
 double gaussian_improvement(const gaussian *g, const float *x, double best, double rival);
 
 #endif

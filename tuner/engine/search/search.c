@@ -127,8 +127,8 @@ void search_hint(search *s, const point *p, bool always) {
   if (always || (s->strategy->learns && is_own(s, p))) APPEND(s->hints, s->hint_count, *p);
 }
 
-// A search settles once it has gone on for as long without a worthwhile gain as it took to make the
-// last one. This is the part of that stretch that is still ahead.
+// A search ends by itself after as many trials without a worthwhile gain as it took to reach the
+// last one, and at least PATIENCE. Returns the fraction of those trials that is left.
 static double patience_left(const search *s) {
   size_t last_gain = 0, told = 0;
   double level = 0;

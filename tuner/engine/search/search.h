@@ -54,8 +54,8 @@ void search_start_listed(search *s, space *space, const strategy *how, uint64_t 
                          const point *points, size_t count);
 void search_free(search *s);
 
-// Leaves to others the points that are not in part `shard` of `shards`, unless they are hinted
-// `always`. A point's part depends on nothing but the space.
+// Restricts the search to part `shard` of `shards`, and to points that are hinted `always`. A
+// point's part depends on nothing but the space.
 void search_keep_shard(search *s, size_t shard, size_t shards);
 // Puts a valid point ahead of the strategy's own choices, if the strategy takes hints or `always`.
 void search_hint(search *s, const point *p, bool always);
@@ -64,7 +64,7 @@ void search_hint(search *s, const point *p, bool always);
 kw_status search_next(search *s, bool may_settle, point *out, bool *found);
 // Gives the time of a point, or 0 if it failed. It need not have come from search_next.
 void search_tell(search *s, const point *p, double ms);
-// From 1, just after a worthwhile gain, down to 0 where search_next would end the search.
+// How promising more search is: 1 just after a worthwhile gain, 0 where search_next would end it.
 double search_hope(const search *s, bool may_settle);
 
 // For strategies.

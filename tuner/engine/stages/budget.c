@@ -11,14 +11,13 @@ enum { LEAST_FINALISTS = 2, MOST_CPU_FINALISTS = 6, MOST_GPU_FINALISTS = 10 };
 // Shares of the problem's whole time, so that a short tuning is not all finals.
 static const double timing_share = 0.04;        // for timing the finalists
 static const double finalists_share = 0.06;     // for building and verifying them, on a CPU
-static const double most_reserved_share = 0.1;  // kept for more than the least number of them
+static const double most_reserved_share = 0.1;  // cap on time reserved for extra finalists
 
-// The finalists' rounds. Less than the least leaves too few to tell a few percent from noise, and
-// more than the most rarely changes the winner.
+// Bounds on the time for timing the finalists. Below the least, there are too few rounds to tell a
+// few percent from noise. Going above the most rarely changes the winner.
 static const double least_timing_seconds = 0.3, most_timing_seconds = 3,
                     hurried_timing_seconds = 0.1;
-// Few or fast finalists have had enough rounds sooner: after this long each, and these calls in
-// all.
+// Timing needs no longer than this many seconds per finalist, plus this many calls of the best.
 static const double enough_seconds_each = 0.25, enough_calls = 40;
 
 // What a finalist costs. All workers build them first; the one that times them builds each again,
@@ -36,7 +35,7 @@ static const double large_shapes = 2.5, check_calls = 7, check_verifications = 2
 // Messages, the tiny shapes and the commits.
 static const double check_overhead_seconds = 0.2;
 
-// Past the deadline, a job that is out gets time for this many builds, and a worker's start.
+// Past the deadline, a running job gets time for this many builds, plus a worker's start.
 static const double last_chance_builds = 10, last_chance_seconds = 5;
 
 // Without a deadline, the finals are kept in proportion to the time spent so far.
@@ -80,7 +79,7 @@ double budget_finals_seconds(const time_budget *b, double best_ms, double now) {
                       most_reserved_share * (b->deadline - b->started));
 }
 
-// One of the places that there is time for is the default's.
+// The default is always a finalist, so it is subtracted from the number that there is time for.
 size_t budget_finalists(const time_budget *b, double best_ms, double now, bool must_hurry) {
   const double places = spare_seconds(b, best_ms, now) / seconds_per_finalist(b, best_ms);
   return must_hurry ? 1 : (size_t)fmin(fmax(1, places - 1), most_finalists(b, best_ms, now));

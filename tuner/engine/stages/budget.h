@@ -20,7 +20,7 @@ size_t budget_finalists(const time_budget *b, double best_ms, double now, bool m
 // How long to time `count` finalists for, in milliseconds.
 double budget_timing_ms(const time_budget *b, double best_ms, double now, bool must_hurry,
                         size_t count);
-// The latest that trials are waited for when giving them up would leave no result.
+// How long to wait for trials past the deadline while no variant has passed, as a clock time.
 double budget_last_chance(const time_budget *b);
 
 #endif

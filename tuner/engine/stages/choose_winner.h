@@ -1,4 +1,4 @@
-// Who is in the finals, and which finalist wins. An item's tag is its entry in the log.
+// Selecting the finalists, and the winner among them. An item's tag is its entry in the log.
 #ifndef KWHET_TUNER_ENGINE_STAGES_CHOOSE_WINNER_H
 #define KWHET_TUNER_ENGINE_STAGES_CHOOSE_WINNER_H
 

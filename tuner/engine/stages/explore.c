@@ -12,22 +12,21 @@
 #include "tuner/engine/stages/prepare.h"
 
 enum {
-  // On a GPU, this many jobs for each worker keep the others busy while one slow build is the
-  // oldest.
+  // On a GPU, this many jobs per worker keep the others busy while the oldest job builds slowly.
   JOBS_PER_WORKER = 3,
   MOST_JOBS = JOBS_PER_WORKER * MOST_WORKERS,
-  // A strategy that learns chooses blindly for as many points as are out at once. So a round on a
-  // CPU has about this many, and a limited number of trials is spread over at least so many rounds.
+  // A strategy that learns gets no feedback from points still being measured. So a round on a CPU
+  // has about this many points, and a limited number of trials is split into at least LEAST_ROUNDS.
   LEARNING_ROUND = 10,
   LEAST_ROUNDS = 6,
-  // Many points can generate one variant. After this many repeats in a row a job goes out unfilled,
-  // and after the most, the space is taken to hold nothing new.
+  // Many points can generate the same variant. After this many repeats in a row a job is sent
+  // partly filled, and after MOST_REPEATS the space is taken to hold nothing new.
   REPEATS_TO_SEND = 100,
   MOST_REPEATS = 2000
 };
 
-// Killing a worker wastes its start, so the last jobs may run on into this share of the finals'
-// time.
+// The last jobs may overrun into this share of the finals' time, since killing a worker means
+// starting another.
 static const double overrun_share = 0.25;
 
 typedef struct {
@@ -51,7 +50,7 @@ static bool has_passed(const stage_context *c) {
   return c->pool->best_ms > 0;
 }
 
-// A variant that is known, or is already out, takes no place in the job.
+// A variant that has a result, or is already being measured, is not added to the job.
 static kw_status add_trial(stage_context *c, job *j, const char *config, size_t *entry,
                            bool *is_new) {
   TRY(trial_log_find(&c->log, config, entry, is_new));
@@ -115,7 +114,7 @@ static size_t job_size(const explorer *e) {
   return (size_t)fmax(1, fmin(size, (search_deadline(c) - stage_now(c)) / seconds / workers));
 }
 
-// While nothing has passed and nothing is out, the search may use the finals' time too.
+// While nothing has passed and no job is running, the search may use the finals' time too.
 static bool may_ask(const explorer *e) {
   const stage_context *c = e->context;
   const double now = stage_now(c);

@@ -22,7 +22,8 @@ typedef struct {
   arena memory;
 } finals;
 
-// One worker times them all, so they are first built in parallel. It will meet any failure itself.
+// One worker times all finalists, so they are first built in parallel to fill the driver's cache.
+// Failures are ignored here, since the timing job will find them again.
 static kw_status prebuild(finals *f, bool *finished) {
   stage_context *c = f->context;
   const size_t count = c->pool->size > 1 && f->timing.count > 1 ? f->timing.count : 0;
@@ -56,7 +57,7 @@ static kw_status time_finalists(finals *f, bool only_baselines, bool *finished) 
   return KW_OK;
 }
 
-// Data that only the user can give exists at one shape alone.
+// Whether `config` can be checked at another shape. Never if it needs the user's data to verify.
 static bool applies_at(const tune_problem *problem, const char *shape, const char *config) {
   if (problem->data->verifying) return false;
   gen_variant variant;
@@ -65,8 +66,8 @@ static bool applies_at(const tune_problem *problem, const char *shape, const cha
   return applies;
 }
 
-// The tiny shapes go first, since they need the most builds. The last two are even, and stand in
-// for a size one higher where a constraint rules that out. The tuned shape comes last.
+// The tiny shapes go first, since they need the most builds. GEN_SMALL and GEN_DOUBLED replace
+// GEN_ONE_HIGHER where a constraint rules that out. The tuned shape comes last.
 static kw_status list_check_shapes(finals *f, const char *config, const char *shapes[MOST_CHECKS],
                                    size_t *count, bool *has_other_sizes) {
   static const gen_relative order[] = {GEN_ONES,       GEN_PRIMES, GEN_RAGGED,
@@ -117,7 +118,8 @@ static kw_status check_finalist(finals *f, const job_item *finalist, finals_outc
   return KW_OK;
 }
 
-// A timeout may come from this run's limits alone, and an edited variant is not the stored one.
+// Whether the stored winner failed. A timeout does not count, since it may come from this run's
+// limits, and nor does a variant that an edit has changed.
 static bool has_failed(const log_entry *e, const db_winner *stored) {
   return e->known && trial_failed(e->status) && e->status != TRIAL_TIMEOUT &&
          !strcmp(e->variant.hex, stored->variant);

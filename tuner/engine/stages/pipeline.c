@@ -27,8 +27,8 @@ static size_t count_workers(const pipeline_input *in, double variants) {
   double bytes = device->is_cpu ? cpu_driver_bytes : gpu_driver_bytes;
   for (size_t i = 0; i < in->problem->at.arg_count; i++)
     bytes += copies_of_arrays * (double)in->problem->at.args[i].bytes;
-  // A CPU's driver reports what one process may take. All workers together get up to half the
-  // host's.
+  // A CPU's driver reports the memory that one process may take. All workers together get up to
+  // half of the machine's.
   const double memory = device->is_cpu
                             ? fmin(2 * (double)device->memory_bytes, system_memory_bytes() / 2)
                             : (double)device->memory_bytes;

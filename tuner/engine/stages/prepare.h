@@ -4,7 +4,7 @@
 
 #include "tuner/engine/stages/trial_log.h"
 
-// What a new winner must beat. Both meet the fastest variants in the finals.
+// What a new winner must beat. Both are timed with the fastest variants in the finals.
 typedef struct {
   const char *default_config;
   const char

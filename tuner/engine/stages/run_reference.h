@@ -21,7 +21,7 @@ typedef struct {
 // `memory`.
 kw_status run_reference(stage_context *c, reference_options options, arena *memory,
                         reference_outcome *out);
-// Stores the limits, if their job got through.
+// Stores the limits, if their job succeeded.
 kw_status store_limits(const stage_context *c, const reference_outcome *outcome);
 
 #endif

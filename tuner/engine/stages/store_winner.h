@@ -4,8 +4,8 @@
 
 #include "tuner/engine/stages/stage.h"
 
-// Stores it with its template, its source and its binary. A binary only saves time, so a driver
-// that gives none costs just a warning.
+// Stores it with its template, its source and its binary. A binary only saves time, so failing to
+// get one is just a warning.
 kw_status store_winner(stage_context *c, const db_winner *winner);
 
 #endif

@@ -29,10 +29,10 @@ static bool still_counts(const trial_log *log, const db_trial *trial) {
 
 // A result holds while the data, the tolerances and the reference stay the same, with two
 // exceptions:
-// - Where the default serves as the reference, editing it reopens only the wrong answers. The other
+// - Where the default serves as the reference, editing it invalidates only wrong answers. The other
 //   variants keep their times, since a winner is verified again in any case.
-// - Any edit reopens a failure at another shape, since the edit that mends it may change nothing at
-//   this shape.
+// - Any edit invalidates a failure at another shape, since the fix may change nothing at this
+// shape.
 static kw_status find_bases(trial_log *log) {
   gen_template *t = log->problem->template;
   uint64_t hash = log->problem->at.identity;
@@ -127,13 +127,13 @@ kw_status trial_log_record(trial_log *log, const job_item *item) {
   if (trial_failed(result->status)) TRY(temp_folder_check_room(log->request->settings.folder));
   // If a variant has passed before, a timeout comes from this run's limits or load, and is not
   // stored.
-  const bool is_passing =
+  const bool is_transient =
       result->status == TRIAL_TIMEOUT && !result->elsewhere && log_entry_passed(e);
   e->known = true;
   e->status = result->status;
   e->time = trial_failed(e->status) ? (timing){0} : result->time;
   e->detail = must_keep(&log->memory, result->detail);
-  if (is_passing) return KW_OK;
+  if (is_transient) return KW_OK;
   const db_trial trial = {
       .variant = e->variant.hex,
       .config = e->config,

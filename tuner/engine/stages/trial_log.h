@@ -51,7 +51,7 @@ void trial_log_close(trial_log *log);
 kw_status trial_log_find(trial_log *log, const char *config, size_t *entry, bool *is_new);
 // Likewise, but gives NO_ENTRY in place of making an entry that has no result.
 kw_status trial_log_recall(trial_log *log, const char *config, size_t *entry);
-// Gives the entry that is the item's tag its result, and commits it.
+// Records the item's result in the entry that its tag names, and commits it to the database.
 kw_status trial_log_record(trial_log *log, const job_item *item);
 
 // Whether the entry was verified and timed.

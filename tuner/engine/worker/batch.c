@@ -92,7 +92,7 @@ static bool build_together(batch *b, size_t from, size_t to) {
 
 void batch_build(batch *b, bool together) {
   worker_use_device(b->worker, USE_COMPILING);
-  // One bad source fails the whole program. Building each half saves the half that is without it.
+  // One bad source fails the whole program, so try each half: the other half may still build.
   if (together && !build_together(b, 0, b->count)) {
     build_together(b, 0, b->count / 2);
     build_together(b, b->count / 2, b->count);

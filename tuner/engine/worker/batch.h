@@ -30,7 +30,7 @@ void batch_build(batch *b, bool together);
 
 // Sends an item's result, with the error text as its detail unless the status is TRIAL_OK.
 void batch_finish(batch_item *item, trial_status status);
-// Finishes the item if `status` is a failure, and tells whether it is still in the running.
+// Finishes the item if `status` is a failure. Returns whether the item can go on.
 bool batch_survives(batch_item *item, trial_status status);
 
 #endif

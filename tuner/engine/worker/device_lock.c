@@ -24,7 +24,7 @@ kw_status device_lock_open(device_lock *lock, const char *name, bool on_cpu) {
   return open_part(&lock->gate, name, "gate");
 }
 
-// Whoever waits for the device holds the gate, so a stream of compiles cannot starve timing.
+// A worker holds the `gate` lock while it waits, so a stream of compiles cannot starve timing.
 void device_lock_take(device_lock *lock, device_use use) {
   static const lock_hold on_cpu[] = {HOLD_NONE, HOLD_SHARED, HOLD_SHARED, HOLD_EXCLUSIVE};
   static const lock_hold on_gpu[] = {HOLD_NONE, HOLD_NONE, HOLD_EXCLUSIVE, HOLD_EXCLUSIVE};

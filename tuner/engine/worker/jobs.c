@@ -10,15 +10,15 @@
 #include "tuner/engine/worker/simulate.h"
 #include "tuner/engine/worker/verify.h"
 
-// On arrays up to this size, the further checks cost less than a build. There, every variant gets
-// them that is quick, or close enough to the best to be a finalist.
+// On arrays up to this size, the extra checks cost less than a build. So every variant gets them if
+// it runs in under `quick_ms`, or is close enough to the best to be a finalist.
 static const size_t cheap_bytes = 32 << 20;
 static const double quick_ms = 2;
 // How long a sample takes, in a trial and in the finals. The wait at its end costs about 10 us.
 static const double trial_batch_ms = 1, finals_batch_ms = 8;
-// A reference slower than this is timed only for scale, and one run gives that.
+// A reference slower than this is run only once, since a rough time is enough.
 static const double slow_reference_ms = 30;
-// A fixture that takes more than this share of the device's memory makes way for another.
+// A fixture that takes more than this share of the device's memory is freed before a JOB_CHECK.
 static const double large_share = 1.0 / 16;
 // Added to the seed, so that each kind of check sees other data. The next seed is also in use, as
 // the "other inputs" of verify_after_other_inputs.
@@ -63,7 +63,7 @@ static void run_reference(const job_context *c, batch *b) {
   variant_timer timer = timer_for(c, &reference.runner, BLAME_REFERENCE);
   sampler s = variant_sampler(&timer, trial_batch_ms);
   worker_use_device(w, USE_TIMING);
-  // Beside a best time of 1 ms, a slow reference is hopeless, and so is not run again.
+  // Passing a best time of 1 ms makes the sampler drop a slow reference without running it again.
   (void)sample_variant(&s, time.ms > slow_reference_ms ? 1 : 0, &time);
   c->output->reference = (reference_costs){time.ms, reference.build_seconds, verify_seconds};
   reference_close(&reference);

@@ -1,5 +1,5 @@
-// The process that compiles, verifies and times. Whatever a variant does to it costs only that
-// variant: the tuner sees it die or stall, and starts another.
+// The process that compiles, verifies and times. If a variant crashes or hangs it, only that
+// variant fails: the tuner sees the worker die or stall, and starts another.
 #ifndef KWHET_TUNER_ENGINE_WORKER_MAIN_H
 #define KWHET_TUNER_ENGINE_WORKER_MAIN_H
 

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/os/clock.h"
 
-// A variant that has been verified has launched before, so failing to now is as bad as a crash.
+// A verified variant has launched before, so a failure to launch now is treated as a crash.
 static void enqueue(runner *r, cl_command_queue queue, cl_event *first, cl_event *done) {
   if (runner_enqueue(r, r->fixture->timed_args, queue, first, done)) must(KW_OPENCL);
 }

@@ -48,7 +48,7 @@ kw_status layout_settle_commas(cell_reader *start, const table_request *request)
   free(row.cells);
   if (!is_possible || signs.pairs == 0) return KW_OK;
   const bool is_vector = request->may_be_vector || request->pick_count;
-  // Whoever picks column 1 may see two columns, under a title.
+  // If a column is picked by number, a one-cell line may be a title above two columns.
   const bool is_named =
       signs.header_cells == 1 && !(request->pick_count && pick_number(request->picks[0]));
   const bool is_shown = signs.has_minus_zero || (signs.header_cells < 2 && signs.has_padding) ||

@@ -124,7 +124,7 @@ static kw_status try_comment(survey *s, const char **lacking) {
   return find_names(s, &s->above, lacking);
 }
 
-// A title that is a column's name is told from the header by its width.
+// A title line may equal a column's name. It is not the header if the row below it is wider.
 static kw_status find_by_names(survey *s, const char *lacking) {
   cell_reader likeliest = s->row.before;
   bool has_seen_numbers = false;
@@ -168,7 +168,7 @@ static kw_status check_above(survey *s) {
                   " as in %s:2,3",
                   path, c->line, c->column, path);
     }
-    // Reading it as a row of numbers will name the cell that is not one.
+    // Treat the line as data, so that the error names the cell that is not a valid number.
     if (c && c->length && resembles_number(c)) s->layout->data = above->before;
   }
   return KW_OK;

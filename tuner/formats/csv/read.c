@@ -13,7 +13,7 @@ typedef struct {
   data_array *array;
   size_t rows, width;
   char mark;                   // the decimal mark so far
-  cell ambiguous;              // the first number with a mark, while all could be thousands
+  cell ambiguous;              // the first number with a mark, while each could be like 1,234
   uint64_t dates, plain;       // a bit for each of the first columns that has held such a value
   size_t filled, first_empty;  // columns of the present row
 } table_reader;
@@ -25,8 +25,8 @@ static kw_status refuse(const table_reader *t, const cell *c, const char *reason
               c->length > SHOWN ? "..." : "", reason);
 }
 
-// A point is decimal by custom, and so is a comma between semicolons, unless a column says
-// otherwise.
+// Whether `mark` could separate thousands. A point, or a comma in a file separated by semicolons,
+// is taken as decimal unless some column clearly uses the other mark.
 static bool may_be_groups(const table_layout *layout, char mark) {
   return mark == '.' ? layout->has_commas : layout->has_points || layout->data.separator != ';';
 }

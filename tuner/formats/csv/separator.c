@@ -6,7 +6,7 @@
 
 enum { ROWS_TRIED = 1000 };
 
-// Of rows that are split into several cells, but for the first:
+// Counts of rows with numbers. The last two count only rows that the separator splits.
 typedef struct {
   size_t any_shape, with_numbers, only_numbers;
 } votes;
@@ -30,7 +30,7 @@ static votes try_separator(cell_reader r, char separator) {
   return v;
 }
 
-// Where several would do, the earlier is the less likely to be part of a cell.
+// Ties go to the earlier separator in `marks`, which is less likely to occur inside a cell.
 char cells_separator(const cell_reader *r) {
   static const char marks[] = "\t;|, ";
   votes all[sizeof marks];
@@ -41,7 +41,7 @@ char cells_separator(const cell_reader *r) {
     best = all[i].only_numbers > all[best].only_numbers ? i : best;
   }
   if (rows && 2 * all[best].only_numbers >= rows) return marks[best];
-  // In a single column, a title such as "Run 5" splits nothing.
+  // A space needs a strict majority, so that a title such as "Run 5" does not split one column.
   for (size_t i = 0; rows && marks[i]; i++) {
     if (2 * all[i].with_numbers >= rows + (marks[i] == ' ')) return marks[i];
   }

@@ -20,9 +20,9 @@ static bool admits(cached_template *t, const db_problem *problem, const char *co
   return gen_template_admits(&t->template, problem->shape, config) == KW_OK;
 }
 
-// A configuration that its own edition of the template does not admit was never measured. One from
-// an edition that is gone is history: it is kept, and served only if today's admits it. So is one
-// whose template is a file that only the application has.
+// Fails if the template's edition that a result names does not admit its configuration, since it
+// cannot have been measured. A result whose edition or template is not available is kept, and a
+// plan uses it only if the current template admits it.
 static kw_status check(source_check *c, const db_problem *problem, const char *config,
                        const char *edition, bool is_winner) {
   cached_template *local, *own = NULL;
@@ -133,8 +133,8 @@ kw_status import_add(importer *m, db *source, const char *name, db *local) {
   return status ? FAIL(KW_DATABASE, "%s: %s", name, error_text()) : KW_OK;
 }
 
-// One that the built-in admits, else the later, else the faster. The rest only breaks ties. A
-// stored template has no say, since which one is stored depends on the order of imports.
+// Prefers the winner that the built-in admits, else the later, else the faster; the rest only
+// breaks ties. Stored templates are not consulted: which is stored depends on the order of imports.
 static bool outranks(const db_winner *a, const db_winner *b, cached_template *t) {
   const int by_fit = t ? admits(t, &a->problem, a->config) - admits(t, &b->problem, b->config) : 0;
   const int by_time = strcmp(a->tuned_at, b->tuned_at);

@@ -15,7 +15,7 @@ typedef struct {
   bool has_product, has_difference;
 } reach;
 
-// As Lua. NULL for a parameter, which only divides the work.
+// A size or constant, as Lua. NULL for a tuning parameter, which cannot affect an array's length.
 static const char *amount_of(outline *o, const char *word) {
   const macro *m = macro_named(o, word);
   const parameter *p = parameter_named(o, word);

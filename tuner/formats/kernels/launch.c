@@ -20,7 +20,7 @@ static int id_axis(const char *word, const char *function) {
                                                                                : -1;
 }
 
-// A group's id with a local id makes a global one. What is read from an array is no position.
+// A group id combined with a local id counts as a global id. A value read from an array does not.
 int axis_of(const outline *o, const char *word) {
   for (int depth = 0; depth < DEEPEST && word; depth++) {
     if (id_axis(word, "get_global_id") >= 0) return id_axis(word, "get_global_id");
@@ -82,7 +82,7 @@ static void find_sizes(outline *o) {
   }
 }
 
-// What sizes a local array, or is required of the group, sets the group.
+// Takes the work-group's size from a local array's length, or from reqd_work_group_size.
 static void note_group(outline *o, const char *word, size_t side) {
   const macro *m = macro_named(o, word);
   if (m && m->role != MACRO_FIXED && !o->group_macro) o->group_macro = m;
@@ -108,7 +108,7 @@ static void find_group(outline *o) {
   if (o->group_macro && o->group_macro->role != MACRO_SIZE && o->group_macro->role != MACRO_NUMBER)
     o->group_macro = NULL;
   if (has_partials && !o->fixed_group[0]) o->fixed_group[0] = GUESSED_GROUP;
-  // The length of an array with an element for each group cannot follow a parameter.
+  // An array with one element per work-group needs a fixed group size, so that is not tuned.
   if (has_partials && o->group_macro && o->group_macro->is_defined)
     ((macro *)o->group_macro)->role = MACRO_FIXED;
   if (o->group_macro && o->group_macro->role == MACRO_FIXED) o->group_macro = NULL;

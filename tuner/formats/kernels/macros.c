@@ -99,7 +99,7 @@ static void find_uses(outline *o) {
   index_free(&declared);
 }
 
-// A number that the source defines for good stays, unless its name or an #if marks it out.
+// A number that is defined unconditionally stays fixed, unless its name suggests a parameter.
 static macro_role role_of(const macro *m) {
   const bool is_open = !m->is_defined || m->is_guarded;
   if (!m->is_relevant || is_predefined(m->name) || (m->is_defined && !m->is_number))

@@ -138,7 +138,7 @@ static void add_word(outline *o, const char *word) {
   APPEND(o->words, o->word_count, word);
 }
 
-// A header that cannot be read is left for the compiler to miss.
+// An included file that cannot be read is skipped; the compiler will report it.
 // NOLINTNEXTLINE(misc-no-recursion): MOST_INCLUDES bounds it.
 static kw_status scan_file(outline *o, const char *path, size_t *includes) {
   text content = {0};

@@ -68,8 +68,8 @@ static const char *keep_value(recorded_rows *s, const json_t *value) {
   return kept;
 }
 
-// A later result replaces an earlier one. In a cache, whose entries have keys, it is the same
-// entry.
+// A later result for a configuration replaces the earlier. In a Kernel Tuner cache both have one
+// key, so they count as one row.
 static void add_row(reading *r, const recorded_row *row) {
   recorded_rows *s = r->rows;
   uint64_t key = 0;

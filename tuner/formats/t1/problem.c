@@ -83,7 +83,7 @@ static void add_name(scope *s, const char *name, value v) {
   s->values[s->count++] = v;
 }
 
-// A generator's `i` comes last, so that it hides nothing.
+// The generators' index `i` is added last, so that it does not shadow a name from the file.
 static void add_constants(t1_problem *p) {
   const char *name;
   json_t *json = json_object_get(p->kernel, "ProblemSize");

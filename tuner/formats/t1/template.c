@@ -12,7 +12,7 @@
 
 static const char *const axes[] = {"X", "Y", "Z"};
 
-// Real files have defaults that are not among the values.
+// Ignores a default that is not among the parameter's values, as happens in real files.
 static void add_default(const t1_problem *p, size_t index, const json_t *stated, text *out) {
   for (const value *v = p->lists[index].items; v < p->lists[index].items + p->lists[index].count;
        v++) {
