@@ -27,8 +27,16 @@ PORTABLE = rf"({STANDARD}|CL/\w+|kwhet|lua|lauxlib|lualib|sqlite3|xxhash|jansson
 
 # In the files whose paths match the first, no header may match the second.
 FORBIDDEN = [
-    (r"(?!base/os/).*", rf"(?!{PORTABLE}|(base|db|generator|runtime|tuner)/).*", "only base/os may use the system's headers"),
-    (r"tuner/engine/.*", r"stdio\.h|jansson\.h|base/os/(signals|output_file)\.h", "the engine neither prints nor makes JSON"),
+    (
+        r"(?!base/os/).*",
+        rf"(?!{PORTABLE}|(base|db|generator|runtime|tuner)/).*",
+        "only base/os may use the system's headers",
+    ),
+    (
+        r"tuner/engine/.*",
+        r"stdio\.h|jansson\.h|base/os/(signals|output_file)\.h",
+        "the engine neither prints nor makes JSON",
+    ),
     (r"(db|generator|runtime)/.*", r"base/(memory|os/signals)\.h", "the library never exits or catches signals"),
 ]
 

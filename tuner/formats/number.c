@@ -16,7 +16,7 @@ static size_t count_digits(const char *at) {
 }
 
 // A double cannot hold every 64-bit integer, so a number such as 1.8446744073709551615e19 has its
-// point moved by its exponent, and is read as an integer. A fraction too small to show in 19 digits
+// point moved by its exponent, and is read as an integer. A fraction too small to show in 20 digits
 // is the noise of some program's printing.
 static numeric read_whole(const char *plain, double nearest) {
   char digits[LONGEST_NUMBER + MOST_INTEGER_DIGITS + 1];
@@ -34,7 +34,7 @@ static numeric read_whole(const char *plain, double nearest) {
   memset(digits + count, '0', MOST_INTEGER_DIGITS);
   digits[count + MOST_INTEGER_DIGITS] = '\0';
   char *fraction = digits + (size_t)before_point;
-  const size_t shown = (size_t)fmax(1, MOST_INTEGER_DIGITS - 1 - before_point);
+  const size_t shown = (size_t)fmax(1, MOST_INTEGER_DIGITS - before_point);
   const bool rounds_up = strspn(fraction, "9") >= shown && before_point < MOST_INTEGER_DIGITS - 1;
   if (strspn(fraction, "0") < shown && !rounds_up) return (numeric){.real = nearest};
   *fraction = '\0';
@@ -77,7 +77,7 @@ bool number_parse(const char *start, size_t length, const element_type *type, nu
     return date_parse(start, length, &out->value);
   }
   const bool is_exact = type->kind != ELEMENT_FLOAT && !is_word;
-  out->value = is_exact ? read_whole(digits, real) : numeric_of_real(real);
+  out->value = is_exact ? read_whole(digits, real) : (numeric){.real = real};
   out->value.overflows = isinf(real) && !is_word;
   return true;
 }

@@ -191,19 +191,25 @@ kw_status explore_space(stage_context *c, search *s) {
 }
 
 static kw_status run_list(stage_context *c, const char *const *configs, size_t count, job *jobs) {
-  const double share = ceil((double)count / (double)c->pool->size);
-  const size_t size = c->budget.on_cpu ? (size_t)fmin(share, JOB_MOST_ITEMS) : 1;
-  size_t job_count = 0;
-  for (size_t i = 0; i < count;) {
-    job *j = &jobs[job_count];
-    size_t entry;
+  size_t job_count = 0, new_count = 0, entry;
+  job_item *items = must_alloc_in(&c->log.memory, count, sizeof *items);
+  for (size_t i = 0; i < count; i++) {
     bool is_new;
-    stage_init_trials(c, j);
-    while (i < count && j->count < size) TRY(add_trial(c, j, configs[i++], &entry, &is_new));
-    if (j->count) pool_submit(c->pool, &jobs[job_count++]);
+    stage_init_trials(c, jobs);
+    TRY(add_trial(c, jobs, configs[i], &entry, &is_new));
+    if (jobs->count) items[new_count++] = jobs->items[0];
   }
-  for (const job *j = jobs; j < jobs + job_count;) {
-    if (request_wants_stop(c->request) || stage_now(c) > budget_last_chance(&c->budget)) break;
+  const double share = ceil((double)new_count / (double)c->pool->size);
+  const size_t size = c->budget.on_cpu ? (size_t)fmin(share, JOB_MOST_ITEMS) : 1;
+  for (size_t i = 0; i < new_count; job_count++) {
+    job *j = &jobs[job_count];
+    stage_init_trials(c, j);
+    while (i < new_count && j->count < size) j->items[j->count++] = items[i++];
+    pool_submit(c->pool, j);
+  }
+  for (const job *j = jobs; j < jobs + job_count && !request_wants_stop(c->request);) {
+    // As in a search, the first job is always waited for while nothing has passed.
+    if ((j > jobs || has_passed(c)) && stage_now(c) > budget_last_chance(&c->budget)) break;
     TRY(stage_step(c, DOING_TRIALS));
     while (j < jobs + job_count && j->done) TRY(stage_check_reference(c, j++));
   }

@@ -113,9 +113,9 @@ static bool joins_time(const char *start, const char *at) {
 }
 
 static const char *plain_end(const cell_reader *r, const char *start) {
-  const char separator = r->separator;
+  const char separator = r->separator, stops[] = {separator, ' ', '\t', '\r', '\n', '\0'};
   for (const char *at = start;; at++) {
-    while ((unsigned char)*at > ' ' && *at != separator) at++;
+    at += strcspn(at, stops);
     const bool is_blank = *at == ' ' || *at == '\t';
     if (separator == ' ' && joins_time(start, at)) continue;
     if (!*at || is_break(*at) || *at == separator) return at;

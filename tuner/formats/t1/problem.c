@@ -69,6 +69,8 @@ kw_status t1_constant(t1_problem *p, const json_t *field, const char *what, valu
 kw_status t1_add_lua(t1_problem *p, const json_t *field, const char *what, text *out) {
   expression e;
   TRY(t1_parse(p, field, what, &e));
+  value unused;
+  if (!memchr(e.uses, true, p->scope.watched)) TRY(t1_constant(p, field, what, &unused));
   return blame(expression_to_lua(&e, &p->scope, out), field, what);
 }
 

@@ -49,7 +49,8 @@ end
 local function multiply(a, b) return checked(a * b, (a + 0.0) * b) end
 
 local function power(base, exponent)
-  if not (is_whole(base) and is_whole(exponent) and exponent >= 0) then return checked(base ^ exponent, base ^ exponent) end
+  local is_exact = is_whole(base) and is_whole(exponent) and exponent >= 0
+  if not is_exact then return checked(base ^ exponent, base ^ exponent) end
   local result = 1
   while exponent > 0 do
     if exponent % 2 == 1 then result = multiply(result, base) end
@@ -109,8 +110,8 @@ local COMPARISONS = {
 local FUNCTIONS = {}
 
 local function extreme(op, args)
-  local list = #args == 1 and args[1] or args
-  local best = is_list(list) and list[1] or refuse(op)
+  local list = #args == 1 and is_list(args[1]) and args[1] or args
+  local best = list[1] or refuse(op)
   spend(#list)
   for _, value in ipairs(list) do
     if ordered(op, value, best) and (op == "min" and value < best or op == "max" and value > best) then best = value end
@@ -149,8 +150,8 @@ FUNCTIONS["[]"] = function(_, args)
 end
 
 function FUNCTIONS.index(_, args)
-  local list, index = args[1], args[2]
-  if not (is_list(list) and is_whole(index)) then fail("only a list takes an index, and only a whole number is one") end
+  local list, index = args[1], math.tointeger(args[2])
+  if not (is_list(list) and index) then fail("only a list takes an index, and only a whole number is one") end
   return list[index < 0 and #list + 1 + index or index + 1] or fail("an index is outside its list")
 end
 
@@ -172,7 +173,9 @@ function FORMS.arithmetic(node, parts)
   return function(variables)
     local a, b = left(variables), right(variables)
     if type(a) == "number" and type(b) == "number" then return combine(a, b) end
-    return op == "+" and is_list(a) and is_list(b) and join(a, b) or refuse(op)
+    if op == "+" and is_list(a) and is_list(b) then return join(a, b) end
+    -- Some files quote their numbers.
+    return combine(tonumber(a) or refuse(op), tonumber(b) or refuse(op))
   end
 end
 
