@@ -22,7 +22,7 @@ MAY_USE = {
     "tuner/main.c": (*LIBRARY, "tuner"),
 }
 
-STANDARD = "assert|ctype|errno|float|inttypes|limits|locale|math|stdarg|stdatomic|stdbool|stddef|stdint|stdio|stdlib|string|time"
+STANDARD = "assert|ctype|errno|float|inttypes|limits|locale|math|std(arg|atomic|bool|def|int|io|lib)|string|time"
 PORTABLE = rf"({STANDARD}|CL/\w+|kwhet|lua|lauxlib|lualib|sqlite3|xxhash|jansson|zlib|iconv)\.h"
 
 # In the files whose paths match the first, no header may match the second.
