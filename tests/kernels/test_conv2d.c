@@ -72,7 +72,7 @@ static void check_sampled(const char *wanted) {
     const char *config = sample_config(&conv2d, shape_of(&s), wanted);
     if (!edges.is_extra) check(&s, config);
     const size_t sizes[][2] = {{1, 4 - i % 3}, {193, 1532 + i % 3}, {96, 768 + i % 3}};
-    for (size_t j = 0; j < edges.sizes; j++) {
+    for (size_t j = 0; j < edges.sizes && j < COUNT_OF(sizes); j++) {
       s.rows = sizes[j][0];
       s.cols = sizes[j][1];
       if (take_edge(&edges, j, &conv2d, shape_of(&s), config)) check(&s, config);
