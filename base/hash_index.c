@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
-
 struct index_slot {
   uint64_t hash;
   size_t after;  // the position plus one; 0 if the slot is free
@@ -16,21 +14,25 @@ static struct index_slot *find(const hash_index *index, uint64_t hash) {
   return &index->slots[at];
 }
 
-static void enlarge(hash_index *index) {
+static bool enlarge(hash_index *index) {
   const hash_index old = *index;
-  index->capacity = old.capacity ? 2 * old.capacity : 64;
-  index->slots = must_alloc(index->capacity, sizeof *index->slots);
+  const size_t capacity = old.capacity ? 2 * old.capacity : 64;
+  struct index_slot *slots = calloc(capacity, sizeof *slots);
+  if (!slots) return false;
+  *index = (hash_index){slots, old.count, capacity};
   for (size_t i = 0; i < old.capacity; i++) {
     if (old.slots[i].after) *find(index, old.slots[i].hash) = old.slots[i];
   }
   free(old.slots);
+  return true;
 }
 
-void index_put(hash_index *index, uint64_t hash, size_t position) {
-  if (2 * index->count >= index->capacity) enlarge(index);
+bool index_try_put(hash_index *index, uint64_t hash, size_t position) {
+  if (2 * index->count >= index->capacity && !enlarge(index)) return false;
   struct index_slot *slot = find(index, hash);
   index->count += slot->after == 0;
   *slot = (struct index_slot){hash, position + 1};
+  return true;
 }
 
 bool index_get(const hash_index *index, uint64_t hash, size_t *position) {

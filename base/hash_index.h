@@ -11,8 +11,8 @@ typedef struct {
   size_t count, capacity;
 } hash_index;
 
-// Replaces any position that the hash had.
-void index_put(hash_index *index, uint64_t hash, size_t position);
+// Replaces any position that the hash had. False if memory runs out; the command has index_put.
+bool index_try_put(hash_index *index, uint64_t hash, size_t position);
 // `position` may be NULL.
 bool index_get(const hash_index *index, uint64_t hash, size_t *position);
 void index_free(hash_index *index);

@@ -46,3 +46,7 @@ const char *must_keep_text(arena *memory, text *t) {
   text_free(t);
   return kept;
 }
+
+void index_put(hash_index *index, uint64_t hash, size_t position) {
+  must_have(index_try_put(index, hash, position) ? index : NULL);
+}

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/arena.h"
+#include "base/hash_index.h"
 #include "base/text.h"
 
 // Returns `block` unless it is NULL.
@@ -19,6 +20,9 @@ void *must_grow(void *array, size_t count, size_t size) __attribute__((returns_n
 // Like sprintf. The result lasts until the command exits, so this is for what is printed once, and
 // not for each row of a large file.
 const char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+// As index_try_put.
+void index_put(hash_index *index, uint64_t hash, size_t position);
 
 // These allocate in an arena.
 void *must_alloc_in(arena *memory, size_t count, size_t size) __attribute__((returns_nonnull));

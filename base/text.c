@@ -31,16 +31,21 @@ void text_add(text *t, const char *string) {
   text_add_bytes(t, string, strlen(string));
 }
 
+void text_vprintf(text *t, const char *format, va_list args) {
+  va_list copy;
+  va_copy(copy, args);
+  const int count = vsnprintf(NULL, 0, format, copy);
+  va_end(copy);
+  if (count < 0 || !reserve(t, (size_t)count)) return;
+  vsnprintf(t->data + t->length, (size_t)count + 1, format, args);
+  t->length += (size_t)count;
+}
+
 void text_printf(text *t, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  const int count = vsnprintf(NULL, 0, format, args);
+  text_vprintf(t, format, args);
   va_end(args);
-  if (count < 0 || !reserve(t, (size_t)count)) return;
-  va_start(args, format);
-  vsnprintf(t->data + t->length, (size_t)count + 1, format, args);
-  va_end(args);
-  t->length += (size_t)count;
 }
 
 void text_add_json(text *t, const char *string) {

@@ -74,6 +74,7 @@ typedef struct {
   double ms, spread;
   double run_limit, build_limit;  // for a timeout: the seconds that it exceeded
   const char *edition, *tuned_at;
+  double build_ms;
   db_problem problem;  // this and `id` are set by reading
   int64_t id;
 } db_trial;
@@ -83,8 +84,12 @@ typedef struct {
   const char *variant, *config, *conditions, *tuned_at;
   double ms, spread, default_ms, reference_ms, flops, bytes;
   const char *edition;
+  const char *basis;        // from gen_problem_basis; empty in older results
   size_t trials, failures;  // counted by db_winners with `count_trials`
 } db_winner;
+
+// Whether a result with these conditions was timed without comparing its answer.
+bool db_is_unverified(const char *conditions);
 
 // Replaces any trial of the same variant under the same conditions.
 kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);
@@ -95,7 +100,7 @@ kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes);
 // The trials under `conditions`, or under any if that is NULL, oldest first.
 kw_status db_trials(db *d, const db_problem *problem, const char *conditions, arena *memory,
                     db_trial **trials, size_t *count);
-// The latest trial of a variant, or NULL.
+// The latest trial of a variant that is not unverified, or NULL.
 kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
                         db_trial **trial);
 // The trials of a configuration at every shape of the problem's kernel, device and driver, latest

@@ -5,13 +5,14 @@
 
 #include "base/os/file.h"
 #include "base/os/path.h"
+#include "base/os/system.h"
 #include "db/connection.h"
 
 static const char application_id[4] = {'k', 'w', 'h', 't'};
 #define APPLICATION_ID 0x6b776874
 
 kw_status db_resolve_path(const char *given, text *path) {
-  const char *chosen = getenv("KWHET_DB");
+  const char *chosen = system_trusted_variable("KWHET_DB");
   if (given && !*given) return FAIL(KW_INVALID, "the database's path is empty");
   if (given || (chosen && *chosen)) {
     text_add(path, given ? given : chosen);

@@ -65,6 +65,10 @@ static const char version_3[] =
     " gbps REAL NOT NULL, gflops REAL NOT NULL, gflops_f64 REAL NOT NULL, launch_ms REAL NOT NULL,"
     " PRIMARY KEY (device_id, driver));";
 
-static const char *const steps[] = {version_1, version_2, version_3};
+static const char version_4[] =
+    "ALTER TABLE winner ADD COLUMN basis TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE trial ADD COLUMN build_ms REAL;";
+
+static const char *const steps[] = {version_1, version_2, version_3, version_4};
 
 const db_schema db_current_schema = {steps, (int)COUNT_OF(steps)};

@@ -7,12 +7,17 @@ const char *const trial_status_names[TRIAL_STATUS_COUNT] = {
     "ok", "slow", "wrong", "build_error", "launch_error", "crash", "timeout"};
 
 #define FIELDS \
-  "config, basis, status, ms, spread, run_limit, build_limit, detail, edition, tuned_at"
-#define GIVEN_FIELDS \
-  "?10, ?11, ?12, ?13, ?14, ?15, ?16, nullif(?17, ''), coalesce(?18, ''), coalesce(?19, " DB_NOW ")"
+  "config, basis, status, ms, spread, run_limit, build_limit, detail, edition, tuned_at, build_ms"
+#define GIVEN_FIELDS                                                                             \
+  "?10, ?11, ?12, ?13, ?14, ?15, ?16, nullif(?17, ''), coalesce(?18, ''), coalesce(?19, " DB_NOW \
+  "), ?20"
 #define INTO_TRIAL                                                                \
   " INTO trial (problem, variant, conditions, " FIELDS ") VALUES (" DB_PROBLEM_ID \
   ", ?8, ?9, " GIVEN_FIELDS ")"
+
+bool db_is_unverified(const char *conditions) {
+  return strstr(conditions, "unverified") != NULL;
+}
 
 static kw_status store(db *d, const char *sql, const db_problem *problem, const db_trial *trial) {
   const db_value values[] = {
@@ -22,7 +27,7 @@ static kw_status store(db *d, const char *sql, const db_problem *problem, const 
       DB_POSITIVE(trial->ms),        DB_POSITIVE(trial->spread),
       DB_POSITIVE(trial->run_limit), DB_POSITIVE(trial->build_limit),
       DB_TEXT(trial->detail),        DB_TEXT(trial->edition),
-      DB_TEXT(trial->tuned_at),
+      DB_TEXT(trial->tuned_at),      DB_POSITIVE(trial->build_ms),
   };
   TRY(db_begin(d));
   const kw_status status = db_add_problem(d, problem);
@@ -34,10 +39,11 @@ kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial) 
 }
 
 // Decides which of two trials a merge keeps. It has every field, so different trials never tie.
-#define RANK(t)                                                                            \
-  "(" #t ".status = 'wrong', " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t ".status, " #t \
-  ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t        \
-  ".run_limit, 0), coalesce(" #t ".build_limit, 0), coalesce(" #t ".detail, ''))"
+#define RANK(t)                                                                                \
+  "(" #t ".status = 'wrong', " #t ".tuned_at, -coalesce(" #t ".ms, 0), " #t ".status, " #t     \
+  ".config, " #t ".basis, " #t ".edition, coalesce(" #t ".spread, 0), coalesce(" #t            \
+  ".run_limit, 0), coalesce(" #t ".build_limit, 0), coalesce(" #t ".detail, ''), coalesce(" #t \
+  ".build_ms, 0))"
 
 kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes) {
   static const char sql[] = "INSERT" INTO_TRIAL
@@ -53,7 +59,7 @@ kw_status db_merge_trial(db *d, const db_trial *trial, size_t *changes) {
 #define SELECT_TRIALS                                                                       \
   "SELECT " DB_PROBLEM_COLUMNS                                                              \
   ", variant, conditions, config, basis, detail, edition, tuned_at, ms, spread, run_limit," \
-  " build_limit, t.id, status FROM "
+  " build_limit, build_ms, t.id, status FROM "
 #define OF_ONE_PROBLEM "problem p JOIN trial t ON t.problem = p.id WHERE p.id = " DB_PROBLEM_ID
 #define LATEST_FIRST " ORDER BY tuned_at DESC, status IN ('wrong', 'crash') DESC, t.id DESC"
 
@@ -61,7 +67,7 @@ static void read_trial(sqlite3_stmt *row, arena *memory, void *element) {
   db_trial *t = element;
   const char **const texts[] = {&t->variant, &t->conditions, &t->config,  &t->basis,
                                 &t->detail,  &t->edition,    &t->tuned_at};
-  double *const numbers[] = {&t->ms, &t->spread, &t->run_limit, &t->build_limit};
+  double *const numbers[] = {&t->ms, &t->spread, &t->run_limit, &t->build_limit, &t->build_ms};
   int column = db_read_problem(row, memory, &t->problem);
   for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = db_column(row, column++, memory);
   for (size_t i = 0; i < COUNT_OF(numbers); i++) *numbers[i] = sqlite3_column_double(row, column++);
@@ -90,7 +96,8 @@ kw_status db_trials(db *d, const db_problem *problem, const char *conditions, ar
 // If the variant has trials under several conditions, the latest one is returned.
 kw_status db_last_trial(db *d, const db_problem *problem, const char *variant, arena *memory,
                         db_trial **trial) {
-  static const char sql[] = SELECT_TRIALS OF_ONE_PROBLEM " AND variant = ?8" LATEST_FIRST;
+  static const char sql[] = SELECT_TRIALS OF_ONE_PROBLEM
+      " AND variant = ?8 AND conditions NOT LIKE '%unverified%'" LATEST_FIRST;
   size_t count;
   const kw_status status = select_trials(d, sql, problem, variant, memory, trial, &count);
   if (count == 0) *trial = NULL;

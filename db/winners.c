@@ -20,10 +20,10 @@ static kw_status replace(db *d, const db_winner *w) {
   static const char drop_source[] = "DELETE FROM winner_source" OF_ANOTHER_VARIANT;
   static const char sql[] =
       "REPLACE INTO winner (problem, variant, conditions, config, checksum, ms, spread, default_ms,"
-      " reference_ms, flops, bytes, edition, tuned_at)"
+      " reference_ms, flops, bytes, edition, tuned_at, basis)"
       " VALUES (" DB_PROBLEM_ID
       ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
-      " coalesce(?18, ''), coalesce(?19, " DB_NOW "))";
+      " coalesce(?18, ''), coalesce(?19, " DB_NOW "), coalesce(?20, ''))";
   const hash_name sum = checksum(w);
   const db_value values[] = {
       DB_PROBLEM_VALUES(&w->problem),
@@ -39,6 +39,7 @@ static kw_status replace(db *d, const db_winner *w) {
       DB_POSITIVE(w->bytes),
       DB_TEXT(w->edition),
       DB_TEXT(w->tuned_at),
+      DB_TEXT(w->basis),
   };
   TRY(db_add_problem(d, &w->problem));
   TRY(db_run(d, (db_query){drop_binary, values, COUNT_OF(values)}));
@@ -64,7 +65,8 @@ kw_status db_drop_winner(db *d, const db_problem *problem) {
 }
 
 int db_read_winner(sqlite3_stmt *row, arena *memory, db_winner *w) {
-  const char **const texts[] = {&w->variant, &w->config, &w->conditions, &w->tuned_at, &w->edition};
+  const char **const texts[] = {&w->variant,  &w->config,  &w->conditions,
+                                &w->tuned_at, &w->edition, &w->basis};
   double *const numbers[] = {&w->ms,           &w->spread, &w->default_ms,
                              &w->reference_ms, &w->flops,  &w->bytes};
   int column = db_read_problem(row, memory, &w->problem);

@@ -21,27 +21,75 @@ static kw_status add(bundle *b, const char *name, const char *content) {
   return KW_OK;
 }
 
-static kw_status add_from_folder(bundle *b, const char *name) {
-  text path = {0}, content = {0};
-  text_printf(&path, "%s%s", b->folder, name);
-  kw_status status = path.failed ? FAIL_MEMORY() : file_read(path.data, MOST_FILE_BYTES, &content);
-  if (!status && strlen(text_string(&content)) != content.length) {
-    status = FAIL(KW_TEMPLATE, "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8",
-                  path.data);
-  }
+static kw_status read_text(const text *path, text *content) {
+  TRY(path->failed ? FAIL_MEMORY() : file_read(path->data, MOST_FILE_BYTES, content));
+  if (strlen(text_string(content)) == content->length) return KW_OK;
+  return FAIL(KW_TEMPLATE, "%s has zero bytes, as UTF-16 and binary files do; save it as UTF-8",
+              path->data);
+}
+
+static kw_status add_from_disk(bundle *b, const char *name, const text *path) {
+  text content = {0};
+  const uint64_t stamp = file_inspect(text_string(path)).stamp;
+  kw_status status = read_text(path, &content);
   if (!status) status = add(b, name, text_string(&content));
-  text_free(&path);
   text_free(&content);
+  if (status) return status;
+  b->origins[b->count - 1].path = arena_string(&b->memory, path->data);
+  b->origins[b->count - 1].stamp = stamp;
+  return b->memory.failed ? FAIL_MEMORY() : KW_OK;
+}
+
+static kw_status add_from_folder(bundle *b, const char *name) {
+  text path = {0};
+  text_printf(&path, "%s%s", b->folder, name);
+  const kw_status status = add_from_disk(b, name, &path);
+  text_free(&path);
   return status;
 }
 
-kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **content) {
+static const char *find(const bundle *b, const char *name) {
   for (size_t i = 0; i < b->count; i++) {
-    if (!strcmp(b->files[i].name, name)) {
-      *content = b->files[i].content;
-      return KW_OK;
-    }
+    if (!strcmp(b->files[i].name, name)) return b->files[i].content;
   }
+  return NULL;
+}
+
+static kw_status read_header(bundle *b, const char *name, const text *path, bool may_add,
+                             text *content) {
+  if (!may_add || b->kind != BUNDLE_FOLDER || b->count == BUNDLE_MOST_FILES)
+    return read_text(path, content);
+  return add_from_disk(b, name, path);
+}
+
+// In the bundle, a header goes by its path, which is the name of any file in the folder too.
+kw_status bundle_read_header(bundle *b, const char *path, bool may_add, text *content,
+                             bool *is_kept) {
+  text place = {0};
+  text_printf(&place, "%s%s", path_is_absolute(path) ? "" : b->folder, path);
+  if (!find(b, path) && file_inspect(text_string(&place)).kind == FILE_ABSENT) {
+    text_free(&place);
+    text_add(&place, path);
+  }
+  const kw_status status = find(b, path) ? KW_OK : read_header(b, path, &place, may_add, content);
+  text_free(&place);
+  *is_kept = find(b, path) != NULL;
+  if (*is_kept) text_add(content, find(b, path));
+  return content->failed ? FAIL_MEMORY() : status;
+}
+
+// A file that has gone is not an edit: the program may have changed its working folder.
+bool bundle_is_outdated(const bundle *b) {
+  for (size_t i = 0; i < b->count; i++) {
+    const uint64_t stamp = b->origins[i].path ? file_inspect(b->origins[i].path).stamp : 0;
+    if (stamp && stamp != b->origins[i].stamp) return true;
+  }
+  return false;
+}
+
+kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **content) {
+  *content = find(b, name);
+  if (*content) return KW_OK;
   if (!may_add) {
     return FAIL(KW_TEMPLATE, "'%s' must be read while the template loads, not in a function", name);
   }

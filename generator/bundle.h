@@ -2,6 +2,8 @@
 #ifndef KWHET_GENERATOR_BUNDLE_H
 #define KWHET_GENERATOR_BUNDLE_H
 
+#include <stdint.h>
+
 #include "base/arena.h"
 #include "base/text.h"
 
@@ -14,6 +16,10 @@ typedef struct {
   const char *folder;                   // empty, or ending in '/'; messages put it before a name
   named_text files[BUNDLE_MOST_FILES];  // those read so far; the first is the main file
   size_t count;
+  struct {
+    const char *path;  // NULL unless the file came from the disk
+    uint64_t stamp;
+  } origins[BUNDLE_MOST_FILES];
   arena memory;
 } bundle;
 
@@ -24,6 +30,13 @@ kw_status bundle_open_files(bundle *b, const char *folder, const named_text *fil
 
 // Finds a file by its name within the folder. One not yet in the bundle is read only if `may_add`.
 kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **content);
+// Finds a header by the path that a compiler would open, which if relative starts at the folder or
+// else at the working folder. It joins a folder's bundle if `may_add`. `content` is appended to,
+// and `is_kept` tells whether the header is in the bundle.
+kw_status bundle_read_header(bundle *b, const char *path, bool may_add, text *content,
+                             bool *is_kept);
+// Whether a file has been edited on the disk since it was read.
+bool bundle_is_outdated(const bundle *b);
 void bundle_close(bundle *b);
 
 // Stores the names of at most `capacity` built-in templates, and returns how many it stored.

@@ -4,7 +4,10 @@
 #include <string.h>
 
 #include "base/embedded.h"
+#include "base/hash.h"
 #include "base/suggest.h"
+#include "generator/fields.h"
+#include "generator/tokens.h"
 #include "generator/types.h"
 
 // require(name): the module generator/lua/NAME.lua.
@@ -35,6 +38,47 @@ static int read_file(lua_State *lua) {
     lua_pushstring(lua, error_text());
   }
   return 2;
+}
+
+static int push_text(lua_State *lua) {
+  lua_pushstring(lua, text_string(lua_touserdata(lua, 1)));
+  return 1;
+}
+
+// host.header(path, may_add): a header and whether it is among the template's files, or nil. The
+// text is pushed in a protected call, so that it is freed even if Lua runs out of memory.
+static int read_header(lua_State *lua) {
+  bundle *files = lua_touserdata(lua, lua_upvalueindex(1));
+  const char *path = luaL_checkstring(lua, 1);
+  text content = {0};
+  bool is_kept;
+  const kw_status status =
+      bundle_read_header(files, path, lua_toboolean(lua, 2), &content, &is_kept);
+  lua_pushcfunction(lua, push_text);
+  lua_pushlightuserdata(lua, &content);
+  const int outcome = lua_pcall(lua, 1, 1, 0);
+  text_free(&content);
+  if (outcome != LUA_OK || status == KW_MEMORY) fields_out_of_memory(lua);
+  lua_pushboolean(lua, is_kept);
+  return status ? 0 : 2;
+}
+
+// host.is_folder(): whether the template's files come from the disk.
+static int is_folder(lua_State *lua) {
+  const bundle *files = lua_touserdata(lua, lua_upvalueindex(1));
+  lua_pushboolean(lua, files->kind == BUNDLE_FOLDER);
+  return 1;
+}
+
+// host.hash_code(source): a hash of OpenCL C without its comments and spacing.
+static int hash_code(lua_State *lua) {
+  const char *cursor = luaL_checkstring(lua, 1);
+  uint64_t hash = 0;
+  for (token t; (t = token_next(&cursor)).kind != TOKEN_END;) {
+    if (t.kind == TOKEN_NAME || t.kind == TOKEN_OTHER) hash = hash_bytes(hash, t.start, t.length);
+  }
+  lua_pushstring(lua, hash_to_name(hash).hex);
+  return 1;
 }
 
 // host.helper(name): a file of templates/lib, or nil.
@@ -74,8 +118,10 @@ static int types(lua_State *lua) {
 
 void host_install(lua_State *lua, bundle *files) {
   static const luaL_Reg functions[] = {
-      {"read", read_file}, {"helper", read_helper}, {"unknown", unknown}, {"types", types},
-      {NULL, NULL},
+      {"read", read_file},      {"header", read_header},
+      {"is_folder", is_folder}, {"hash_code", hash_code},
+      {"helper", read_helper},  {"unknown", unknown},
+      {"types", types},         {NULL, NULL},
   };
   lua_register(lua, "require", require);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

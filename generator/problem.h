@@ -15,6 +15,8 @@ typedef enum { GEN_SCALAR, GEN_INPUT, GEN_OUTPUT, GEN_INOUT } gen_role;
 typedef struct {
   const char *code;  // NULL if there is no such generator
   uint64_t given[GEN_FILL_VALUES];
+  const char *text;  // for messages, such as "uniform(-1, 1)"
+  bool is_range;     // it draws whole numbers: given[1] of them, from given[0] up
 } gen_fill;
 
 typedef struct {
@@ -22,11 +24,17 @@ typedef struct {
   gen_role role;
   const element_type *type;
   size_t count, bytes;
-  gen_fill fill;     // ordinary data
-  gen_fill edge;     // data with ties, NaN and the like
-  bool is_supplied;  // its data must come from the user
-  // An element may be off by absolute + relative * |expected| + typical * median |expected|.
-  double absolute, relative, typical;
+  gen_fill fill;        // ordinary data
+  gen_fill edge;        // data with ties, NaN and the like
+  bool is_supplied;     // its data must come from the user
+  bool is_independent;  // its right answer is the same for all data
+  bool is_repeatable;   // an inout on which calls may be timed one after another
+  // An element may be off by absolute + relative * |expected| + typical * median |expected|, or by
+  // `least` if that is more.
+  double absolute, relative, typical, least;
+  // Further bounds, or 0: on the sum of all errors, and on an inout's error as a share of its
+  // change.
+  double total, change;
 } gen_arg;
 
 typedef struct {
@@ -34,8 +42,9 @@ typedef struct {
   const char *shape_json;
   gen_arg *args;
   size_t arg_count;
-  double flops, bytes;  // of one call; 0 if the template does not say
-  uint64_t identity;    // changes with the arguments, their data and their tolerances
+  double flops, bytes;     // of one call; 0 if the template does not say
+  uint64_t identity;       // changes with the arguments, their data and their tolerances
+  uint64_t hard_identity;  // changes with what else a winner is verified by, such as hard data
   arena memory;
 } gen_problem;
 
@@ -44,6 +53,10 @@ kw_status gen_problem_create(gen_template *t, const char *shape, gen_problem *ou
 // Likewise but faster: it sets only the shape, and the arguments' names, roles, types and sizes.
 kw_status gen_problem_outline(gen_template *t, const char *shape, gen_problem *out);
 void gen_problem_free(gen_problem *problem);
+
+// A hash of what a winner at `shape` is verified with: its generators, tolerances and
+// reference.
+kw_status gen_problem_basis(gen_template *t, const char *shape, hash_name *out);
 
 static inline bool gen_arg_is_written(const gen_arg *arg) {
   return arg->role == GEN_OUTPUT || arg->role == GEN_INOUT;

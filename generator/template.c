@@ -18,9 +18,16 @@ static void read_template(lua_State *lua, void *context) {
   t->name = field_string(lua, "name", &t->memory);
   t->summary = field_string(lua, "summary", &t->memory);
   t->reference = field_string(lua, "reference", &t->memory);
+  t->has_any_reference = field_integer(lua, "has_any_reference") != 0;
   t->keys = field_list(lua, "keys", &t->memory, sizeof *t->keys, read_key, &t->key_count);
   t->typical =
       field_list(lua, "typical", &t->memory, sizeof *t->typical, element_string, &t->typical_count);
+}
+
+static hash_name edition_of(const bundle *files) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < files->count; i++) hash = hash_string(hash, files->files[i].content);
+  return hash_to_name(embedded_hash(hash, "templates/lib/"));
 }
 
 kw_status gen_template_load(gen_template *t, const char *device_json) {
@@ -31,7 +38,9 @@ kw_status gen_template_load(gen_template *t, const char *device_json) {
       {sandbox_string(t->files.files[0].name), sandbox_string(device_json)},
       read_template,
       t};
-  return sandbox_call(t->sandbox, &request);
+  TRY(sandbox_call(t->sandbox, &request));
+  t->edition = edition_of(&t->files);
+  return KW_OK;
 }
 
 void gen_template_close(gen_template *t) {
@@ -49,12 +58,6 @@ kw_status gen_template_describe(gen_template *t, const char *shape, text *json) 
   const sandbox_request request = {"describe", {sandbox_string(shape)}, read_text, json};
   TRY(sandbox_call(t->sandbox, &request));
   return json->failed ? FAIL_MEMORY() : KW_OK;
-}
-
-hash_name gen_template_edition(const gen_template *t) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < t->files.count; i++) hash = hash_string(hash, t->files.files[i].content);
-  return hash_to_name(embedded_hash(hash, "templates/lib/"));
 }
 
 kw_status gen_template_admits(gen_template *t, const char *shape, const char *config) {

@@ -17,8 +17,10 @@ typedef struct {
   size_t key_count;
   const char **typical;  // shapes in their stored form
   size_t typical_count;
-  const char *reference;  // "file:line" of the reference, or NULL if the default serves as one
+  const char *reference;   // "file:line" of the reference, or NULL if the default serves as one
+  bool has_any_reference;  // if the default does not build, another variant may serve
   uint64_t device_hash;
+  hash_name edition;  // changes with any edit of the template's files, or of the helpers
   bundle files;
   struct sandbox *sandbox;
   arena memory;
@@ -31,8 +33,6 @@ void gen_template_close(gen_template *t);
 
 // Appends keys, arguments and parameters as JSON. `shape` may be partial.
 kw_status gen_template_describe(gen_template *t, const char *shape, text *json);
-// Changes with any edit of the template's files, or of the helpers.
-hash_name gen_template_edition(const gen_template *t);
 // Fails unless `shape` is a stored form, and `config` is in the space there as far as can be told
 // without a device.
 kw_status gen_template_admits(gen_template *t, const char *shape, const char *config);
@@ -60,6 +60,7 @@ typedef enum {
   // These two suit constraints that want sizes to divide evenly.
   GEN_SMALL,    // every size 256, or else halved
   GEN_DOUBLED,  // the largest size doubled
+  GEN_REDUCED,  // odd, and an eighth of each size: for a reference that is too slow for the others
   GEN_RELATIVES,
 } gen_relative;
 

@@ -20,6 +20,7 @@ static void read_binding(lua_State *lua, arena *memory, void *element) {
     memcpy(binding->value, bytes, binding->size);
   }
   lua_pop(lua, 1);
+  binding->is_float = binding->kind == GEN_BIND_VALUE && field_integer(lua, "is_float");
 }
 
 static size_t read_sizes(lua_State *lua, const char *key, arena *memory, size_t sizes[3]) {
@@ -134,8 +135,7 @@ kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant 
 }
 
 hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config) {
-  const uint64_t makers =
-      hash_string(embedded_hash(t->device_hash, "generator/"), gen_template_edition(t).hex);
+  const uint64_t makers = hash_string(embedded_hash(t->device_hash, "generator/"), t->edition.hex);
   return hash_to_name(hash_string(hash_string(makers, shape), config));
 }
 
@@ -162,6 +162,12 @@ double gen_variant_launches(const gen_variant *v) {
   double count = 0;
   for (size_t i = 0; i < v->loop_count; i++) count += (double)v->loops[i].count * v->loops[i].times;
   return count;
+}
+
+double gen_variant_scratch_bytes(const gen_variant *v) {
+  double bytes = 0;
+  for (size_t i = 0; i < v->scratch_count; i++) bytes += (double)v->scratch[i].bytes;
+  return bytes;
 }
 
 void gen_variant_free(gen_variant *variant) {

@@ -18,6 +18,7 @@ typedef struct {
   gen_binding_kind kind;
   size_t index, size;
   unsigned char value[8];
+  bool is_float;  // of a value
 } gen_binding;
 
 // Never of zero items: such launches are left out.
@@ -72,6 +73,7 @@ kw_status gen_variant_is_current(gen_template *t, const char *shape, const char 
                                  const char *variant, bool *current);
 // How many launches one call makes, repeats included.
 double gen_variant_launches(const gen_variant *v);
+double gen_variant_scratch_bytes(const gen_variant *v);
 void gen_variant_free(gen_variant *variant);
 
 #endif

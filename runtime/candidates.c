@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "generator/problem.h"
 #include "generator/variant.h"
 
 static kw_status note_trouble(candidate_list *list, kw_status status) {
@@ -10,8 +11,9 @@ static kw_status note_trouble(candidate_list *list, kw_status status) {
   return status == KW_MEMORY ? status : KW_OK;
 }
 
-static kw_status load(candidate_list *list, db *d, const gen_template *t, const db_problem *here) {
-  const db_filter filter = {.kernel = here->kernel, .device_id = here->device_id};
+static kw_status load(candidate_list *list, db *d, const gen_template *t, const db_problem *here,
+                      const device_info *device) {
+  db_filter filter = {.kernel = here->kernel, .device_id = here->device_id};
   db_winner *stored = NULL, *presets = NULL;
   size_t stored_count = 0, preset_count = 0;
   arena *memory = &list->memory;
@@ -20,10 +22,17 @@ static kw_status load(candidate_list *list, db *d, const gen_template *t, const 
                      db_presets(here->kernel, here->device_id, memory, &presets, &preset_count)));
   }
   if (d) TRY(note_trouble(list, db_winners(d, &filter, memory, &stored, &stored_count)));
+  filter.device_id = device->versioned_id.hex;
+  if (d && !stored_count && strcmp(filter.device_id, here->device_id) != 0)
+    TRY(note_trouble(list, db_winners(d, &filter, memory, &stored, &stored_count)));
   list->all = arena_alloc(memory, stored_count + preset_count, sizeof *list->all);
   for (size_t i = 0; list->all && i < stored_count + preset_count; i++) {
     const db_winner *w = i < stored_count ? &stored[i] : &presets[i - stored_count];
     if (w->problem.builtin != here->builtin) continue;
+    if (db_is_unverified(w->conditions)) {
+      if (!list->trouble) list->trouble = "a winner from --unverified is never served";
+      continue;
+    }
     candidate *c = &list->all[list->count++];
     *c = (candidate){.winner = w, .place = gen_place_of(t, w->problem.shape, memory)};
     if (strcmp(w->problem.driver, here->driver) != 0) c->kind = CANDIDATE_OTHER_DRIVER;
@@ -33,10 +42,10 @@ static kw_status load(candidate_list *list, db *d, const gen_template *t, const 
 }
 
 kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,
-                          const db_problem *here) {
+                          const db_problem *here, const device_info *device) {
   if (list->loaded && !list->memory.failed) return KW_OK;
   candidates_free(list);
-  const kw_status status = load(list, d, t, here);
+  const kw_status status = load(list, d, t, here, device);
   list->loaded = !status;
   return status;
 }
@@ -57,19 +66,30 @@ static kw_status recall_source(const db_winner *w, db *d, gen_template *t) {
   return status == KW_MEMORY ? status : KW_OK;
 }
 
+// The basis is slow to work out, and cannot have changed unless the edition has. A winner from a
+// database of format 3 has none.
+kw_status winner_is_current(const db_winner *w, gen_template *t, bool *current) {
+  hash_name basis;
+  TRY(gen_variant_is_current(t, w->problem.shape, w->config, w->variant, current));
+  if (!*current || !*w->basis || !strcmp(w->edition, t->edition.hex)) return KW_OK;
+  const kw_status status = gen_problem_basis(t, w->problem.shape, &basis);
+  *current = !status && !strcmp(basis.hex, w->basis);
+  return status == KW_MEMORY ? status : KW_OK;
+}
+
 kw_status candidate_check(candidate *c, db *d, gen_template *t) {
   const db_winner *w = c->winner;
   bool current;
   if (c->kind != CANDIDATE_UNCHECKED) return KW_OK;
   if (d) TRY(recall_source(w, d, t));
-  TRY(gen_variant_is_current(t, w->problem.shape, w->config, w->variant, &current));
+  TRY(winner_is_current(w, t, &current));
   c->kind = current ? CANDIDATE_CURRENT : CANDIDATE_EDITED;
   return KW_OK;
 }
 
 static bool is_superseded(const db_trial *trial, const db_trial *latest) {
   for (const db_trial *later = latest; later < trial; later++) {
-    if (!strcmp(later->variant, trial->variant) &&
+    if (!strcmp(later->variant, trial->variant) && !db_is_unverified(later->conditions) &&
         !strcmp(later->problem.shape, trial->problem.shape))
       return true;
   }

@@ -5,11 +5,12 @@
 
 #include "db/db.h"
 #include "generator/place.h"
+#include "runtime/device.h"
 
 typedef enum {
   CANDIDATE_UNCHECKED,  // from this driver, and not yet compared with the template
   CANDIDATE_CURRENT,
-  CANDIDATE_EDITED,  // from this driver, but the template now generates something else
+  CANDIDATE_EDITED,  // from this driver, but the template now generates or verifies it differently
   CANDIDATE_OTHER_DRIVER,
   CANDIDATE_PRESET,
 } candidate_kind;
@@ -34,7 +35,7 @@ typedef struct {
   bool loaded;
   candidate *all;
   size_t count;
-  const char *trouble;  // what could not be read, or NULL
+  const char *trouble;  // what could not be read or used, or NULL
   arena memory;
 } candidate_list;
 
@@ -43,9 +44,11 @@ typedef struct {
 
 // Fills the list, unless it is filled already.
 kw_status candidates_load(candidate_list *list, db *d, const gen_template *t,
-                          const db_problem *here);
+                          const db_problem *here, const device_info *device);
 void candidates_free(candidate_list *list);
 
+// Whether the template still generates a winner's variant, and verifies it as it did then.
+kw_status winner_is_current(const db_winner *w, gen_template *t, bool *current);
 // Settles the kind of an unchecked candidate.
 kw_status candidate_check(candidate *c, db *d, gen_template *t);
 kw_status candidate_load_trials(candidate_list *list, candidate *c, db *d, gen_template *t,

@@ -9,6 +9,7 @@ typedef struct {
   kwhet_plan *plan;
   ranking ranking;
   db_problem key;
+  bool refuses_edited;
   text remarks;  // why a better candidate, or a stored binary, was not used
   arena memory;
 } choice;
@@ -94,12 +95,19 @@ static void explain(kwhet_plan *plan, const candidate *chosen, const candidate *
 }
 
 // A configuration that was wrong or crashed at any size is refused, unless it is the current winner
-// of this very shape, and so was verified here.
+// of this very shape, and so was verified here. Without a basis, that holds only until an edit.
 static kw_status try_candidate(choice *c, candidate *next) {
   const ranking *r = &c->ranking;
-  if (next->kind != CANDIDATE_CURRENT || next->distance > 0) {
+  const db_winner *w = next->winner;
+  const bool is_of_edition = !strcmp(w->edition, r->template->edition.hex);
+  if (c->refuses_edited &&
+      (next->kind == CANDIDATE_EDITED || (next->kind == CANDIDATE_OTHER_DRIVER && !is_of_edition)))
+    return FAIL(KW_TEMPLATE, "it was not verified with the file as it is now");
+  if (next->kind != CANDIDATE_CURRENT || next->distance > 0 || !(is_of_edition || *w->basis)) {
     TRY(candidate_load_trials(r->list, next, r->database, r->template, &c->key));
-    if (next->failed_trial) return refuse_for(next->failed_trial);
+    const db_trial *failed = next->failed_trial;
+    const bool is_exact = next->kind == CANDIDATE_CURRENT && next->distance == 0;
+    if (failed && !(is_exact && !strcmp(failed->edition, w->edition))) return refuse_for(failed);
   }
   TRY(gen_variant_create(r->template, c->key.shape, next->winner->config, &c->plan->variant));
   TRY(check_record(c, false));
@@ -128,7 +136,7 @@ static kw_status try_default(choice *c) {
 static kw_status choose(choice *c) {
   const kwhet *k = c->plan->handle;
   const ranking *r = &c->ranking;
-  TRY(candidates_load(r->list, r->database, r->template, &c->key));
+  TRY(candidates_load(r->list, r->database, r->template, &c->key, &k->device));
   if (!k->database) text_printf(&c->remarks, "; %s", text_string(&k->db_trouble));
   if (r->list->trouble) text_printf(&c->remarks, "; %s", r->list->trouble);
   TRY(ranking_start(r));
@@ -152,6 +160,7 @@ static kw_status choose(choice *c) {
 kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel) {
   kwhet *k = plan->handle;
   choice c = {.plan = plan, .key = catalog_key(&kernel->template, &plan->problem, &k->device)};
+  c.refuses_edited = kernel->is_adopted;
   c.ranking = (ranking){&kernel->candidates, k->database, &kernel->template, &c.key};
   kw_status status = choose(&c);
   text_add(&plan->why, text_string(&c.remarks));

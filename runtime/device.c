@@ -3,15 +3,53 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, COMPUTE_CAPABILITY_MINOR_NV = 0x4001 };
+enum {
+  COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
+  COMPUTE_CAPABILITY_MINOR_NV = 0x4001,
+  KERNEL_EXEC_TIMEOUT_NV = 0x4005
+};
 
 // PoCL 3 calls a processor "pthread-haswell-X" and PoCL 5 "cpu-haswell-X".
-const char *device_model_name(const char *name) {
+static const char *past_prefix(const char *name) {
   static const char *const prefixes[] = {"pthread-", "cpu-", "basic-"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
     if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return name + strlen(prefixes[i]);
   }
   return name;
+}
+
+// Mesa ends a name with a list in brackets, as in "(radeonsi, navi21, LLVM 15.0.6,
+// DRM 3.49, 6.1.0)". Its versions begin with the compiler's or the kernel driver's. NULL if there
+// are none.
+static const char *find_versions(const char *name) {
+  static const char *const words[] = {"LLVM ", "DRM ", "ACO,"};
+  for (const char *at = strchr(name, '('); at && *at; at++) {
+    for (size_t i = 0; strchr("( ", *at) && i < COUNT_OF(words); i++) {
+      if (!strncmp(at + 1, words[i], strlen(words[i]))) return at;
+    }
+  }
+  return NULL;
+}
+
+void device_model_stem(const char *name, const char **start, size_t *length) {
+  *start = past_prefix(name);
+  const char *versions = find_versions(*start);
+  *length = versions ? (size_t)(versions + 1 - *start) : strlen(*start);
+}
+
+static hash_name model_id(const device_info *d, const char *name, size_t length) {
+  char identity[320];
+  snprintf(identity, sizeof identity, "%.*s/%u/%u", (int)length, name, d->units, d->vector_bytes);
+  return hash_to_name(hash_string(0, identity));
+}
+
+// NVIDIA 580 says 256 for kernels that run at 1024. Every other driver's answer is binding.
+size_t device_group_limit(const device_info *d, cl_kernel kernel) {
+  size_t limit = d->max_group;
+  if (!d->compute_capability)
+    clGetKernelWorkGroupInfo(kernel, d->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit,
+                             NULL);
+  return limit;
 }
 
 // A device property that some devices lack; 0 on those.
@@ -84,10 +122,17 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->has_fma = (optional_bits(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
   d->vector_bytes = 4 * float_lanes;
   d->compute_capability = compute_capability(d);
-  char identity[320];
-  snprintf(identity, sizeof identity, "%s/%u/%u", device_model_name(d->name), d->units,
-           d->vector_bytes);
-  d->id = hash_to_name(hash_string(0, identity));
+  d->has_clang_builtins = d->is_cpu && (strstr(d->platform, "Portable Computing Language") ||
+                                        strstr(d->platform, "Intel"));
+  d->shares_memory = d->is_cpu || optional_bits(handle, CL_DEVICE_HOST_UNIFIED_MEMORY);
+  // Only NVIDIA's driver tells.
+  d->may_have_watchdog =
+      d->is_gpu && (!d->compute_capability || optional_bits(handle, KERNEL_EXEC_TIMEOUT_NV));
+  const char *model;
+  size_t length;
+  device_model_stem(d->name, &model, &length);
+  d->id = model_id(d, model, length);
+  d->versioned_id = model_id(d, model, strlen(model));
   d->target = binary_target(d, platform);
   return KW_OK;
 }
@@ -104,6 +149,8 @@ void device_json(const device_info *d, text *json) {
       {"is_cpu", true, d->is_cpu},
       {"has_f64", true, d->has_f64},
       {"has_fma", true, d->has_fma},
+      {"has_clang_builtins", true, d->has_clang_builtins},
+      {"shares_memory", true, d->shares_memory},
       {"units", false, d->units},
       {"vector_bytes", false, d->vector_bytes},
       {"compute_capability", false, d->compute_capability},

@@ -9,11 +9,15 @@
 typedef struct {
   cl_device_id handle;
   char name[256], vendor[256], platform[256], driver[256];
-  // The model: its name without the driver's prefix, its compute units and its vector width. Two
+  // The model: its name without what the driver adds, its compute units and its vector width. Two
   // cards of one model share it.
   hash_name id;
+  hash_name versioned_id;  // with Mesa's versions left in the name, as in databases of format 3
   hash_name target;  // the model, and every name and version of the driver: what a binary is for
   bool is_gpu, is_cpu, has_f64, has_fma;
+  bool has_clang_builtins;  // the driver is known to build Clang's hints about caches
+  bool shares_memory;       // with the host, as a CPU or an integrated GPU does
+  bool may_have_watchdog;   // the system may reset it during a launch of some seconds
   cl_uint units, vector_bytes;
   cl_uint compute_capability;  // NVIDIA's, as 90 for 9.0; else 0
   size_t max_group, max_items[3];
@@ -21,8 +25,10 @@ typedef struct {
 } device_info;
 
 kw_status device_query(cl_device_id handle, device_info *d);
-// The end of a device's name, which is the same under every driver.
-const char *device_model_name(const char *name);
+// The part of a device's name that is the same under every driver. Mesa's versions follow it.
+void device_model_stem(const char *name, const char **start, size_t *length);
+// The most items that a group of this kernel may have.
+size_t device_group_limit(const device_info *d, cl_kernel kernel);
 // Appends the JSON object that templates see as `device`.
 void device_json(const device_info *d, text *json);
 

@@ -20,7 +20,9 @@ static void drop_kernel(loaded_kernel **link) {
 
 // Whether the kernel's name now means another template. False if the database cannot be read.
 static bool is_replaced(const loaded_kernel *kernel, db *d) {
-  if (!d || catalog_is_path(kernel->name) || catalog_forced_builtin(kernel->name)) return false;
+  if (!d || kernel->is_adopted || catalog_is_path(kernel->name) ||
+      catalog_forced_builtin(kernel->name))
+    return false;
   const bundle *files = &kernel->template.files;
   const db_template loaded = {.files = files->files,
                               .count = files->kind == BUNDLE_BUILTIN ? 0 : files->count};
@@ -76,19 +78,35 @@ static kw_status load(kwhet *k, loaded_kernel *kernel) {
   return status;
 }
 
-kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
-  TRY(catch_up(k));
-  for (*out = k->kernels; *out; *out = (*out)->next) {
-    if (!strcmp((*out)->name, name)) return KW_OK;
-  }
+static kw_status add_kernel(kwhet *k, const char *name) {
   loaded_kernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
   if (!kernel) return FAIL_MEMORY();
   memcpy(kernel->name, name, strlen(name) + 1);
   kernel->next = k->kernels;
   k->kernels = kernel;
-  const kw_status status = load(k, kernel);
+  return KW_OK;
+}
+
+kw_status handle_adopt(kwhet *k, const char *name, const bundle *files) {
+  TRY(add_kernel(k, name));
+  gen_template *t = &k->kernels->template;
+  k->kernels->is_adopted = true;
+  TRY(bundle_open_files(&t->files, files->folder, files->files, files->count));
+  return catalog_load_files(t, &k->device);
+}
+
+kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
+  TRY(catch_up(k));
+  loaded_kernel **link = &k->kernels;
+  while (*link && strcmp((*link)->name, name) != 0) link = &(*link)->next;
+  *out = *link;
+  if (*out && !bundle_is_outdated(&(*out)->template.files)) return KW_OK;
+  if (*out) drop_kernel(link);
+  *out = NULL;
+  TRY(add_kernel(k, name));
+  const kw_status status = load(k, k->kernels);
   if (status) drop_kernel(&k->kernels);
-  *out = status ? NULL : kernel;
+  if (!status) *out = k->kernels;
   return status;
 }
 
@@ -110,8 +128,8 @@ static kw_status start(kwhet *k, cl_context context, cl_device_id device, const 
   const kw_status status = db_resolve_path(db_path, &k->db_path);
   if (status && status != KW_DATABASE) return status;
   const char *record_path = system_trusted_variable("KWHET_RECORD");
-  if (record_path) text_add(&k->record_path, record_path);
-  if (k->record_path.failed) return FAIL_MEMORY();
+  if (record_path) text_add(&k->record.path, record_path);
+  if (k->record.path.failed) return FAIL_MEMORY();
   TRY(opencl_check(clRetainContext(context), "retaining the context"));
   k->programs.context = context;
   k->programs.device = &k->device;
@@ -143,7 +161,7 @@ void kwhet_close(kwhet *k) {
   if (k->programs.context) clReleaseContext(k->programs.context);
   db_close(k->database);
   text_free(&k->db_path);
-  text_free(&k->record_path);
+  record_close(&k->record);
   text_free(&k->db_trouble);
   mutex_close(&k->lock);
   free(k);

@@ -9,25 +9,27 @@
 #include "runtime/candidates.h"
 #include "runtime/launcher.h"
 #include "runtime/programs.h"
+#include "runtime/record.h"
 
 // A kernel that the handle has been asked for.
 typedef struct loaded_kernel {
   struct loaded_kernel *next;
   gen_template template;
   candidate_list candidates;  // as of the handle's present connection to the database
+  bool is_adopted;
   char name[];
 } loaded_kernel;
 
 struct kwhet {
   atomic_size_t users;  // the application, and each plan
   device_info device;
-  text db_path;      // empty if there is no place for a database
-  text record_path;  // empty unless KWHET_RECORD is set
-  mutex lock;        // guards everything below
-  db *database;      // NULL while it cannot be read
-  text db_trouble;   // the reason for that
+  text db_path;     // empty if there is no place for a database
+  mutex lock;       // guards everything below
+  db *database;     // NULL while it cannot be read
+  text db_trouble;  // the reason for that
   program_cache programs;
   loaded_kernel *kernels;
+  record_file record;  // its path is empty unless KWHET_RECORD is set
 };
 
 struct kwhet_plan {
@@ -39,6 +41,10 @@ struct kwhet_plan {
   hash_name variant_name;
   text why;
 };
+
+// For the command, which reads files that the library cannot: makes `name` mean the template that
+// has these files. Its plans get only a winner that was verified with them.
+kw_status handle_adopt(kwhet *k, const char *name, const bundle *files);
 
 // These two need the handle's lock.
 

@@ -35,8 +35,8 @@ kw_status kernel_bind_constants(cl_kernel kernel, const gen_launch *launch, cons
   return KW_OK;
 }
 
-// CL_KERNEL_WORK_GROUP_SIZE is no guide: NVIDIA 580 says 256 for kernels that run at 1024.
-static kw_status check_group(const gen_launch *launch, const device_info *device) {
+static kw_status check_group(cl_kernel kernel, const gen_launch *launch,
+                             const device_info *device) {
   double size = 1;
   for (size_t i = 0; i < launch->rank && launch->group[0]; i++) {
     size *= (double)launch->group[i];
@@ -51,7 +51,10 @@ static kw_status check_group(const gen_launch *launch, const device_info *device
                   launch->kernel, launch->items[i], launch->group[i]);
     }
   }
-  return KW_OK;
+  const size_t limit = size > 1 ? device_group_limit(device, kernel) : 1;
+  if (size <= (double)limit) return KW_OK;
+  return FAIL(KW_OPENCL, "the group of '%s' is too large: the driver allows this kernel %zu items",
+              launch->kernel, limit);
 }
 
 // PoCL 3.1 aborts on a launch that needs too much local memory.
@@ -77,7 +80,7 @@ kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
     return FAIL(KW_OPENCL, "the source has no kernel called '%s'", launch->kernel);
   }
   TRY(opencl_check(code, "creating a kernel"));
-  TRY(check_group(launch, parts->device));
+  TRY(check_group(*out, launch, parts->device));
   TRY(kernel_bind_constants(*out, launch, scratch));
   return check_local_memory(*out, launch, parts->device);
 }

@@ -24,13 +24,13 @@ static void log_plan(const char *kernel, const char *shape, const kwhet_plan *pl
 // A shape that launches nothing has nothing to tune, so it is not written to KWHET_RECORD. A
 // failure to write there does not fail the plan.
 static kw_status fill(kwhet_plan *plan, const char *kernel, const char *shape) {
-  const text *record = &plan->handle->record_path;
+  record_file *record = &plan->handle->record;
   loaded_kernel *loaded;
   TRY(handle_kernel(plan->handle, kernel, &loaded));
   TRY(gen_problem_outline(&loaded->template, shape, &plan->problem));
   TRY(plan_choose(plan, loaded));
-  if (record->length && plan->variant.launch_count &&
-      record_add(record->data, kernel, plan->problem.shape) && logs())
+  if (record->path.length && plan->variant.launch_count &&
+      record_add(record, kernel, plan->problem.shape) && logs())
     fprintf(stderr, "kwhet: KWHET_RECORD: %s\n", error_text());
   return KW_OK;
 }

@@ -65,7 +65,7 @@ static kw_status finish(const program_cache *cache, const char *source, const ch
                         cl_program *program) {
   // Without -w, PoCL prints a count of warnings to the application's standard error.
   text quiet = {0};
-  text_printf(&quiet, "-w %s", options);
+  text_printf(&quiet, "-w %s%s", cache->keeps_types ? "-cl-kernel-arg-info " : "", options);
   kw_status status = quiet.failed ? FAIL_MEMORY() : KW_OK;
   const cl_int code =
       status ? CL_SUCCESS

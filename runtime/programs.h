@@ -11,6 +11,7 @@ enum { PROGRAMS_KEPT = 64 };
 typedef struct {
   cl_context context;
   const device_info *device;
+  bool keeps_types;  // of the kernels' arguments, for clGetKernelArgInfo
   struct cached_program {
     uint64_t hash;
     cl_program program;

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,13 +14,14 @@
 
 file_facts file_inspect(const char *path) {
   struct stat facts;
-  if (stat(path, &facts) != 0) return (file_facts){FILE_ABSENT, 0, 0};
+  if (stat(path, &facts) != 0) return (file_facts){.kind = FILE_ABSENT};
   const uint64_t parts[] = {facts.st_dev, facts.st_ino, (uint64_t)facts.st_size,
                             (uint64_t)facts.st_ctim.tv_sec, (uint64_t)facts.st_ctim.tv_nsec};
   const file_kind kind = S_ISREG(facts.st_mode)    ? FILE_REGULAR
                          : S_ISFIFO(facts.st_mode) ? FILE_PIPE
                                                    : FILE_OTHER;
-  return (file_facts){kind, facts.st_size, hash_bytes(0, parts, sizeof parts) | 1};
+  return (file_facts){kind, facts.st_size, hash_bytes(0, parts, 2 * sizeof *parts),
+                      hash_bytes(0, parts, sizeof parts) | 1};
 }
 
 static kw_status read_all(int fd, const char *path, size_t limit, text *out) {
@@ -39,9 +42,14 @@ static kw_status read_all(int fd, const char *path, size_t limit, text *out) {
 }
 
 kw_status file_read(const char *path, size_t limit, text *out) {
+  return file_read_from(path, 0, limit, out);
+}
+
+kw_status file_read_from(const char *path, size_t offset, size_t limit, text *out) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0) return FAIL(KW_SYSTEM, "cannot read %s: %s", path, strerror(errno));
+  if (offset) lseek(fd, (off_t)offset, SEEK_SET);
   const kw_status status = read_all(fd, path, limit, out);
   close(fd);
   return status;
@@ -53,6 +61,18 @@ kw_status file_append(const char *path, const void *bytes, size_t count) {
   if (!written) error_set("cannot write %s: %s", path, strerror(errno));
   if (fd >= 0) close(fd);
   return written ? KW_OK : KW_SYSTEM;
+}
+
+kw_status file_replace(const char *path, const void *bytes, size_t count) {
+  char name[PATH_MAX];
+  snprintf(name, sizeof name, "%s-XXXXXX", path);
+  const int fd = mkostemp(name, O_CLOEXEC);
+  FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+  const bool is_written = file && fwrite(bytes, 1, count, file) == count;
+  if (file && !fclose(file) && is_written && !rename(name, path)) return KW_OK;
+  error_set("cannot write %s: %s", path, strerror(errno));
+  if (fd >= 0) unlink(name);
+  return KW_SYSTEM;
 }
 
 kw_status file_map(const char *path, size_t size, void **bytes) {

@@ -11,7 +11,8 @@ typedef enum { FILE_ABSENT, FILE_REGULAR, FILE_PIPE, FILE_OTHER } file_kind;
 typedef struct {
   file_kind kind;
   long long size;
-  uint64_t stamp;  // changes when the file is written or replaced; 0 if it is absent
+  uint64_t identity;  // changes when the file is replaced
+  uint64_t stamp;     // changes when the file is written or replaced; 0 if it is absent
 } file_facts;
 
 // Follows links.
@@ -19,9 +20,13 @@ file_facts file_inspect(const char *path);
 
 // Appends a regular file of at most `limit` bytes to `out`.
 kw_status file_read(const char *path, size_t limit, text *out);
+// Likewise, but leaves out its first `offset` bytes.
+kw_status file_read_from(const char *path, size_t offset, size_t limit, text *out);
 // Creates the file if need be. The bytes go in one write, so that what several processes append
 // never mingles.
 kw_status file_append(const char *path, const void *bytes, size_t count);
+// Writes a new file and moves it to `path`, so that no reader sees a part of it.
+kw_status file_replace(const char *path, const void *bytes, size_t count);
 // Creates the folders that lead to `path`.
 kw_status file_make_parents(const char *path);
 

@@ -61,7 +61,7 @@ bool path_add_within(const char *folder, const char *file, text *out) {
 }
 
 bool path_add_data_folder(text *out) {
-  const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+  const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
   if (data && path_is_absolute(data)) {
     text_add(out, data);
     return true;

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -110,23 +111,42 @@ bool process_wait(const process *const *all, size_t count, double seconds, bool 
 // A process that has closed its channel is already ending, so the kill does not change its status.
 void process_stop(process *p, process_end *end) {
   int status = 0;
+  char byte;
+  siginfo_t pause = {0};
+  waitid(P_PID, (id_t)p->id, &pause, WSTOPPED | WCONTINUED | WNOHANG);
+  const ssize_t pending = recv(p->channel.socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+  const bool had_ended = pending == 0 || (pending < 0 && errno != EAGAIN);
   kill(-p->id, SIGKILL);
   while (waitpid(p->id, &status, 0) < 0 && errno == EINTR) {
   }
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   *end = (process_end){.signal_name = signal ? strsignal(signal) : NULL,
                        .number = signal ? signal : WEXITSTATUS(status),
-                       .is_memory_fault = signal == SIGSEGV || signal == SIGBUS};
-  const off_t size = lseek(p->log, 0, SEEK_END), room = sizeof end->log_tail - 1;
-  ssize_t length = pread(p->log, end->log_tail, (size_t)room, size > room ? size - room : 0);
-  while (length > 0 && end->log_tail[length - 1] == '\n') end->log_tail[--length] = '\0';
+                       .is_memory_fault = signal == SIGSEGV || signal == SIGBUS,
+                       .was_killed = had_ended && (signal == SIGKILL || signal == SIGTERM ||
+                                                   signal == SIGINT || signal == SIGHUP),
+                       .was_paused = pause.si_pid != 0};
+  ssize_t length = pread(p->log, end->log, sizeof end->log - 1, 0);
+  while (length > 0 && end->log[length - 1] == '\n') end->log[--length] = '\0';
   release(p);
+}
+
+static atomic_int pauses;
+
+static void note_pause(int signal) {
+  (void)signal;
+  pauses++;
+}
+
+int process_pause_count(void) {
+  return pauses;
 }
 
 bool process_attach(size_t shared_bytes, channel *to_parent, void **shared) {
   // If the parent died before this line, the channel is closed, and that ends the child too.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "kwhet");
+  sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_pause, .sa_flags = SA_RESTART}, NULL);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   // A compiler frees and allocates megabytes for each kernel. Keeping them saves page faults.
   mallopt(M_TRIM_THRESHOLD, 200 << 20);
@@ -137,7 +157,12 @@ bool process_attach(size_t shared_bytes, channel *to_parent, void **shared) {
   return *shared != NULL;
 }
 
+void process_clear_log(void) {
+  if (ftruncate(STDERR_FILENO, 0) == 0) lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
 void process_exit(const char *reason) {
+  if (reason) process_clear_log();
   if (reason) fprintf(stderr, "%s\n", reason);
   _exit(reason != NULL);
 }

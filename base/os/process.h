@@ -40,18 +40,23 @@ typedef struct {
   const char *signal_name;  // NULL if it exited by itself
   int number;               // of the signal, or else its exit status
   bool is_memory_fault;
-  char log_tail[1500];
+  bool was_killed;  // by something else, such as the kernel when memory ran out
+  bool was_paused;  // at some time in its life
+  char log[1500];   // its start
 } process_end;
 
-// Kills the process and all that it started. `end` means something only if the process had already
-// closed its channel.
+// Kills the process and all that it started. Its signal or status means something only if it had
+// already closed its channel.
 void process_stop(process *p, process_end *end);
 
 // For the child.
 
 // Finds its end of the channel, and the shared memory. False if process_start did not start it.
 bool process_attach(size_t shared_bytes, channel *to_parent, void **shared);
-// Ends at once, without running exit handlers. A `reason` goes to the log, and makes it a failure.
+// How often it has been stopped and continued since then.
+int process_pause_count(void);
+void process_clear_log(void);
+// Ends at once, without running exit handlers. A `reason` replaces the log, and makes it a failure.
 _Noreturn void process_exit(const char *reason);
 
 #endif

@@ -1,6 +1,8 @@
 #include "base/os/system.h"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -28,4 +30,20 @@ size_t system_terminal_columns(void) {
   struct winsize window;
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) return 0;
   return window.ws_col ? window.ws_col : USUAL_COLUMNS;
+}
+
+int system_divert_output(bool discards) {
+  fflush(stdout);
+  const int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const int target = discards ? open("/dev/null", O_WRONLY | O_CLOEXEC) : STDERR_FILENO;
+  if (saved >= 0) dup2(target, STDOUT_FILENO);
+  if (discards && target >= 0) close(target);
+  return saved;
+}
+
+void system_restore_output(int diverted) {
+  if (diverted < 0) return;
+  fflush(stdout);
+  dup2(diverted, STDOUT_FILENO);
+  close(diverted);
 }

@@ -15,6 +15,7 @@
 
 // With less room than this, a driver cannot be trusted to finish a build.
 static const double least_room_bytes = 0x1p22;
+enum { LEAST_FREE_FILES = 32 };
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
   (void)facts;
@@ -92,6 +93,11 @@ kw_status temp_folder_check_room(const temp_folder *f) {
   struct statvfs disk;
   if (statvfs(text_string(&f->path), &disk) != 0 || disk.f_blocks == 0) return KW_OK;
   const double room = (double)(geteuid() ? disk.f_bavail : disk.f_bfree) * (double)disk.f_frsize;
+  if (disk.f_files && (geteuid() ? disk.f_favail : disk.f_ffree) < LEAST_FREE_FILES) {
+    return FAIL(KW_SYSTEM,
+                "the disk that holds %s is out of inodes; remove some files, or set TMPDIR",
+                f->path.data);
+  }
   if (room > least_room_bytes) return KW_OK;
   return FAIL(KW_SYSTEM, "the disk that holds %s is full; make room, or set TMPDIR", f->path.data);
 }

@@ -4,6 +4,7 @@ local config = require "config"
 local constructors = require "constructors"
 local errors = require "errors"
 local files = require "files"
+local host = require "host"
 local json = require "json"
 local launches = require "launches"
 local problem = require "problem"
@@ -23,7 +24,7 @@ local function typical_shapes()
   for i, given in ipairs(template.typical) do
     local parsed, s = pcall(shape.parse, template, given)
     if not parsed then errors.fail_at(template.typical_where, "in `typical`: %s", tostring(s)) end
-    shapes[i] = shape.text(template, s)
+    shapes[i] = not device.has_f64 and shape.in_single_precision(template, s) or shape.text(template, s)
   end
   return shapes
 end
@@ -37,6 +38,15 @@ local function key_list()
   return keys
 end
 
+local function keep_headers()
+  local contents, options = host.is_folder() and files.with_includes(), {}
+  if not contents then return end
+  for _, code in ipairs { template.reference or {}, table.unpack(template.algorithms) } do
+    options[#options + 1] = type(code.options) == "string" and code.options or nil
+  end
+  require("includes").keep(contents, options)
+end
+
 function api.load(main, device_json)
   local globals = sandbox.globals()
   for name, value in next, constructors.public do globals[name] = value end
@@ -44,12 +54,14 @@ function api.load(main, device_json)
   template = schema.check(files.run_main(main, globals))
   device = values.strict(json.decode(device_json), "device field")
   context = { template = template, globals = globals, device = device }
+  keep_headers()
   return {
     name = template.name,
     summary = template.summary,
     keys = key_list(),
     typical = typical_shapes(),
     reference = template.reference and template.reference.where,
+    has_any_reference = template.has_any_reference and 1 or 0,
   }
 end
 

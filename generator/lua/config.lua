@@ -40,7 +40,8 @@ end
 ---@return table p, table algorithm
 function config.default(template, problem, device, wanted)
   local overall, complain = stated_default(template, problem, device)
-  local chosen = overall.algorithm and algorithm_named(template, overall.algorithm, complain) or template.algorithms[1]
+  local named = template.has_algorithms and overall.algorithm
+  local chosen = named and algorithm_named(template, named, complain) or template.algorithms[1]
   local algorithm = wanted or chosen
   local p = { algorithm = algorithm.name }
   for _, param in ipairs(algorithm.params) do p[param.name] = param.values[1] end
@@ -91,7 +92,7 @@ function config.admit(template, s, text)
   local algorithm = template.algorithms[1]
   if template.has_algorithms then algorithm = algorithm_named(template, given.algorithm, refuse) end
   assign(p, given, algorithm, refuse)
-  p.algorithm = algorithm.name
+  p.algorithm = algorithm.name or p.algorithm
   for _, constraint in ipairs(algorithm.constraints) do
     local answered, holds = pcall(constraint, values.strict(p, "parameter"), values.strict(s, "key"), unknown_device)
     if answered and not holds then refuse("it breaks the constraint at " .. (errors.place_of(constraint) or "?")) end

@@ -46,7 +46,12 @@ local function check_size(value, what, name)
   fail("%s must be a whole number from 0 up, but is %s", string.format(what, name), show(value))
 end
 
-local function check_options(options, what, known)
+--- Gives the table of options, which may be nil, after checking that each is in the list `known`.
+---@param options any
+---@param what string
+---@param known string[]
+---@return table
+function constructors.check_options(options, what, known)
   if options == nil then return {} end
   if type(options) ~= "table" or options[1] ~= nil then
     fail("expected a table of options (%s), but got %s", table.concat(known, ", "), show(options))
@@ -54,6 +59,7 @@ local function check_options(options, what, known)
   values.check_fields(options, what, known)
   return options
 end
+local check_options = constructors.check_options
 
 local function check_values(list, name)
   if type(list) ~= "table" or #list == 0 then fail("'%s' needs a list of at least one value", name) end
@@ -92,18 +98,17 @@ end
 function public.param(name, list, summary)
   check_name(name, "param")
   if summary ~= nil and type(summary) ~= "string" then fail("the summary of '%s' must be a string", name) end
-  if name == "algorithm" then fail("the parameter 'algorithm' comes from the list `algorithms`") end
   local where = errors.running_place()
   return make("param", { name = name, values = check_values(list, name), summary = summary, where = where })
 end
 
-local TOLERANCES, FILLS = { "absolute", "relative", "typical" }, { "fill", "edge" }
+local TOLERANCES, FILLS = { "absolute", "relative", "typical", "least", "total", "change" }, { "fill", "edge" }
 
 local ARGUMENT_OPTIONS = {
   scalar = { "fill", "edge" },
   input = { "fill", "edge" },
-  inout = { "fill", "edge", "tolerance" },
-  output = { "tolerance" },
+  inout = { "fill", "edge", "tolerance", "independent", "repeatable" },
+  output = { "tolerance", "independent" },
 }
 
 local function check_tolerance(tolerance)
@@ -135,6 +140,8 @@ local function argument(role, name, type_name, extents, options)
     fill = options.fill,
     edge = options.edge,
     tolerance = check_tolerance(options.tolerance),
+    independent = options.independent,
+    repeatable = options.repeatable,
   })
 end
 
@@ -181,7 +188,9 @@ end
 
 -- u64(n), f32(x) and so on: a value that a launch passes to its kernel.
 for _, element in ipairs(types.all) do
-  public[element.name] = function(value) return make("value", { bytes = types.pack(value, element) }) end
+  public[element.name] = function(value)
+    return make("value", { bytes = types.pack(value, element), is_float = element.is_float and 1 or 0 })
+  end
 end
 
 local function bytes_of(type_name, count, what, name)

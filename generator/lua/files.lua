@@ -65,25 +65,41 @@ end
 ---@field path string
 ---@field line integer
 ---@field includes table<string, Text>?
+---@field is_plain boolean? a $ in it is not Lua
+---@field guard string? the macro that stands for its `#pragma once`
 
-local function as_text(content, path, parents)
+local function as_text(content, path, is_plain, parents)
   local text = constructors.make("text", { content = content, path = path, line = 1, includes = {} })
+  text.is_plain = is_plain
+  if next(parents) and has(content, "once") then text.content, text.guard = require("includes").take_guard(content) end
   local was_open = parents[path]
   parents[path] = true
   local searched = has(content, "include") and "\n" .. content or ""
   for name in string.gmatch(searched, '\n[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"') do
     local included, at = read(name, path)
-    if included then text.includes[name] = as_text(parents[at] and "" or included, at, parents) end
+    if included then text.includes[name] = as_text(parents[at] and "" or included, at, is_plain, parents) end
   end
   parents[path] = was_open
   return text
 end
 
-local function file(name)
+local function file(name, options)
   if type(name) ~= "string" then errors.fail("file needs a file's name") end
+  options = constructors.check_options(options, "option of file", { "plain" })
   local content, path = read(name, running_file())
   if not content then errors.fail(path) end
-  return as_text(content, path, {})
+  return as_text(content, path, options.plain, {})
+end
+
+--- The contents of the template's own files, if any of them may include a header.
+---@return string[]?
+function files.with_includes()
+  local list, includes_any = {}, false
+  for _, path in ipairs(paths) do
+    list[#list + 1] = names[path] and contents[path]
+    includes_any = includes_any or names[path] and has(contents[path], "include")
+  end
+  return includes_any and list or nil
 end
 
 local function line_at(content, position)

@@ -30,28 +30,33 @@ local function formula(fill)
   local path, line = string.match(fill.where or "", "^(.*):(%d+)$")
   if path then lines[#lines + 1] = string.format("#line %d %q", line, path) end
   lines[#lines + 1] = "return " .. fill.code .. ";"
-  return { code = table.concat(lines, "\n"), given = given }
+  return { code = table.concat(lines, "\n"), given = given, text = "a formula" }
 end
 
 ---@param fill table? what a generator's constructor returned
 ---@param argument table
----@return { code: string, given: integer[] }
+---@return { code: string, given: integer[], text: string, is_range: integer? }
 function fills.compile(fill, argument)
   local element = argument.type
   fill = fill or default(argument)
   if fill.code then return formula(fill) end
   if fill.constant then
-    return { code = "return " .. from_bits(element, 0) .. ";", given = { bits(fill.constant, element) } }
+    local text = fill.is_supplied and "supplied()" or string.format("constant(%g)", fill.constant)
+    return { code = "return " .. from_bits(element, 0) .. ";", given = { bits(fill.constant, element) }, text = text }
   end
   if fill.whole or not element.is_float then
     local low, high = math.ceil(fill.low), math.floor(fill.high)
     types.pack(low, element)
     types.pack(high, element)
-    return { code = "return given.s0 + random_below(given.s1, 0);", given = { low, high - low + 1 } }
+    return {
+      code = "return given.s0 + random_below(given.s1, 0);", given = { low, high - low + 1 }, is_range = 1,
+      text = string.format("integers(%d, %d)", low, high),
+    }
   end
   return {
     code = string.format("return %s + %s * random(0);", from_bits(element, 0), from_bits(element, 1)),
     given = { bits(fill.low, element), bits(fill.high - fill.low, element) },
+    text = string.format("uniform(%g, %g)", fill.low, fill.high),
   }
 end
 

@@ -9,6 +9,7 @@ local problem = {}
 
 local MOST_ARGUMENTS = 64
 local DEFAULT_TOLERANCE = { f32 = 2e-5, f64 = 1e-12 }
+local DEFAULT_CHANGE = 1e-3
 
 --- Calls the template's `args`, and checks the list that it returns.
 ---@param template table
@@ -45,12 +46,17 @@ end
 
 local function gibibytes(bytes) return string.format("%.2f GiB", bytes / (1 << 30)) end
 
-local function check_fit(result, device)
+local function suggest_single(template, s)
+  local single = shape.in_single_precision(template, s)
+  return single and "; try " .. single or ""
+end
+
+local function check_fit(template, result, device)
   local total = 0.0
   for _, argument in ipairs(result.args) do
     if argument.type == "f64" and not device.has_f64 then
-      errors.refuse("unsupported", "'%s' is f64, which is unsupported on %s: it has no double precision",
-        argument.name, device.name)
+      errors.refuse("unsupported", "'%s' is f64, which is unsupported on %s: it has no double precision%s",
+        argument.name, device.name, suggest_single(template, result.s))
     end
     if argument.bytes > device.max_buffer_bytes then
       errors.refuse("unsupported", "%s does not fit %s: '%s' takes %s, and its largest buffer is %s", result.text,
@@ -74,10 +80,25 @@ end
 
 local function add_data(a)
   local fills, argument, usual = require "fills", a.stated, DEFAULT_TOLERANCE[a.type]
-  local tolerance = argument.tolerance or { relative = usual, typical = usual }
+  local tolerance = argument.tolerance or { relative = usual, typical = usual, change = DEFAULT_CHANGE }
   a.fill, a.edge = fills.compile(argument.fill, argument), argument.edge and fills.compile(argument.edge, argument)
   a.supplied = argument.fill and argument.fill.is_supplied and 1 or 0
   a.absolute, a.relative, a.typical = tolerance.absolute or 0, tolerance.relative or 0, tolerance.typical or 0
+  a.least, a.total = tolerance.least or 0, tolerance.total or 0
+  a.change = a.role == "inout" and argument.type.is_float and tolerance.change or 0
+  a.independent, a.repeatable = argument.independent and 1 or 0, argument.repeatable and 1 or 0
+end
+
+local function without_lines(fill) return { fill.given, (string.gsub(fill.code, "#line[^\n]*", "")) } end
+
+-- Stored trials hold a hash of this, so what it gives for a template must never change. Anything
+-- new is added only for the arguments that it affects.
+local function identity_of(a)
+  local fill = without_lines(a.fill)
+  local identity = { a.role, a.type, a.count, fill[1], fill[2], a.absolute, a.relative, a.typical }
+  local has_more = a.least + a.total > 0 or a.stated.tolerance and a.change > 0
+  if has_more or a.relative > 0 and not a.stated.type.is_float then identity[9] = { a.least, a.total, a.change } end
+  return identity
 end
 
 local function work(template, s)
@@ -109,7 +130,7 @@ function problem.new(template, device, text)
   for i, argument in ipairs(problem.arguments(template, s)) do
     result.args[i], result.positions[argument.name] = sized(argument, result.text), i
   end
-  check_fit(result, device)
+  check_fit(template, result, device)
   return result
 end
 
@@ -118,13 +139,13 @@ end
 ---@param result table
 ---@return table result
 function problem.complete(template, result)
-  local identity = {}
+  local identity, hard_identity = {}, {}
   for i, a in ipairs(result.args) do
     add_data(a)
-    identity[i] = { a.role, a.type, a.count, a.fill.given, (string.gsub(a.fill.code, "#line[^\n]*", "")),
-      a.absolute, a.relative, a.typical }
+    identity[i], hard_identity[i] = identity_of(a), { a.independent, a.edge and without_lines(a.edge) or false }
   end
   result.json, result.identity = shape.json(template, result.s), json.encode(identity)
+  result.hard_identity = json.encode(hard_identity)
   result.flops, result.bytes = work(template, result.view)
   return result
 end

@@ -16,8 +16,9 @@ local TEMPLATE = { "format", "notes", "scratch", "shape", "typical", "accepts", 
 
 local ALLOWED = {
   name = "string", summary = "string", format = "number", shape = "table", typical = "table", accepts = "function",
-  args = "function", work = "function", algorithms = "table", reference = "table", params = "table",
-  constraints = "table", default = "function or table", source = "string or table or function", launch = "function",
+  args = "function", work = "function", algorithms = "table", reference = "table or string",
+  params = "table", constraints = "table", default = "function or table or string",
+  source = "string or table or function", launch = "function",
   defines = "boolean or table or function", options = "string or function", specialize = "table or function",
   notes = "table", scratch = "string",
 }
@@ -107,6 +108,9 @@ local function all_params(template)
   if template.has_algorithms then params[1] = { name = "algorithm", values = values.names(template.algorithms) } end
   for _, entry in ipairs(template.algorithms) do
     for _, param in ipairs(entry.params) do
+      if template.has_algorithms and param.name == "algorithm" then
+        errors.fail_at(param.where, "the parameter 'algorithm' comes from the list `algorithms`")
+      end
       local merged = by_name[param.name] or { name = param.name, values = {}, has = {} }
       if not by_name[param.name] then params[#params + 1], by_name[param.name] = merged, merged end
       for _, value in ipairs(param.values) do
@@ -150,7 +154,10 @@ function schema.check(t)
   else
     template.algorithms[1] = algorithm(t, {}, template.keys)
   end
-  if t.reference then
+  template.has_any_reference = t.reference == "any"
+  if type(t.reference) == "string" and not template.has_any_reference then
+    fail(t, "reference", "`reference` must be a table or 'any', but is %s", values.show(t.reference))
+  elseif type(t.reference) == "table" then
     check_fields(t.reference, "the reference", CODE)
     template.reference = code(t.reference, {}, "the reference", template.keys)
     template.reference.where = files.place_of_field(t, "reference")

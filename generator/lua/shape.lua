@@ -99,6 +99,19 @@ function shape.text(template, s)
   return table.concat(parts, ",")
 end
 
+--- The stored form of `s` with f32 for each choice of f64, or nil if the template offers no such change.
+---@param template table
+---@param s table
+---@return string?
+function shape.in_single_precision(template, s)
+  local single, differs = {}, false
+  for _, key in ipairs(template.keys) do
+    local changes = s[key.name] == "f64" and values.index_of(key.values, "f32") ~= nil
+    single[key.name], differs = changes and "f32" or s[key.name], differs or changes
+  end
+  return differs and shape.text(template, single) or nil
+end
+
 --- Every key, as a JSON object.
 ---@param template table
 ---@param s table
@@ -142,6 +155,7 @@ function shape.relatives(template, s)
     resized(template, s, function() return 1 end),
     resized(template, s, function(size) return size > 256 and 256 or (size + 1) // 2 end),
     resized(template, s, function(size, position) return position == at and 2 * size or size end),
+    resized(template, s, function(size) return size // (size > 64 and 8 or 2) | 1 end),
   }
 end
 

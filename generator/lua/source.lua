@@ -52,27 +52,46 @@ local function expand_body(code, scope)
   return out
 end
 
--- A macro that the text never mentions is left out, so that variants that differ only in it share
--- a program. Token pasting can build a name that is not spelt anywhere.
-local function define_lines(code, scope, body)
-  local macros, lines = evaluate(code.defines, scope), {}
+local function macro_texts(code, scope)
+  local macros, texts = evaluate(code.defines, scope), {}
   if macros == true then macros = scope.p end
   if macros and type(macros) ~= "table" then errors.fail_at(code.where, "`defines` must give a table") end
-  local pastes = string.find(body, "##", 1, true)
-  local all = {}
   for name, value in pairs(macros or {}) do
     if type(name) ~= "string" or not string.find(name, "^[%a_][%w_]*$") then
       errors.fail_at(code.where, "%s cannot be the name of a macro", values.show(name))
     end
-    all[name] = text.format(value, "the macro " .. name)
-    body = body .. "\n" .. all[name]
+    texts[name] = text.format(value, "the macro " .. name)
   end
-  for name, value in values.sorted_pairs(all) do
-    if pastes or string.find(body, "%f[%w_]" .. name .. "%f[^%w_]") then
+  return texts
+end
+
+-- A macro that `users` never mentions is left out, so that variants that differ only in it share
+-- a program. Token pasting can build a name that is not spelt anywhere.
+local function define_lines(macros, users, keeps_all)
+  local lines = {}
+  keeps_all = keeps_all or string.find(users, "##", 1, true)
+  for _, value in next, macros do users = users .. "\n" .. value end
+  for name, value in values.sorted_pairs(macros) do
+    if keeps_all or string.find(users, "%f[%w_]" .. name .. "%f[^%w_]") then
       lines[#lines + 1] = "#define " .. name .. " " .. value
     end
   end
   return lines
+end
+
+-- Clang's hints about caches are not OpenCL C, and Mesa's rusticl ends the process that builds them.
+local PORTABLE_HINTS = {
+  { "__builtin_prefetch", "(...) ((void)0)" },
+  { "__builtin_nontemporal_store", "(value, to) (*(to) = (value))" },
+}
+
+local function add_preamble(head, content, device)
+  if string.find(content, "%f[%w_]double") and not string.find(content, "cl_khr_fp64", 1, true) then
+    head[#head + 1] = device.has_f64 and "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" or nil
+  end
+  for _, hint in ipairs(device.has_clang_builtins and {} or PORTABLE_HINTS) do
+    if string.find(content, hint[1], 1, true) then head[#head + 1] = "#define " .. hint[1] .. hint[2] end
+  end
 end
 
 -- A plain file's own value for a macro gives way, unless the file means to redefine it as it goes.
@@ -131,17 +150,24 @@ local function write(context, code, p, s, used)
   text.reset()
   local body = expand_body(code, scope)
   local content = table.concat(body.lines, "\n")
-  local macros, options = define_lines(code, scope, content), evaluate(code.options, scope) or ""
+  local defines, options = macro_texts(code, scope), evaluate(code.options, scope) or ""
   if type(options) ~= "string" then errors.fail_at(code.where, "`options` must give a string") end
+  local reads_disk, is_incomplete
+  if string.find(content, "include", 1, true) then
+    local whole = text.output()
+    local function add(line, place) text.add_line(whole, line, place) end
+    reads_disk, is_incomplete = require("includes").inline(body, options, defines, add)
+    body, content = whole, table.concat(whole.lines, "\n")
+  end
+  local option_values = string.gsub(" " .. options, "%s[^%s=]*=?", " ")
+  local macros = define_lines(defines, content .. option_values, is_incomplete)
   drop_overridden(body, macros, content)
   local head = banner(context.template, code, p, used)
-  if string.find(content .. table.concat(macros), "%f[%w_]double") and not string.find(content, "cl_khr_fp64") then
-    head[#head + 1] = context.device.has_f64 and "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" or nil
-  end
+  add_preamble(head, content .. table.concat(macros), context.device)
   table.move(macros, 1, #macros, #head + 1, head)
   head[#head + 1] = ""
   local plain, located = join(head, body)
-  return { text = plain, located = located, options = options }
+  return { text = plain, located = located, options = options, reads_disk = reads_disk }
 end
 
 -- The latest sources. One serves every shape that offers the same facts and agrees on those it read,
@@ -161,6 +187,7 @@ local function serves(entry, visible)
 end
 
 local function keep(code, config, visible, used, result)
+  if result.reads_disk then return end
   for name, value in next, used do
     local is_word = type(name) == "string" and string.find(name, "^[%w_]+$")
     if not is_word or type(value) == "table" or type(value) == "function" then return end
@@ -175,6 +202,7 @@ end
 ---@field text string
 ---@field located string
 ---@field options string
+---@field reads_disk boolean? it has a header that is not among the template's files, and so is never kept
 ---@field reads string? the facts that it was made from, if it can serve other shapes
 
 ---@param context { template: table, globals: table, device: table }

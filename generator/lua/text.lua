@@ -65,13 +65,15 @@ local function translate_line(line, place)
 end
 
 local function translate(source)
-  local code, number = {}, source.line
+  local code, number, in_comment = {}, source.line, false
   for line in string.gmatch(string.gsub(source.content, "\n[ \t]*$", "") .. "\n", "([^\n]*)\n") do
     local place = source.path .. ":" .. (source.computed and source.line or number)
     local indent, rest = string.match(line, "^([ \t]*)%$(.*)$")
     local included = source.includes and string.match(line, '^%s*#%s*include%s*"([^"]+)"')
-    if included and source.includes[included] then
-      code[#code + 1] = string.format("_include(%q);", included)
+    if included and source.includes[included] and not in_comment then
+      code[#code + 1] = string.format("_include(%q,%q);", included, place)
+    elseif source.is_plain then
+      code[#code + 1] = string.format("_emit(%q,{%q});", place, line)
     elseif not rest or string.find(rest, "^%$?{") then
       code[#code + 1] = translate_line(line, place)
     elseif string.sub(rest, 1, 1) == "$" then
@@ -80,17 +82,24 @@ local function translate(source)
       code[#code + 1] = rest
     end
     number = number + 1
+    if source.includes and next(source.includes) and (source.is_plain or not rest) then
+      in_comment = require("includes").ends_in_comment(line, in_comment)
+    end
   end
   local head = "local _ENV, _emit, _format, _include = ...;" .. string.rep("\n", source.line - 1)
   return files.compile(head .. table.concat(code, "\n"), source.path, {})
 end
 
-local function add_line(out, line, place)
+---@param out Output
+---@param line string
+---@param place string
+function text.add_line(out, line, place)
   out.bytes = out.bytes + #line + 1
   if out.bytes > MOST_BYTES then errors.fail("the source is larger than %d MiB", MOST_BYTES >> 20) end
   local count = #out.lines + 1
   out.lines[count], out.places[count] = line, place
 end
+local add_line = text.add_line
 
 -- The origins of the lines of each string that `render` has returned for the current source.
 local rendered, NO_PLACES = {}, {}
@@ -115,11 +124,13 @@ local current
 
 local function emit_current(place, parts) emit(current, place, parts) end
 
+local Restoring = { __close = function(self) current = self.outer end }
+
+-- A template may catch an error of `fn` and go on, so the outer output is restored then too.
 local function into(out, fn, ...)
-  local outer = current
+  local _ <close> = setmetatable({ outer = current }, Restoring)
   current = out
   fn(...)
-  current = outer
 end
 
 local function as_piece(out)
@@ -154,7 +165,15 @@ function text.expand(source, scope, out, where)
     source = found
   end
   chunks[source] = chunks[source] or translate(source)
-  local function include(name) text.expand(source.includes[name], scope, current) end
+  local function include(name, place)
+    local header = source.includes[name]
+    if header.guard then
+      add_line(current, "#ifndef " .. header.guard, place)
+      add_line(current, "#define " .. header.guard, place)
+    end
+    text.expand(header, scope, current)
+    if header.guard then add_line(current, "#endif", place) end
+  end
   into(out, chunks[source], scope, emit_current, text.format, include)
 end
 

@@ -4,6 +4,12 @@ local HARD_ROWS = [[
   random_at(i / cols, 1) < 0.2f ? -INFINITY :
   random_at(i / cols, 1) < 0.5f && random_below(cols, 2) < 2 ? NAN : random_below(cols / 3 + 1, 0)]]
 
+-- A row's extreme is near zero, where floats are dense enough for each long row to have its own.
+local function rows(s)
+  local fill = formula((s.op == "min" and "" or "-") .. "(random(0) + 0x1p-24f * random(1))")
+  return { fill = fill, edge = formula(HARD_ROWS, { cols = s.cols }) }
+end
+
 return {
   name = "argmin",
   summary = "the least (or greatest) value of each row, and where it first occurs",
@@ -19,7 +25,7 @@ return {
   typical = { "rows=4096,cols=4096", "rows=1Mi,cols=16", "rows=16,cols=1Mi" },
   args = function(s)
     return {
-      input("a", s.type, { s.rows, s.cols }, { edge = formula(HARD_ROWS, { cols = s.cols }) }),
+      input("a", s.type, { s.rows, s.cols }, rows(s)),
       output("index", "i64", { s.rows }),
       output("value", s.type, { s.rows }, { tolerance = 0 }),
     }

@@ -14,6 +14,9 @@ return pipeline.template {
       then narrows the range to within `sigmas` deviations of the mean. It stops after a pass whose count equals the
       last one's, or after `iterations` passes. `stats` is the last pass's mean and deviation, NaN if nothing is left.
       `counts` is its count and the number of passes. Sums are in `f64` where the device has it.]],
+    [[Deviations are squared, so the distances between the values must be 0 or from 1e-150 to 1e+145. On a device
+      without `f64`, that range is from 1e-18 to 1e+14, and the bounds are rounded to `f32`, which may decide a value
+      right at one. Scale other data first.]],
   },
   scratch = "at most 64 bytes for each `tile` of `x`, and 4 for each element in variants that are not fused.",
 

@@ -36,7 +36,9 @@ return {
       input("h", s.type, { s.taps }),
       output("y", s.type, { s.channels, s.n }, { tolerance = rounding }),
     }
-    if s.stream == "yes" then args[4] = inout("history", s.type, { s.channels, s.taps - 1 }, { tolerance = 0 }) end
+    if s.stream == "yes" then
+      args[4] = inout("history", s.type, { s.channels, s.taps - 1 }, { tolerance = 0, repeatable = true })
+    end
     return args
   end,
   work = function(s)

@@ -16,7 +16,7 @@ return {
   summary = "matrix products: `c = alpha * a * b + beta * c`",
   notes = {
     [[With `transa=yes` the first matrix is `a[batch, k, m]`, and with `transb=yes` the second is `b[batch, n, k]`.
-      With `beta` zero, what `c` held is ignored, NaN included.]],
+      With `beta` zero, what `c` held is ignored, NaN included, and with `alpha` zero so are `a` and `b`.]],
     [[`math=exact` uses the full precision of `type`. The other two allow NVIDIA's tensor cores for `f32`, from compute
       capability 8.0, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
       `tf32x3` splits each into two such numbers and takes three products, which is about as accurate as `exact`,

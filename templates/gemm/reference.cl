@@ -22,7 +22,7 @@ $ end
   for (ulong row = top; row < min(top + ${s.side}, m); row++) {
     for (ulong col = left; col < min(left + ${s.side}, n); col++) {
       const ${T} sum = ((${T} *)&sums[row - top])[col - left];
-      c[row * n + col] = alpha * sum + (beta == 0 ? 0 : beta * c[row * n + col]);
+      c[row * n + col] = (alpha == 0 ? 0 : alpha * sum) + (beta == 0 ? 0 : beta * c[row * n + col]);
     }
   }
 }

@@ -91,7 +91,7 @@ $ end
 
 ${updates.functions(s.type, device)}
 
-${out.width > 1 and updates.vector_function(out) or ""}
+${updates.unchecked_function(out)}
 
 ${pack}
 
@@ -110,7 +110,8 @@ $ end
   const uint band_height = min(band, down - band_top);
   const ulong top = (band_top + in_band % band_height) * ${p.tile_m}UL, left = in_band / band_height * ${p.tile_n}UL;
   const ulong matrix = piece / parts, begin = piece % parts * span, depth = min(span, k - begin);
-  const uint steps = (depth + ${p.tile_k - 1}) / ${p.tile_k}, odd = (depth - 1) % ${p.tile_k} + 1;
+$ -- Testing alpha for each sum instead costs an H100 up to 6%.
+  const uint steps = alpha == 0 ? 0 : (depth + ${p.tile_k - 1}) / ${p.tile_k}, odd = (depth - 1) % ${p.tile_k} + 1;
 
 $ for _, o in ipairs(operands) do
   ${capture(locate, o)}
@@ -147,7 +148,7 @@ $ for i, sums in pairs(product.sums) do
 $   for j in pairs(sums) do
 $     if j % out.width == 0 then
 $       local value = out:build(function(lane) return sums[j + lane] end)
-  if (height > ${i} && width > ${j}) update${out.width}(c + ${i} * n + ${j}, ${value}, alpha, beta);
+  if (height > ${i} && width > ${j}) combine${out.width}(c + ${i} * n + ${j}, ${value}, alpha, beta);
 $     end
 $   end
 $ end

@@ -7,7 +7,7 @@ return {
   summary = "a matrix times a vector: `y = alpha * a * x + beta * y`",
   notes = {
     [[With `trans=yes`, `a` is the same but its transpose is used, so the vectors are `x[m]` and `y[n]`. With `beta`
-      zero, what `y` held is ignored, NaN included.]],
+      zero, what `y` held is ignored, NaN included, and with `alpha` zero so are `a` and `x`.]],
   },
   scratch = "with `split`, a copy of `y` for each part; at most a sixteenth of `a`.",
 
@@ -41,7 +41,7 @@ kernel void gemv(${T} alpha, global const ${T} *a, global const ${T} *x, ${T} be
   const ulong at = get_global_id(0);
   ${T} sum = 0;
   for (ulong j = 0; j < ${straight and "n" or "m"}; j++) sum += a[${straight and "at * n + j" or "j * n + at"}] * x[j];
-  y[at] = alpha * sum + (beta == 0 ? 0 : beta * y[at]);
+  y[at] = (alpha == 0 ? 0 : alpha * sum) + (beta == 0 ? 0 : beta * y[at]);
 }
 ]],
     launch = function(_, s)

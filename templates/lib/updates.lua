@@ -5,9 +5,9 @@ local numbers = require "kwhet.numbers"
 local updates = {}
 
 local UPDATE = [[
-// With beta zero, what was there is not read, so it may be NaN.
-void update${v.width}(global ${v.scalar} *to, ${v.name} sum, ${v.scalar} alpha, ${v.scalar} beta) {
-  sum *= alpha;
+// As in BLAS, a factor of zero drops what it multiplies, even if that is NaN.
+void ${name}${v.width}(global ${v.scalar} *to, ${v.name} sum, ${v.scalar} alpha, ${v.scalar} beta) {
+  ${name == "update" and "sum = alpha == 0 ? (" .. v.name .. ")0 : sum * alpha;" or "sum *= alpha;"}
   if (beta != 0) sum += beta * ${v:load("to", 0)};
   ${v:store("to", 0, "sum")}
 }
@@ -16,7 +16,12 @@ void update${v.width}(global ${v.scalar} *to, ${v.name} sum, ${v.scalar} alpha, 
 --- The function `updateN(to, sum, alpha, beta)`, for vectors of N elements.
 ---@param v Vector
 ---@return string
-function updates.vector_function(v) return render(UPDATE, { v = v }) end
+function updates.vector_function(v) return render(UPDATE, { v = v, name = "update" }) end
+
+--- The same as `combineN`, for a kernel that leaves its sums at zero when alpha is zero.
+---@param v Vector
+---@return string
+function updates.unchecked_function(v) return render(UPDATE, { v = v, name = "combine" }) end
 
 local FINISH = [[
 ${update}
@@ -88,7 +93,7 @@ end
 ---@param tolerance number
 ---@return table beta, table array
 function updates.options(tolerance)
-  return { edge = constant(0) }, { edge = constant(0 / 0), tolerance = tolerance }
+  return { edge = constant(0) }, { edge = constant(0 / 0), tolerance = tolerance, repeatable = true }
 end
 
 --- The options of an input of sums of `length` terms. In the hard data, a NaN spoils about one sum in eight.

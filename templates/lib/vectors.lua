@@ -19,9 +19,9 @@ function vectors.new(type_name, width, device, aligned)
   local v = { name = ctype(type_name, width), scalar = ctype(type_name), width = width, size = sizeof(type_name) }
   -- A CPU's buffer can be any host memory, so nothing is assumed of it. On PoCL 3.1 a pointer of
   -- low alignment is 1.5 times as fast as vloadn.
-  if width > 1 and device.is_cpu then
+  if width > 1 and device.is_cpu and device.has_clang_builtins then
     v.pointee, v.needs_typedef = "unaligned_" .. v.name, true
-  elseif aligned then
+  elseif aligned and not device.is_cpu then
     v.pointee = v.name
   end
   return setmetatable(v, Vector)

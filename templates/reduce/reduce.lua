@@ -6,13 +6,16 @@ local LANES, TILES = numbers.doubling(1, 1024), numbers.doubling(1 << 11, 1 << 2
 
 local function is_float(s) return s.type:sub(1, 1) == "f" end
 
--- Floats are positive, so that a sum cannot cancel and is held to a few roundings.
+-- Floats have one sign, so that a sum cannot cancel and is held to a few roundings. A least or greatest
+-- value is near zero, where floats are dense enough for each long row to have its own.
 local function values(s)
   if not is_float(s) then return { fill = integers(-(1 << 31), (1 << 31) - 1) } end
   local hard = [[
     random_at(i / cols, 1) < 0.5f && random_below(cols, 2) == 0 ?
     (random(3) < 0.3f ? NAN : random(3) < 0.7f ? INFINITY : -INFINITY) : 0.1f]]
-  return { fill = uniform(0.5, 1.5), edge = formula(hard, { cols = math.max(s.cols, 1) }) }
+  local extremes = { min = "random(0) + 0x1p-24f * random(1)", max = "-random(0) - 0x1p-24f * random(1)" }
+  local fill = extremes[s.op] and formula(extremes[s.op]) or uniform(0.5, 1.5)
+  return { fill = fill, edge = formula(hard, { cols = math.max(s.cols, 1) }) }
 end
 
 -- The items that combine one row's pieces.

@@ -29,6 +29,7 @@ return {
     local beyond_cache = 1.0 * s.rows * s.cols * sizeof(s.type) > 8 << 20
     if beyond_cache then p.tile_cols, p.store, p.prefetch = 1024, "streamed", 512 end
     while p.tile_cols > 128 and buffer_bytes(p, s) > device.local_bytes do p.tile_cols = p.tile_cols // 2 end
+    while p.tile_rows > 16 and buffer_bytes(p, s) > device.local_bytes do p.tile_rows = p.tile_rows // 2 end
     return p
   end,
 

@@ -51,6 +51,26 @@ def edited(template, *changes):
     return template
 
 
+def one_kernel(body, y='output("y", "f32", { s.n })', ctype="float", fill="nil", values="0, 1", more=""):
+    """A template `k` from x to y, with `body` for element i. Its parameter is the macro V."""
+    return f"""local SOURCE = [[
+kernel void k(global const float *x, global {ctype} *y, int n) {{
+  const int i = get_global_id(0);
+  if (i >= n) return;
+  {body}
+}}
+]]
+local function launch(_, s)
+  return {{ {{ kernel = "k", args = {{ "x", "y", i32(s.n) }}, items = {{ round_up(s.n, 16) }}, group = {{ 16 }} }} }}
+end
+return {{
+  name = "k", shape = {{ dim("n") }}, typical = {{ "n=4096" }}, params = {{ param("V", {{ {values} }}) }},
+  args = function(s) return {{ input("x", "f32", {{ s.n }}, {{ fill = {fill} }}), {y} }} end,
+  source = SOURCE, defines = true, launch = launch, {more}
+}}
+"""
+
+
 def many_variants(count):
     """SIMPLE with `count` variants, which differ only in how many idle items they launch."""
     values = ", ".join(map(str, range(count)))

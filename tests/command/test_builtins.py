@@ -6,6 +6,20 @@ import unittest
 import kernel_page
 from harness import FIXTURES, CommandTest
 
+SMALL_SHAPES = {
+    "argmin": "rows=3,cols=5000",
+    "clip": "n=5000",
+    "conv2d": "rows=50,cols=60,frows=3,fcols=4",
+    "fir": "n=5000,taps=13",
+    "gather": "n=5000,entries=50",
+    "gemm": "m=50,n=60,k=70",
+    "gemv": "m=50,n=600",
+    "recurrent": "neurons=40,steps=20",
+    "reduce": "rows=3,cols=5000",
+    "slope": "n=30000,windows=30000,width=20000",
+    "transpose": "rows=70,cols=90",
+}
+
 
 class Builtins(CommandTest):
     def test_the_reference_page_is_up_to_date(self):
@@ -46,23 +60,10 @@ class Builtins(CommandTest):
         self.assertIn((FIXTURES / "simplex.lua").read_text(), manual)
 
     def test_each_default_passes_its_own_reference_and_hard_data(self):
-        shapes = {
-            "argmin": "rows=3,cols=5000",
-            "clip": "n=5000",
-            "conv2d": "rows=50,cols=60,frows=3,fcols=4",
-            "fir": "n=5000,taps=13",
-            "gather": "n=5000,entries=50",
-            "gemm": "m=50,n=60,k=70",
-            "gemv": "m=50,n=600",
-            "recurrent": "neurons=40,steps=20",
-            "reduce": "rows=3,cols=5000",
-            "slope": "n=30000,windows=30000,width=20000",
-            "transpose": "rows=70,cols=90",
-        }
-        self.assertCountEqual(shapes, [kernel["name"] for kernel in self.json("list")["kernels"]])
-        for kernel, shape in shapes.items():
+        self.assertCountEqual(SMALL_SHAPES, [kernel["name"] for kernel in self.json("list")["kernels"]])
+        for kernel, shape in SMALL_SHAPES.items():
             with self.subTest(kernel):
-                self.tune(kernel, "--shape", shape, "--trials", 1)
+                self.assertIsNone(self.tune(kernel, "--shape", shape, "--trials", 1)["blind"])
                 self.assertEqual(self.sql(f"SELECT shape FROM winners WHERE kernel = '{kernel}'"), [(shape,)])
 
 

@@ -35,7 +35,8 @@ class Report(ReportTest):
         self.load(export)
         (winner,) = self.json("report", "mine")["winners"]
         self.assertEqual([each["share"] for each in winner["parameters"]], [None, None, None])
-        self.assertRegex(winner["limit"]["why"], "Memory is its nearest limit.* 5% .* has no flops")
+        self.assertRegex(winner["limit"]["why"], "^None of .* Memory is the nearest.* 5% .* has no flops")
+        self.assertEqual(winner["limit"]["bound"], "other")
 
     def test_filters_and_comparisons_reach_devices_that_are_not_here(self):
         self.load(results(), results("Card B", "b" * 16, 2), results(kernel="other") | {"winners": []})
@@ -64,8 +65,8 @@ class Report(ReportTest):
         self.assertEqual(json.loads(self.kwhet("db", "export").stdout)["limits"], [limits])
         winners = self.json("report")["winners"]
         self.assertEqual(
-            [(w["stale"], w["limit"]["bound"]) for w in winners],
-            [("the template has changed", "launch"), (None, "launch")],
+            [(w["stale"], w["limit"]["ms"] == w["limit"]["launch_ms"]) for w in winners],
+            [("the template has changed", True), (None, True)],
         )
 
     def test_hostile_text_stays_text_in_csv_and_the_terminal(self):

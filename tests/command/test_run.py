@@ -1,6 +1,7 @@
 """`kwhet run`: from files to files. tests/unit/test_tables.c has the many ways of saving text."""
 
 import gzip
+import random
 import struct
 import unittest
 
@@ -101,16 +102,39 @@ class Run(CommandTest):
         self.refused(2, "axpy needs --in a=NUMBER", "run", AXPY)
         self.assertEqual((self.read("i.csv"), list(self.folder.glob("*.part"))), (b"old", []))
 
-    def test_given_data_is_what_is_timed_and_generated_data_what_verifies(self):
+    def test_given_data_is_timed_and_verifies_too(self):
         template = edited(
             SIMPLE,
-            ("{ 4, 8 }", "{ 8 }"),
+            ('{ 1, 2 }), param("group", { 4, 8 }', '{ 1, 2, 3 }), param("group", { 8 }'),
             ("// the first way", "for (volatile int j = 0; i < n && x[i] > 5 && j < 200000; j++) {}"),
-            ("y[i] = 1 + x[i];", "y[i] = x[i] > 5 ? 0 : 1 + x[i];"),
+            ("y[i] = 1 + x[i];", "y[i] = x[i] > 5 && ${p.style} == 3 ? 0 : 1 + x[i];"),
         )
         result = self.tune(self.write("s.lua", template), "--in", f"x={self.write('x.csv', 64 * '9 ')}")
-        self.assertEqual((result["shape"], result["config"]["style"], result["failed"]), ("n=64", 2, 0))
+        self.assertEqual((result["shape"], result["config"]["style"], result["failed"]), ("n=64", 2, 1))
+        self.assertIn("on the given data: y[0] is 0", result["failures"][0]["detail"])
         self.assertRegex(result["conditions"], "^warm,given:")
+
+    def test_rounding_on_given_data_fails_no_variant(self):
+        values = random.Random(1)
+        rows = "\n".join(" ".join(str(values.gauss(0, 1e6)) for _ in range(500)) for _ in range(40))
+        self.write("a.txt", rows)
+        self.assertEqual(self.tune("reduce", "--in", "a=a.txt", "--trials", 3)["failed"], 0)
+
+    def test_numbers_that_a_float_rounds_are_named(self):
+        for content, warns in [("1700000001 3", True), ("1e-50 3", True), ("16777216 0.1 1.7000001e12 0", False)]:
+            with self.subTest(content):
+                messages = self.kwhet("run", "reduce", "--in", f"a={self.write('a.txt', content)}").stderr
+                self.assertEqual("a.txt:1: column 1" in messages and "f32 rounds" in messages, warns, messages)
+
+    def test_what_a_kernel_prints_is_not_a_result(self):
+        self.write("s.lua", edited(SIMPLE, ("// the first way", 'if (i == 0) printf("hello\\n");')))
+        done = self.kwhet("run", "s.lua", "--in", f"x={self.write('x.txt', '1 2')}", "--out", "y=-")
+        self.assertEqual((done.stdout, done.stderr.count("hello")), ("2.0\n3.0\n", 1))
+
+    def test_alpha_zero_ignores_the_operands(self):
+        inputs = {"alpha": 0, "a": self.write("a", "nan 1\n1 inf"), "x": self.write("x", "1 1"), "beta": 3}
+        words = [word for name, value in inputs.items() for word in ("--in", f"{name}={value}")]
+        self.assertEqual(self.kwhet("run", "gemv", *words, "--in", "y=x", "--out", "y=-").stdout, "3.0\n3.0\n")
 
     def test_supplied_data_verifies_too(self):
         template = edited(

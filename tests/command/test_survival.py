@@ -39,7 +39,9 @@ class Survival(CommandTest):
         time.sleep(seconds)
         self.assertEqual(self.trial_count(), 0)
         os.close(lock)
-        return self.finish(process).stdout
+        done = self.finish(process)
+        self.assertIn("waiting for the device", done.stderr)
+        return done.stdout
 
     def test_killed_at_twenty_points_and_resumed(self):
         words = (self.write("s.lua", many_variants(400)), "--strategy", "exhaustive")
@@ -85,7 +87,7 @@ class Survival(CommandTest):
         self.assertEqual(self.trial_count(), 90)
 
     def test_nothing_is_timed_while_another_has_the_device(self):
-        self.assertIn("4 tried of 4", self.tune_after_waiting(2, "--timeout", "1s"))
+        self.assertIn("4 tried of 4", self.tune_after_waiting(5, "--timeout", "1s"))
         self.assertEqual(self.sql("SELECT * FROM trials WHERE status = 'timeout'"), [])
 
     def test_a_budget_that_is_long_spent_before_the_first_trial_still_gives_a_winner(self):

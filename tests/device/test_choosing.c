@@ -128,6 +128,21 @@ TEST(an_edit_that_changes_the_variant_makes_it_stale) {
   expect(template_path, "n=8", "default {\"mark\":0}");
 }
 
+TEST(a_handle_notices_an_edit_of_a_file) {
+  kwhet *k;
+  begin("noticed.db");
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  for (int mark = 5; mark <= 60; mark += 55) {
+    kwhet_plan *plan;
+    write_file("t.lua",
+               template_with(formatted("%s params = { param('mark', { %d }) }", fields, mark)));
+    assert_ok(kwhet_plan_create(k, template_path, "n=8", &plan));
+    assert_string_equal(kwhet_plan_info(plan, "config"), formatted("{\"mark\":%d}", mark));
+    kwhet_plan_destroy(plan);
+  }
+  kwhet_close(k);
+}
+
 TEST(a_preset_beats_a_distant_neighbour_but_not_a_near_one) {
   begin("shipped.db");
   store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{\"group\":16}");
@@ -276,6 +291,7 @@ int main(void) {
       cmocka_unit_test(an_edit_that_changes_the_variant_makes_it_stale),
       cmocka_unit_test(a_preset_beats_a_distant_neighbour_but_not_a_near_one),
       cmocka_unit_test(an_open_handle_follows_its_database),
+      cmocka_unit_test(a_handle_notices_an_edit_of_a_file),
       cmocka_unit_test(a_record_has_each_shape_once),
       cmocka_unit_test(a_stored_template_displaces_a_builtin),
       cmocka_unit_test(a_stored_source_serves_only_shapes_with_its_facts),

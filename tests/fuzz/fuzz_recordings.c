@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   recording r;
-  if (!recording_read(as_file(data, size), &r)) {
+  if (!recording_read(as_file(data, size), false, &r)) {
     inputs_taken++;
     REQUIRE(r.count > 0 && r.rows.count == r.count);
     for (size_t i = 0; i < r.count; i++) REQUIRE(r.ms[i] >= 0);

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     (void)space_count(&problem->space, 10000, &count);
     // Its kernel is itself, as the one file that is sure to be there.
     json_object_set_new(problem->kernel, "KernelFile", json_string(problem->path));
-    if (t1_load_template(problem, &device, &t)) {
+    if (t1_load_template(problem, &device, false, &t)) {
       REQUIRE(!strstr(error_text(), "(T1):") || !strstr(error_text(), " near "));
     } else {
       inputs_taken++;

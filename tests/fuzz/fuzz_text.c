@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!status) status = gen_variant_default(&t, "n=8", &v);
   REQUIRE(status == KW_OK || (status == KW_TEMPLATE && strchr(error_text(), ':')));
   inputs_taken += !status;
-  if (!status) merge_source(&merged, v.source, "", "_1");
+  if (!status) merge_source(&merged, v.source, "_1");
   text_free(&merged);
   gen_variant_free(&v);
   gen_template_close(&t);

@@ -99,7 +99,7 @@ static void check_algorithm(size_t rows, size_t cols, bool team, size_t count) {
   // `serial` takes no row that is shorter than its unit, which is the last of the widths.
   edge_tally edges = {count, rig.simulated ? 2 : 5 + team};
   for (size_t i = 0; needs_variant(&edges, i); i++) {
-    setting s = {rows, cols, 4 << i % 2, random_below(2), NULL};
+    setting s = {rows, cols, real_size(i), random_below(2), NULL};
     s.config = sample_config(&argmin, shape_of(&s), team ? "algorithm=team" : "algorithm=serial");
     if (!edges.is_extra) check(&s);
     const size_t unit = unit_of(&s, team);
@@ -131,7 +131,7 @@ TEST(rows_as_streams) {
   if (!rig.device.is_cpu) skip();
   const size_t sizes[][2] = {{16, 128}, {18, 131}, {22, 151}};
   for (size_t i = 0; i < sample_count(2); i++) {
-    setting s = {16, 128, 4 << i % 2, random_below(2), NULL};
+    setting s = {16, 128, real_size(i), random_below(2), NULL};
     s.config = sample_config(&argmin, shape_of(&s), "algorithm=serial gap=4");
     for (size_t j = 0; j < COUNT_OF(sizes); j++)
       check(&(setting){sizes[j][0], sizes[j][1], s.size, s.max, s.config});
@@ -145,14 +145,14 @@ TEST(few_long_rows) {
 TEST(the_default_is_right_from_one_element_up) {
   const size_t widths[] = {1, 2, 7, 300, rig.simulated ? 9000 : 300007};
   for (size_t i = 0; i < COUNT_OF(widths); i++)
-    check(&(setting){i % 2 ? KINDS : 1, widths[i], 8, false, "{}"});
-  check(&(setting){0, 5, 8, false, "{}"});
+    check(&(setting){i % 2 ? KINDS : 1, widths[i], real_size(1), false, "{}"});
+  check(&(setting){0, 5, real_size(1), false, "{}"});
 }
 
 TEST(the_default_is_valid_at_any_shape) {
   for (size_t i = 0; i < 300; i++) {
     const setting s = {1 + random_below(1U << random_below(8)),
-                       1 + random_below(1U << random_below(16)), 4 << i % 2, false, NULL};
+                       1 + random_below(1U << random_below(16)), real_size(i), false, NULL};
     gen_variant v;
     assert_ok(gen_variant_create(&argmin, shape_of(&s), "{}", &v));
     gen_variant_free(&v);

@@ -19,12 +19,17 @@ typedef struct {
   int64_t count, passes;
 } answer;
 
+// Without f64, the sums and bounds are f32 too, and the data keeps to the range that clip states.
 static double element(const setting *s, size_t i) {
   const double bell = (random_real() + random_real() + random_real()) * (random_below(50) ? 1 : 20);
   const double by_kind[KINDS] = {
       [BELL] = bell,
-      [ON_AN_OFFSET] = bell + (s->size == 4 ? 1e5 : 1e7),
-      [SPIKE_FIRST] = i == 0 ? 1e30 : bell,
+      [ON_AN_OFFSET] = bell + (!rig.device.has_f64 ? 10
+                               : s->size == 4      ? 1e5
+                                                   : 1e7),
+      [SPIKE_FIRST] = i > 0                ? bell
+                      : rig.device.has_f64 ? 1e30
+                                           : 1e14,
       [NOT_FINITE] = random_below(3) && i > 0 ? bell
                      : random_below(2)        ? NAN
                                               : -INFINITY,
@@ -71,7 +76,7 @@ static void check(const setting *s, const char *config) {
       {x, s->n * s->size}, {&sigmas, s->size}, {stats, 2 * s->size}, {counts, 16}};
   run_on_host(&clip, shape, config, args);
   const answer want = solve(s, finite, count);
-  const long double rounding = s->size == 4 ? 1e-7L : 1e-13L;
+  const long double rounding = !rig.device.has_f64 ? 1e-5L : s->size == 4 ? 1e-7L : 1e-13L;
   const double mean = real_at(stats, s->size, 0), deviation = real_at(stats, s->size, 1);
   if (counts[0] != want.count || counts[1] != want.passes ||
       !close_to(mean, want.mean, rounding * (fabsl(want.mean) + want.deviation)) ||
@@ -90,7 +95,7 @@ TEST(every_way_of_fusing) {
   const char *const ways[] = {"fuse_kept=true", "fuse_kept=true", "fuse_kept=false",
                               "fuse_kept=false", "group=32 tile=1024"};
   for (size_t i = 0; i < sample_count(COUNT_OF(ways)); i++) {
-    const size_t size = 4 << i % 2;
+    const size_t size = real_size(i);
     const char *config =
         sample_config(&clip, formatted("n=1,type=f%zu", 8 * size), ways[i % COUNT_OF(ways)]);
     const size_t tile = config_number(config, "tile"),

@@ -67,7 +67,7 @@ static void check_sampled(const char *wanted) {
                  (rig.simulated ? 72 : 1600) + i % 3,
                  filter[0],
                  filter[1],
-                 4 << i % 2,
+                 real_size(i),
                  i / 2 % 2};
     const char *config = sample_config(&conv2d, shape_of(&s), wanted);
     if (!edges.is_extra) check(&s, config);

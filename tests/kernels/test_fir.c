@@ -106,7 +106,7 @@ static void check_around_tiles(setting s) {
 TEST(sizes_around_each_tile) {
   check_around_tiles((setting){.taps = 58, .channels = 1, .size = 4});
   check_around_tiles((setting){.taps = 16, .channels = 1, .size = 4});
-  check_around_tiles((setting){.taps = 2 + random_below(40), .channels = 1, .size = 8});
+  check_around_tiles((setting){.taps = 2 + random_below(40), .channels = 1, .size = real_size(1)});
 }
 
 TEST(one_tap) {
@@ -115,7 +115,8 @@ TEST(one_tap) {
 
 TEST(more_taps_than_samples_or_items) {
   check_around_tiles((setting){.taps = rig.simulated ? 515 : 1031, .channels = 1, .size = 4});
-  if (!rig.simulated) check_around_tiles((setting){.taps = 1024, .channels = 1, .size = 8});
+  if (!rig.simulated)
+    check_around_tiles((setting){.taps = 1024, .channels = 1, .size = real_size(1)});
 }
 
 TEST(channels_of_any_length) {
@@ -130,7 +131,7 @@ TEST(infinities_and_nans_reach_only_their_own_outputs) {
 TEST(several_rounds_may_start_and_end_anywhere) {
   if (rig.device.is_cpu) skip();
   setting settings[] = {{.taps = 9, .channels = 1, .size = 4},
-                        {.taps = 140, .channels = 2, .size = 8, .streams = true}};
+                        {.taps = 140, .channels = 2, .size = real_size(1), .streams = true}};
   for (setting *s = settings; s < settings + COUNT_OF(settings); s++) {
     s->config = sample_config(&fir, shape_of(s, 1000), "algorithm=staged rounds=3 group=32 tile=4");
     const size_t sizes[] = {1, 128, 129, 384, 641, 1024};
@@ -140,7 +141,7 @@ TEST(several_rounds_may_start_and_end_anywhere) {
 
 TEST(streams_cut_into_uneven_blocks) {
   const setting settings[] = {{.taps = 21, .channels = 2, .size = 4},
-                              {.taps = 150, .channels = 1, .size = 8},
+                              {.taps = 150, .channels = 1, .size = real_size(1)},
                               {.taps = 1, .channels = 1, .size = 4}};
   for (size_t i = 0; i < sample_count(2 * COUNT_OF(settings)); i++) {
     setting s = settings[i / 2 % COUNT_OF(settings)];
@@ -156,7 +157,7 @@ TEST(the_default_is_valid_at_any_shape) {
   for (size_t i = 0; i < 200; i++) {
     const setting s = {1 + random_below(1U << random_below(14)),
                        1 + random_below(3),
-                       4 << random_below(2),
+                       real_size(random_below(2)),
                        i % 2,
                        0,
                        0};

@@ -44,7 +44,7 @@ TEST(every_place_for_the_table_and_every_kind_of_row) {
   const size_t widths[] = {1, 3, 16, 1, 12};
   edge_tally edges = {COUNT_OF(places) * COUNT_OF(widths), 6};
   for (size_t i = 0; needs_variant(&edges, i); i++) {
-    setting s = {1, 37, widths[i % COUNT_OF(widths)], 4 << i % 2, NULL};
+    setting s = {1, 37, widths[i % COUNT_OF(widths)], real_size(i), NULL};
     s.config = sample_config(&gather, shape_of(&s), places[i % COUNT_OF(places)]);
     const size_t tile = config_number(s.config, "tile") / s.width;
     const size_t counts[] = {1, 7, 301, tile + 1, 2 * tile, 5 * tile - 1};

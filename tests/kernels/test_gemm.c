@@ -41,16 +41,16 @@ static long double dot(const product *p, const void *a, const void *b, size_t at
 
 // Calls take turns at beta zero over NaN. One NaN in each operand must spoil one row and one
 // column.
-static void check(const product *p, const char *config) {
+static void check_with(const product *p, const char *config, double alpha) {
   static size_t turn;
   const size_t counts[] = {p->batch * p->m * p->k, p->batch * p->k * p->n, p->batch * p->m * p->n};
-  const double alpha = -1.5, beta = turn++ % 3 ? 0.75 : 0;
+  const double beta = turn++ % 3 ? 0.75 : 0;
   void *a = random_reals(counts[0], p->size), *b = random_reals(counts[1], p->size),
        *c = random_reals(counts[2], p->size);
   for (size_t i = 0; beta == 0 && i < counts[2]; i++) real_set(c, p->size, i, NAN);
   if (p->m > 2 && p->n > 2 && counts[0] > 0) {
-    real_set(a, p->size, turn % 2 ? 0 : counts[0] - 1, NAN);
-    real_set(b, p->size, turn % 2 ? counts[1] - 1 : 0, NAN);
+    real_set(a, p->size, turn / 2 % 2 ? 0 : counts[0] - 1, NAN);
+    real_set(b, p->size, turn / 2 % 2 ? counts[1] - 1 : 0, NAN);
   }
   void *old = memcpy(must_alloc(counts[2], p->size), c, counts[2] * p->size);
   double scalars[2];
@@ -66,9 +66,9 @@ static void check(const product *p, const char *config) {
       (p->size == 4 ? FLT_EPSILON : DBL_EPSILON) * (8 + 4 * sqrt((double)p->k)) +
       (strstr(config, "tensor") && !strcmp(p->math, "tf32") ? 0x1p-8 : 0);
   for (size_t i = 0; i < counts[2]; i++) {
-    double magnitude;
-    const long double want =
-        alpha * dot(p, a, b, i, &magnitude) + (beta == 0 ? 0 : beta * real_at(old, p->size, i));
+    double magnitude = 0;
+    const long double want = (alpha == 0 ? 0 : alpha * dot(p, a, b, i, &magnitude)) +
+                             (beta == 0 ? 0 : beta * real_at(old, p->size, i));
     const double got = real_at(c, p->size, i);
     if (isnan(want) ? isnan(got) : fabsl(got - want) <= rounding * (1 + magnitude)) continue;
     STOP("c[%zu] is %.17g and not %.17Lg. %s", i, got, want,
@@ -78,6 +78,11 @@ static void check(const product *p, const char *config) {
   free(b);
   free(c);
   free(old);
+}
+
+static void check(const product *p, const char *config) {
+  check_with(p, config, -1.5);
+  if (!rig.simulated) check_with(p, config, 0);
 }
 
 // The rows or columns of c that one group makes.
@@ -120,7 +125,7 @@ static void check_sampled(product p, const char *wanted, size_t count) {
     const size_t kind = earlier + i;
     p.transa = kind & 1;
     p.transb = kind & 2;
-    p.size = strcmp(p.math, "exact") != 0 ? 4 : 4 << (kind + kind / 4) % 2;
+    p.size = strcmp(p.math, "exact") != 0 ? 4 : real_size(kind + kind / 4);
     const char *config = sample_config(&gemm, shape_of(&p), wanted);
     if (!edges.is_extra) check(&p, config);
     // Each size of `tiled` is a new build on a CPU, so its usual variants get one size each.

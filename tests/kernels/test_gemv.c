@@ -59,7 +59,7 @@ static void check_sampled(bool trans, const char *wanted) {
   const size_t sizes[][2] = {
       {long_side, 5}, {3, long_side}, {square, square}, {square + 1, square - 1}};
   for (size_t i = 0; i < sample_count(COUNT_OF(sizes)); i++) {
-    setting s = {sizes[i % 4][0], sizes[i % 4][1], 4 << (i + i / 2) % 2, trans};
+    setting s = {sizes[i % 4][0], sizes[i % 4][1], real_size(i + i / 2), trans};
     const char *config = sample_config(&gemv, shape_of(&s), wanted);
     check(&s, config);
     s.m += 2;

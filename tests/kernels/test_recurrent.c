@@ -120,7 +120,7 @@ static const char *const algorithms[] = {"algorithm=resident", "algorithm=serial
 
 TEST(exact_sums_match_exactly) {
   const network networks[] = {{1, 9, 1, 4, STEP, EXACT, false},
-                              {7, 35, 3, 8, STEP, EXACT, true},
+                              {7, 35, 3, real_size(1), STEP, EXACT, true},
                               {1000, 19, 5, 4, STEP, EXACT, false},
                               {5000, 3, 1, 4, STEP, EXACT, false}};
   bool ran[COUNT_OF(algorithms)] = {0};
@@ -150,8 +150,8 @@ TEST(real_weights_follow_from_step_to_step) {
                             "algorithm=serial skip=unchanged"));
   assert_true(check_sampled((network){70, steps, 3, 4, STEP, REAL, true},
                             "algorithm=columns skip=unchanged"));
-  assert_true(
-      check_sampled((network){33, 5, 3, 8, RELU, REAL, true}, "algorithm=columns skip=zero"));
+  assert_true(check_sampled((network){33, 5, 3, real_size(1), RELU, REAL, true},
+                            "algorithm=columns skip=zero"));
   assert_true(
       check_sampled((network){75, 6, 2, 4, RELU, REAL, true}, "algorithm=paired skip=zero"));
   assert_true(check_sampled((network){47, 5, 2, 4, TANH, REAL, true}, "algorithm=serial"));

@@ -95,7 +95,9 @@ static void check_sampled(size_t rows, size_t cols, const char *wanted, size_t c
   edge_tally edges = {count, rig.simulated ? 1 : 4};
   for (size_t i = 0; needs_variant(&edges, i); i++) {
     const size_t kind = earlier + i;
-    setting s = {rows, cols, 4 << (kind / 8 % 2), kind % 4, kind / 4 % 2, NULL};
+    const bool is_integer = kind / 4 % 2;
+    setting s = {rows,     cols,       is_integer ? 4U << (kind / 8 % 2) : real_size(kind / 8),
+                 kind % 4, is_integer, NULL};
     s.config = sample_config(&reduce, shape_of(&s), wanted);
     if (!edges.is_extra) check(&s);
     // Two stages need more than one tile.

@@ -124,6 +124,7 @@ static void check(const problem *p, size_t width, const char *config) {
 }
 
 TEST(every_algorithm_holds_its_accuracy) {
+  if (!rig.device.has_f64) skip();
   problem problems[KINDS + 4];
   size_t count = 0;
   for (size_t kind = 0; kind < KINDS; kind++)
@@ -140,6 +141,7 @@ TEST(every_algorithm_holds_its_accuracy) {
 }
 
 TEST(the_default_is_right_whatever_width_says) {
+  if (!rig.device.has_f64) skip();
   problem p =
       rig.simulated ? problem_of(1500, 300, 40, SPIKES) : problem_of(50000, 20000, 2000, SPIKES);
   const size_t widths[] = {0, 10, 200, 1000000000};
@@ -152,6 +154,7 @@ TEST(the_default_is_right_whatever_width_says) {
 }
 
 TEST(scratch_is_under_four_times_the_samples) {
+  if (!rig.device.has_f64) skip();
   const char *largest = "{\"algorithm\":\"blocks\",\"tile\":64,\"leaf\":2,\"lanes\":1}";
   assert_true(scratch_bytes(&slope, "n=1Mi,windows=1", largest) < 4 * (16 << 20));
 }

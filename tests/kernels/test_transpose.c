@@ -28,7 +28,7 @@ static void check_sampled(const char *wanted, size_t count) {
   // The last shape is too large for a simulator.
   edge_tally edges = {count, 7 - rig.simulated};
   for (size_t i = 0; needs_variant(&edges, i); i++) {
-    const size_t size = 4 << i % 2;
+    const size_t size = real_size(i);
     const char *config = sample_config(&transpose, shape_of(999, 999, size), wanted);
     const size_t high = config_number(config, "tile_rows"),
                  wide = config_number(config, "tile_cols");

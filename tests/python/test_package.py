@@ -56,6 +56,8 @@ class Package(unittest.TestCase):
             (kwhet.Error, "unknown option '--tim'", lambda: kwhet.tune("fir", tim=3)),
             (TypeError, "values would change", lambda: library.run("fir", ramp, np.array([0.1]), shape="type=f32")),
             (TypeError, "values would change", lambda: library.run("fir", np.array([2**53 + 1]), [1])),
+            (TypeError, "values would change", lambda: library.run("reduce", [2**24 + 1], shape="type=f32")),
+            (TypeError, "masked array", lambda: library.run("reduce", np.ma.masked_less(ramp, 3))),
             (TypeError, "'a' is missing", lambda: library.run(AXPY, x=ramp, y=ramp.copy())),
             (TypeError, "must be float32", lambda: plan.enqueue(1, x, x.view(np.int32))),
             (TypeError, "Library.run takes NumPy's", lambda: plan.enqueue(1, ramp, x)),

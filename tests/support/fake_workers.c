@@ -12,7 +12,7 @@ typedef struct {
   worker_phase phase;
   int item;
   double seconds;
-  bool dies, replies;
+  bool dies, replies, is_from_outside;
   worker_reply reply;
 } step;
 
@@ -37,11 +37,18 @@ static void add_reply(fake_worker *w, int item, double seconds, const worker_rep
 
 // False if the worker will not get through it.
 static bool add_build(fake_worker *w, int item, fake_fault fault) {
-  const bool hangs = fault == FAKE_HANGS || fault == FAKE_HANGS_COMPILER;
+  const bool hangs = fault == FAKE_HANGS || fault == FAKE_HANGS_COMPILER || fault == FAKE_IS_PAUSED;
   const worker_phase phase =
-      fault == FAKE_CRASHES || fault == FAKE_HANGS ? PHASE_RUNNING : PHASE_BUILDING;
+      fault == FAKE_FINE || fault == FAKE_CRASHES_COMPILER || fault == FAKE_HANGS_COMPILER
+          ? PHASE_BUILDING
+          : PHASE_RUNNING;
   w->steps[w->count++] =
-      (step){phase, item, hangs ? INFINITY : build_seconds, .dies = fault != FAKE_FINE};
+      (step){phase, item,
+             hangs                    ? INFINITY
+             : fault == FAKE_IS_RESET ? 2
+                                      : build_seconds,
+             .dies = fault != FAKE_FINE,
+             .is_from_outside = fault == FAKE_IS_KILLED || fault == FAKE_IS_PAUSED};
   return fault == FAKE_FINE;
 }
 
@@ -49,6 +56,7 @@ static void add_result(fake_worker *w, const worker_job *job, size_t item, fake_
   worker_reply reply = {
       REPLY_RESULT, item, {outcome.status, {outcome.ms, outcome.jitter}, .detail = "made up"}};
   item_result *result = &reply.result;
+  if (outcome.detail) copy_truncated(result->detail, sizeof result->detail, outcome.detail);
   result->disagrees = outcome.status == TRIAL_WRONG;
   if (job->kind == JOB_PROBE) *result = (item_result){.status = TRIAL_SLOW};
   for (; job->kind == JOB_FINALS && result->sample_count < ROUNDS; result->sample_count++)
@@ -76,6 +84,7 @@ static void take_job(void *worker, const worker_job *job) {
     done.output.reference = (reference_costs){outcome.ms, build_seconds, 0.001};
     if (!add_build(w, BLAME_REFERENCE, outcome.fault)) return;
   }
+  if (job->kind == JOB_LIMITS && !add_build(w, BLAME_SETUP, fake.limits_fault)) return;
   call.v = FAKE_BATCH;
   if (job->kind == JOB_TRIAL && job->count > 1 && !job->alone &&
       !add_build(w, BLAME_BATCH, fake.behave(call).fault))
@@ -137,10 +146,13 @@ static worker_activity activity(void *worker) {
   return (worker_activity){w->steps[w->next].phase, w->steps[w->next].item, w->since};
 }
 
-static void stop(void *worker, text *cause) {
+static bool stop(void *worker, text *cause) {
+  const fake_worker *w = worker;
+  const bool is_from_outside = w->next < w->count && w->steps[w->next].is_from_outside;
   if (cause) text_add(cause, "a made-up signal");
   free(worker);
   running--;
+  return is_from_outside;
 }
 
 static void report(void *context, const tune_event *event) {

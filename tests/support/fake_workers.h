@@ -12,7 +12,10 @@ typedef enum {
   FAKE_CRASHES,
   FAKE_HANGS,
   FAKE_CRASHES_COMPILER,
-  FAKE_HANGS_COMPILER
+  FAKE_HANGS_COMPILER,
+  FAKE_IS_KILLED,  // from outside
+  FAKE_IS_PAUSED,  // and never continued
+  FAKE_IS_RESET,   // by a watchdog, after two seconds
 } fake_fault;
 
 // What a worker makes of one item.
@@ -21,6 +24,7 @@ typedef struct {
   double jitter;  // in the finals, its rounds are slower and faster by up to this share
   trial_status status;
   fake_fault fault;
+  const char *detail;  // of a failed status; may be NULL
 } fake_outcome;
 
 // What a worker is asked. `v` is the variant's one parameter, or FAKE_REFERENCE or FAKE_BATCH.
@@ -41,6 +45,7 @@ typedef struct {
 // Set `behave` and the request's own fields after fake_open.
 typedef struct {
   fake_outcome (*behave)(fake_call call);
+  fake_fault limits_fault;
   double stop_soon_at, stop_now_at;  // by the fake clock
   tune_request request;
   device_info device;

@@ -17,7 +17,7 @@ int rig_open(void **state) {
   if (wanted || devices_choose("cpu", &rig.device, &index))
     assert_ok(devices_choose(wanted, &rig.device, &index));
   if (getenv("KWHET_TEST_AS_CPU")) {
-    rig.device.is_cpu = true;
+    rig.device.is_cpu = rig.device.has_clang_builtins = true;
     rig.device.is_gpu = false;
     rig.device.vector_bytes = 32;
   }
@@ -236,8 +236,13 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
   gpu.local_bytes = 48 << 10;
   check_defaults_on(&gpu, t->name, format, most_bits);
   device_info cpu = rig.device;
+  cpu.has_f64 = true;
   for (cpu.vector_bytes = 16; cpu.vector_bytes <= 64; cpu.vector_bytes *= 2)
     check_defaults_on(&cpu, t->name, format, most_bits);
+}
+
+size_t real_size(size_t turn) {
+  return turn % 2 && rig.device.has_f64 ? 8 : 4;
 }
 
 double random_real(void) {

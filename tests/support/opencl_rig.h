@@ -73,6 +73,8 @@ bool needs_variant(edge_tally *tally, size_t i);
 bool take_edge(edge_tally *tally, size_t size, gen_template *t, const char *shape,
                const char *config);
 
+// The size of f64 for an odd `turn`, if the device has that type, and otherwise of f32.
+size_t real_size(size_t turn);
 // From -1 up to 1.
 double random_real(void);
 // An array of those, as f32 or f64. The caller frees it.

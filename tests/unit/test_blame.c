@@ -90,6 +90,73 @@ TEST(a_fault_of_the_reference_ends_the_tuning) {
   assert_string_equal(fake_query("SELECT count(*) FROM trials"), "0;");
 }
 
+static int troubles_left;
+
+static fake_outcome troubled(fake_call c) {
+  const bool strikes = (c.v == CULPRIT || c.v == FAKE_REFERENCE) && troubles_left % 100 > 0;
+  troubles_left -= strikes;
+  if (c.v == FAKE_REFERENCE && !strikes) troubles_left /= 100;
+  return (fake_outcome){.ms = c.v == CULPRIT ? 0.9 : 1, .fault = strikes ? fault : FAKE_FINE};
+}
+
+TEST(a_kill_or_a_pause_from_outside_is_no_verdict) {
+  static const fake_fault faults[] = {FAKE_IS_KILLED, FAKE_IS_PAUSED};
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    troubles_left = 2 * 100 + 3;  // for the variant, and before that for the reference
+    assert_ok(tune_on_cpu(troubled, faults[i]));
+    assert_string_equal(troubles(), "");
+    assert_int_equal(fake_winner(0), CULPRIT);
+
+    troubles_left = 99 * 100;
+    fake.request.fresh = true;
+    assert_ok(fake_tune());
+    assert_has(fake.results.all->trials.by_status[TRIAL_CRASH].detail, "not stored");
+    assert_string_equal(troubles(), "");
+    assert_string_equal(fake_query("SELECT config FROM winners"), "{\"v\":5};");
+  }
+}
+
+TEST(one_overrun_is_confirmed_in_a_fresh_worker) {
+  troubles_left = 100;
+  assert_ok(tune_on_cpu(troubled, FAKE_HANGS));
+  assert_string_equal(troubles(), "");
+}
+
+static fake_outcome short_of_memory(fake_call c) {
+  const bool fails = c.v == CULPRIT && (c.served > 0 || fake.workers_started < 3);
+  return (fake_outcome){c.v == CULPRIT ? 2 : 1, .status = fails ? TRIAL_LAUNCH_ERROR : TRIAL_OK,
+                        .detail = "CL_MEM_OBJECT_ALLOCATION_FAILURE"};
+}
+
+TEST(a_shortage_of_memory_is_tried_again_in_a_fresh_worker) {
+  assert_ok(tune_on_cpu(short_of_memory, FAKE_FINE));
+  assert_int_equal(fake.results.all->trials.failed, 0);
+}
+
+TEST(a_watchdogs_reset_is_named_and_not_provoked_again) {
+  fake_open(VARIANTS, (const int[]){1000, 0});
+  fake.device.may_have_watchdog = true;
+  fake.behave = always;
+  fault = FAKE_IS_RESET;
+  assert_ok(fake_tune());
+  assert_has(troubles(), "5|timeout|was ended after 2 s, probably by the watchdog");
+  assert_int_equal(fake.workers_started, 3);
+}
+
+TEST(a_probe_of_the_limits_that_fails_costs_only_those_and_seconds) {
+  static const fake_fault faults[] = {FAKE_CRASHES, FAKE_HANGS};
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    fake_open(VARIANTS, (const int[]){1000, 0});
+    fake.behave = always;
+    fault = FAKE_FINE;
+    fake.limits_fault = faults[i];
+    assert_ok(fake_tune());
+    assert_string_equal(troubles(), "");
+    assert_string_equal(fake_query("SELECT count(*) FROM device_limits"), "0;");
+    assert_true(fake.now < 10);
+  }
+}
+
 static fake_outcome all_wrong(fake_call c) {
   (void)c;
   return (fake_outcome){.ms = 1, .status = TRIAL_WRONG};
@@ -107,6 +174,11 @@ int main(void) {
       cmocka_unit_test(a_run_that_is_cut_off_but_ends_at_a_small_shape_is_only_slow),
       cmocka_unit_test(a_fault_in_a_shared_build_costs_no_variant),
       cmocka_unit_test(a_fault_of_the_reference_ends_the_tuning),
+      cmocka_unit_test(a_kill_or_a_pause_from_outside_is_no_verdict),
+      cmocka_unit_test(one_overrun_is_confirmed_in_a_fresh_worker),
+      cmocka_unit_test(a_shortage_of_memory_is_tried_again_in_a_fresh_worker),
+      cmocka_unit_test(a_watchdogs_reset_is_named_and_not_provoked_again),
+      cmocka_unit_test(a_probe_of_the_limits_that_fails_costs_only_those_and_seconds),
       cmocka_unit_test(if_all_disagree_the_reference_is_suspected),
   };
   return cmocka_run_group_tests(tests, NULL, fake_close);

@@ -35,6 +35,18 @@ TEST(they_follow_python) {
        "{1, 32, 48, 64, 1, 4}"},
       {"[max([1, a]), min(a, 2, 3), [4, 5][-1], len(range(5, 0, -2)), int(-2.5), math.ceil(a / 4)]",
        "{6, 2, 5, 3, (-2), 2}"},
+      {"[a & (a - 1) == 0, a & 3 | 8 ^ 1, 1 << a - 4, -7 >> 1, ~a, pow(a, 2), pow(2, 5, 7), "
+       "round(2.5), gcd(a, 4)]",
+       "{0, 11, 4, (-4), (-7), 36, 4, 2, 2}"},
+      {"[(a, 1) != (6, 1), (a, 1) == [6, 1], (a, 1) in [(1, 2), (6, 1)], (1, 2) < (1, 3), (2,) <= "
+       "(1, 9), () == ()]",
+       "{0, 0, 1, 1, 0, 1}"},
+      {"[a in {5, 6}, len({a, 6, 1}), {1, 6} == {a, 1}, {a} < {1, 6}, len({1, 2} & {2, 3}), "
+       "len({1} | {a})]",
+       "{1, 2, 1, 1, 1, 2}"},
+      {"[sum([a, 1]), sum(j * j for j in (1, 2)), all(j < a for j in [1, 6]), any([0, a]), "
+       "math.prod([2, a]), all([])]",
+       "{7, 5, 0, 1, 12, 1}"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_string_equal(evaluated(cases[i].name), cases[i].content);
@@ -49,6 +61,9 @@ TEST(mistakes_and_excesses_are_refused) {
       {"9 ** 9 ** 9", "out of range"},
       {"range(10 ** 12)", "a list has more than"},
       {"i < 1", "'<' cannot take"},
+      {"1.5 & 1", "'&' cannot take"},
+      {"1 << 63", "out of range"},
+      {"[[1]]", "a list within a list"},
       {"[1][1]", "outside its list"},
       {"[len(range(j)) for j in range(9999)]", "it takes more than"},
   };

@@ -43,6 +43,38 @@ TEST(the_previous_winner_stays_unless_another_is_clearly_faster) {
   }
 }
 
+static double default_ms;
+
+static fake_outcome close_default(fake_call c) {
+  return (fake_outcome){.ms = c.v == 1 ? 1 : default_ms};
+}
+
+TEST(a_previous_winner_that_is_slower_than_the_default_does_not_stay) {
+  fake_open(2, one_size);
+  fake.behave = close_default;
+  for (int winner = 1; winner >= 0; winner--) {
+    default_ms = winner ? 2 : 0.999;
+    assert_ok(fake_tune());
+    assert_int_equal(fake_winner(0), winner);
+  }
+}
+
+static int full_size_calls;
+
+static fake_outcome slow_reference(fake_call c) {
+  full_size_calls += (c.v == FAKE_REFERENCE || c.kind == JOB_CHECK) && c.n >= 1000;
+  return (fake_outcome){.ms = c.v == FAKE_REFERENCE ? 5000 : 1};
+}
+
+TEST(a_slow_reference_is_needed_once_at_full_size) {
+  fake_open(5, one_size);
+  fake.behave = slow_reference;
+  fake.request.seconds = 20;
+  assert_ok(fake_tune());
+  assert_int_equal(fake.results.all->trials.tried, 5);
+  assert_int_equal(full_size_calls, 1);
+}
+
 static int first_wrong_at_one;
 
 static fake_outcome wrong_at_one(fake_call c) {
@@ -100,6 +132,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one),
       cmocka_unit_test(the_previous_winner_stays_unless_another_is_clearly_faster),
+      cmocka_unit_test(a_previous_winner_that_is_slower_than_the_default_does_not_stay),
+      cmocka_unit_test(a_slow_reference_is_needed_once_at_full_size),
       cmocka_unit_test(a_finalist_that_fails_at_another_shape_makes_way_for_the_next),
       cmocka_unit_test(when_the_fastest_keep_failing_the_default_wins),
       cmocka_unit_test(a_stored_winner_that_now_fails_is_dropped),

@@ -2,14 +2,22 @@
 #include "tests/support/testing.h"
 #include "tuner/engine/worker/merge.h"
 
-// The directives that merging puts around `source`.
+// The names that merging gives the suffix, and those that it puts back afterwards.
 static const char *around(const char *source) {
-  text program = {0};
-  assert_true(merge_source(&program, source, "", "_1"));
+  text program = {0}, names = {0};
+  assert_true(merge_source(&program, source, "_1"));
   const char *inside = strstr(program.data, source);
-  const char *result =
-      formatted("%.*s|%s", (int)(inside - program.data), program.data, inside + strlen(source) + 1);
+  char name[32], renamed[32];
+  for (const char *line = program.data; *line; line = strchr(line, '\n') + 1) {
+    if (line < inside && sscanf(line, "#define %31s %31s", name, renamed) == 2)
+      text_printf(&names, "%s=%s ", name, renamed);
+    if (line < inside || sscanf(line, "#pragma pop_macro(\"%31[^\"]", name) != 1) continue;
+    assert_true(strstr(program.data, formatted("#pragma push_macro(\"%s\")", name)) < inside);
+    text_printf(&names, "-%s ", name);
+  }
+  const char *result = formatted("%s", text_string(&names));
   text_free(&program);
+  text_free(&names);
   return result;
 }
 
@@ -17,22 +25,27 @@ TEST(names_at_file_scope_get_the_suffix) {
   assert_string_equal(
       around(
           "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(int a) { int b; f(a); }"),
-      "#define k k_1\n|#undef k\n");
+      "k=k_1 -k ");
   assert_string_equal(
       around("typedef struct { int x; } pair; constant float t[2] = { A, B }, u = M_PI_F; // g(\n"),
-      "#define pair pair_1\n#define t t_1\n#define u u_1\n|#undef pair\n#undef t\n#undef u\n");
-  assert_string_equal(around("enum { ONE = 1, TWO };"),
-                      "#define ONE ONE_1\n#define TWO TWO_1\n|#undef ONE\n#undef TWO\n");
+      "pair=pair_1 t=t_1 u=u_1 -pair -t -u ");
+  assert_string_equal(around("enum { ONE = 1, TWO };"), "ONE=ONE_1 TWO=TWO_1 -ONE -TWO ");
 }
 
 TEST(macros_end_with_their_source) {
-  assert_string_equal(around("#define MAKE(x) \\\n  int x(void);\nMAKE(f)"), "|#undef MAKE\n");
+  assert_string_equal(around("#define MAKE(x) \\\n  int x(void);\nMAKE(f)"), "-MAKE ");
+  assert_string_equal(around("#ifndef M_PI\n#define M_PI 3\n#endif\n#undef FLT_MAX"),
+                      "-M_PI -FLT_MAX ");
 }
 
-TEST(what_could_leak_keeps_a_source_apart) {
+TEST(what_could_leak_or_change_keeps_a_source_apart) {
+  static const char *const sources[] = {"#pragma OPENCL FP_CONTRACT OFF\nint f(void);",
+                                        "#pragma OPENCL EXTENSION cl_khr_fp64 : disable\n",
+                                        "constant int line = __LINE__;",
+                                        "#ifndef twice\nint twice(int x);\n#endif\n"};
   text program = {0};
-  assert_false(merge_source(&program, "#pragma OPENCL FP_CONTRACT OFF\nint f(void);", "", "_1"));
-  assert_false(merge_source(&program, "#ifndef F\n#define F 1\n#endif\n", "-DF=2", "_1"));
+  for (size_t i = 0; i < COUNT_OF(sources); i++)
+    assert_false(merge_source(&program, sources[i], "_1"));
   assert_int_equal(program.length, 0);
 }
 
@@ -40,7 +53,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(names_at_file_scope_get_the_suffix),
       cmocka_unit_test(macros_end_with_their_source),
-      cmocka_unit_test(what_could_leak_keeps_a_source_apart),
+      cmocka_unit_test(what_could_leak_or_change_keeps_a_source_apart),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

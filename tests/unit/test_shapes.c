@@ -158,8 +158,8 @@ TEST(relatives_are_ragged_tiny_and_allowed) {
   assert_ok(
       load_code(&t, template_with("shape = { dim('n'), dim('m', { multiple = 8, max = 64 }) }")));
   assert_ok(gen_shape_relatives(&t, "n=4096,m=64", &memory, shapes));
-  const char *const expected[] = {"n=4097,m=64", "n=769,m=64", "n=7,m=8",
-                                  "n=1,m=8",     "n=256,m=32", "n=8192,m=64"};
+  const char *const expected[] = {"n=4097,m=64", "n=769,m=64",  "n=7,m=8",   "n=1,m=8",
+                                  "n=256,m=32",  "n=8192,m=64", "n=513,m=40"};
   for (size_t i = 0; i < GEN_RELATIVES; i++) assert_string_equal(shapes[i], expected[i]);
   arena_free(&memory);
 }

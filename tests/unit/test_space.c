@@ -1,4 +1,5 @@
 // Constrained spaces: counting, walking, and finding a default.
+#include "base/memory.h"
 #include "generator/template_space.h"
 #include "generator/variant.h"
 #include "generator/walk.h"

@@ -128,7 +128,17 @@ TEST(nothing_ambiguous_is_passed_over) {
       {"1.0,2.O\n3,4\n", "t:1: column 2 is '2.O'"},
       {"1.0,abc\n3,4\n", "t:1: column 2 is 'abc'"},
       {"a,b\n1.0,abc\n3,4\n", "t:2: column 2 is 'abc'"},
-      {"a,b\nabc,def\n3.0,4\n5,x", "t:4: column 2 is 'x'"},
+      {"a,b\nabc,def\n3.0,4\n5,x", "t:2: the line is ambiguous"},
+      {"a,b\n\nabc,def\n3.0,4\n5,x", "t:5: column 2 is 'x'"},
+      {"level\noffline\n5.5\n", "t:2: the line is ambiguous"},
+      {"a,b\noffline\n1.5,2\n", "t:2: the line is ambiguous"},
+      {"1\n#NV\n2\n", "t:2: column 1 is '#NV'"},
+      {"#WERT!\n2\n", "t:1: column 1 is '#WERT!'"},
+      {"x\n#¡DIV/0!\n2\n", "t:2: column 1 is '#"},
+      {"1\n#Н/Д\n2\n", "t:2: column 1 is '#"},
+      {"1\n#¿NOMBRE?\n", "t:2: column 1 is '#"},
+      {"1\n#NEZNÁMO\n2\n", "t:2: column 1 is ambiguous"},
+      {"1\n########\n2\n", "t:2: column 1 is ambiguous"},
       {"\"\"\n2\n", "t:1: column 1 is empty"},
       {"x\n1\n\"\"\n2\n", "t:3: column 1 is empty"},
       {"\xef\xbc\x91\n2\n", "t:1: column 1 is '"},
@@ -152,6 +162,13 @@ TEST(nothing_ambiguous_is_passed_over) {
   }
   assert_has(outcome("1\n2.5\n", "i32", "", vector),
              "t:2: column 1 is '2.5', which i32 cannot hold");
+  assert_has(outcome("time,level\n1,offline\n2,5.5\n", "f64", ":2", vector),
+             "t:2: the line is ambiguous");
+  assert_has(outcome("1,offline\n2,5.5\n", "f64", ":2", vector), "t:1: the line is ambiguous");
+  assert_has(outcome("id,level\na,offline\nb,5.5\n", "f64", ":2", vector),
+             "t:2: the line is ambiguous");
+  assert_string_equal(outcome("####\n#TITLE\n1\n#TODO later\n#note\n2\n", "f64", "", vector),
+                      "1,2;");
   assert_has(outcome("-1\n", "u8", "", vector), "which u8 cannot hold");
 }
 

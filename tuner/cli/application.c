@@ -1,23 +1,34 @@
 #include "tuner/cli/application.h"
 
 #include "tuner/formats/json.h"
+#include "tuner/formats/t1/t1.h"
 
-kw_status application_open(const context *c, kwhet **out) {
+// The library cannot read a T1 file, so it is given the template that the file stands for now.
+static kw_status adopt_t1(const context *c, const char *path, kwhet *k) {
+  gen_template t = {0};
+  kw_status status = context_load(c, path, &t, NULL);
+  if (!status) status = handle_adopt(k, path, &t.files);
+  gen_template_close(&t);
+  return status;
+}
+
+kw_status application_open(const context *c, const char *kernel, kwhet **out) {
   cl_int code;
   *out = NULL;
   cl_context cl = clCreateContext(NULL, 1, &c->device.handle, NULL, NULL, &code);
   TRY(opencl_check(code, "creating a context"));
   const kw_status status = (kw_status)kwhet_open(cl, c->device.handle, c->db_path.data, out);
   clReleaseContext(cl);
-  if (!status) text_free(&(*out)->record_path);
-  return status;
+  if (status) return status;
+  text_free(&(*out)->record.path);
+  return t1_is_path(kernel) ? adopt_t1(c, kernel, *out) : KW_OK;
 }
 
 kw_status application_plan(const context *c, const char *kernel, const char *shape,
                            kwhet_plan **out) {
   kwhet *k;
-  TRY(application_open(c, &k));
-  const kw_status status = (kw_status)kwhet_plan_create(k, kernel, shape, out);
+  kw_status status = application_open(c, kernel, &k);
+  if (!status) status = (kw_status)kwhet_plan_create(k, kernel, shape, out);
   kwhet_close(k);
   return status;
 }

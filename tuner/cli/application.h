@@ -9,7 +9,7 @@
 
 // A handle on the context's device and database, in an OpenCL context of its own. It records
 // nothing.
-kw_status application_open(const context *c, kwhet **out);
+kw_status application_open(const context *c, const char *kernel, kwhet **out);
 // A plan on a handle of its own.
 kw_status application_plan(const context *c, const char *kernel, const char *shape,
                            kwhet_plan **out);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os/clock.h"
+#include "base/os/system.h"
 #include "tuner/engine/measure/statistics.h"
 
 enum { MOST_TIMINGS = 9 };
@@ -86,6 +87,7 @@ static kw_status time_again(call *c, call_times *times) {
   return KW_OK;
 }
 
+// What a kernel prints goes to standard error, and only from its first call.
 static kw_status perform(call *c, call_times *times) {
   const kwhet *k = c->plan->handle;
   const size_t count = c->plan->problem.arg_count;
@@ -93,9 +95,16 @@ static kw_status perform(call *c, call_times *times) {
   c->queue = clCreateCommandQueue(k->programs.context, k->device.handle, 0, &code);
   TRY(opencl_check(code, "creating a queue"));
   for (size_t i = 0; i < count; i++) TRY(place(c, i, times));
-  TRY(launch(c, &times->kernel_ms));
+  int output = system_divert_output(false);
+  kw_status status = launch(c, &times->kernel_ms);
+  system_restore_output(output);
+  TRY(status);
   for (size_t i = 0; i < count; i++) TRY(fetch(c, i, times));
-  return times->kernel_ms > 1e3 * too_long_to_repeat ? KW_OK : time_again(c, times);
+  if (times->kernel_ms > 1e3 * too_long_to_repeat) return KW_OK;
+  output = system_divert_output(true);
+  status = time_again(c, times);
+  system_restore_output(output);
+  return status;
 }
 
 kw_status call_make(kwhet_plan *plan, call_argument *arguments, call_times *times) {

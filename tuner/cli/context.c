@@ -38,25 +38,48 @@ static kw_status keep_data(void *context, const gen_arg *arg, bool is_answer, co
   return user_data_add(target->data, target->folder, arg, is_answer, bytes);
 }
 
+// Whether a T1 file's template, under its KernelName, would replace another file's.
+static kw_status is_name_taken(const context *c, const t1_problem *problem, const gen_template *t,
+                               bool *is_taken) {
+  arena memory = {0};
+  db_template apart = {0}, plain = {0};
+  kw_status status =
+      c->database ? db_find_template(c->database, problem->apart_name, &memory, &apart) : KW_OK;
+  if (!status && c->database) status = db_find_template(c->database, t->name, &memory, &plain);
+  *is_taken =
+      apart.count || (plain.count && !t1_is_same_problem(&t->files, plain.files, plain.count));
+  arena_free(&memory);
+  return status == KW_MEMORY ? status : KW_OK;
+}
+
+static kw_status load_t1(const context *c, t1_problem *problem, gen_template *t) {
+  bool is_taken;
+  TRY(t1_load_template(problem, &c->device, false, t));
+  TRY(is_name_taken(c, problem, t, &is_taken));
+  if (!is_taken) return KW_OK;
+  gen_template_close(t);
+  *t = (gen_template){0};
+  return t1_load_template(problem, &c->device, true, t);
+}
+
 kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data) {
   if (!t1_is_path(kernel)) return catalog_load(kernel, c->database, &c->device, t);
   t1_problem *problem;
   kw_status status = t1_open(kernel, &problem);
-  if (!status) status = t1_load_template(problem, &c->device, t);
+  if (!status) status = t1_check_conditions(problem);
+  if (!status) status = load_t1(c, problem, t);
   if (!status && data)
     status = t1_make_data(problem, t, keep_data, &(data_target){data, &c->folder});
   t1_close(problem);
   return status;
 }
 
-kw_status context_plan_name(context *c, const char *kernel, const char **name) {
-  db_template stored = {0};
-  *name = kernel;
-  if (!t1_is_path(kernel)) return KW_OK;
-  TRY(context_stored_name(c, kernel, name));
-  if (c->database) TRY(db_find_template(c->database, *name, &c->memory, &stored));
-  return stored.count ? KW_OK
-                      : FAIL(KW_UNKNOWN_KERNEL, "%s has no winner yet; tune it first", kernel);
+kw_status context_load_apart(const context *c, const char *path, gen_template *t) {
+  t1_problem *problem;
+  kw_status status = t1_open(path, &problem);
+  if (!status) status = t1_load_template(problem, &c->device, true, t);
+  t1_close(problem);
+  return status;
 }
 
 // A name that has results is taken as it is. Anything else is loaded, to learn its name.

@@ -28,8 +28,8 @@ kw_status context_open_for_templates(context *c, const invocation *given);
 // Like catalog_load, and takes a T1 file too. If `data` is not NULL, it gets what such a file
 // gives.
 kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data);
-// What a plan calls a kernel: the same, except that a T1 file must have been tuned.
-kw_status context_plan_name(context *c, const char *kernel, const char **name);
+// Loads a T1 file under the name that it gets when another file has its KernelName.
+kw_status context_load_apart(const context *c, const char *path, gen_template *t);
 // The name that a kernel's results are stored under. It lasts until the context is closed.
 kw_status context_stored_name(context *c, const char *kernel, const char **name);
 // Replaces the open database with a copy, which no tuner can change or be kept waiting by.

@@ -33,6 +33,9 @@ kw_status given_inputs(const context *c, const invocation *given, gen_template *
   }
   const kw_status status = inputs_read(in, t, &rules);
   for (const input *x = in->all; x < in->all + in->count; x++) {
+    for (size_t i = 0; i < ARRAY_WARNINGS; i++) {
+      if (*x->array.warnings[i]) fprintf(stderr, "kwhet: warning: %s\n", x->array.warnings[i]);
+    }
     if (!x->array.has_named_columns || !x->file.request.may_be_vector) continue;
     fprintf(stderr, "kwhet: warning: all %zu columns go into '%s'; FILE:COLUMN picks one\n",
             x->array.extents[1], x->name);

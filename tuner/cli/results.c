@@ -6,9 +6,8 @@
 #include "base/hash.h"
 #include "tuner/formats/figures.h"
 
-// Shares of the device's limit. Below the first, most of a winner's time goes to something that the
-// limits do not model. Above the second, the possible gain is too small to mention.
-static const double distant_share = 0.25, close_share = 0.9;
+// Above this share of the device's limit, the possible gain is too small to mention.
+static const double close_share = 0.9;
 
 json_t *json_problem(const db_problem *p) {
   return json_pack("{so so so so sb so so}", "device", json_text(p->device), "device_id",
@@ -33,13 +32,14 @@ json_t *json_winner(const db_winner *w) {
 }
 
 static void explain(const roofline *r, const db_winner *w, text *words) {
-  const char *verb = r->share < distant_share ? "is its nearest limit" : "bounds it";
+  const char *verb = r->bound == BOUND_OTHER ? "is the nearest" : "bounds it";
+  if (r->bound == BOUND_OTHER) text_add(words, "None of the device's limits bounds it. ");
   const bool is_plural = r->launches > 1;
-  if (r->bound == BOUND_LAUNCH) {
+  if (r->nearest == BOUND_LAUNCH) {
     text_printf(words, "Launch cost %s: %.0f launch%s of %s take%s %.0f%% of its time.", verb,
                 r->launches, is_plural ? "es" : "", format_ms(r->launch_ms / r->launches),
                 is_plural ? "" : "s", 100 * fmin(r->share, 1));
-  } else if (r->bound == BOUND_MEMORY) {
+  } else if (r->nearest == BOUND_MEMORY) {
     text_printf(words, "Memory %s: it moves %s GB/s, %.0f%% of the device's %s.", verb,
                 format_rate(w->bytes, w->ms), 100 * r->share, format_rate(r->gbps, 1e-6));
     if (r->share > ROOFLINE_EXCEEDED) text_add(words, " Much of its data must stay in the caches.");
@@ -49,7 +49,7 @@ static void explain(const roofline *r, const db_winner *w, text *words) {
     if (r->share > ROOFLINE_EXCEEDED)
       text_add(words, " It uses faster units than multiply-adds, or fewer operations.");
   }
-  if (r->share < distant_share && !(w->flops > 0)) {
+  if (r->bound == BOUND_OTHER && !(w->flops > 0)) {
     text_add(words, " Its template's work has no flops, so arithmetic may be what bounds it.");
   } else if (r->share < close_share) {
     text_printf(words, " At most %s is left to gain.", format_gain(1, r->share));
@@ -57,8 +57,10 @@ static void explain(const roofline *r, const db_winner *w, text *words) {
 }
 
 json_t *json_roofline(const roofline *r, const db_winner *winner) {
-  static const char *const bounds[] = {
-      [BOUND_LAUNCH] = "launch", [BOUND_MEMORY] = "memory", [BOUND_ARITHMETIC] = "arithmetic"};
+  static const char *const bounds[] = {[BOUND_LAUNCH] = "launch",
+                                       [BOUND_MEMORY] = "memory",
+                                       [BOUND_ARITHMETIC] = "arithmetic",
+                                       [BOUND_OTHER] = "other"};
   if (r->bound == BOUND_UNKNOWN) return json_null();
   text why = {0};
   explain(r, winner, &why);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "generator/variant.h"
+#include "runtime/candidates.h"
 
 staleness_checker *staleness_open(db *d, const char *path) {
   staleness_checker *checker = must_alloc(1, sizeof *checker);
@@ -53,7 +54,7 @@ staleness staleness_of(staleness_checker *checker, const db_problem *problem, co
   template_cache *s = cache_for(checker, problem, &model_is_here);
   if (model_is_here && !s->device) return STALE_DRIVER;
   cached_template *t;
-  if (template_cache_find(s, problem, &t) || !t || !strcmp(t->edition.hex, edition))
+  if (template_cache_find(s, problem, &t) || !t || !strcmp(t->template.edition.hex, edition))
     return NOT_STALE;
   bool current = true;
   if (s->device) {
@@ -62,4 +63,13 @@ staleness staleness_of(staleness_checker *checker, const db_problem *problem, co
     current = gen_template_admits(&t->template, problem->shape, config) == KW_OK;
   }
   return current ? NOT_STALE : STALE_TEMPLATE;
+}
+
+staleness staleness_of_winner(staleness_checker *checker, const db_winner *w) {
+  const staleness reason = staleness_of(checker, &w->problem, w->config, w->variant, w->edition);
+  bool on_device, current = true;
+  gen_template *t = staleness_template(checker, &w->problem, &on_device);
+  if (!reason && t && on_device && strcmp(t->edition.hex, w->edition) != 0)
+    (void)winner_is_current(w, t, &current);
+  return current ? reason : STALE_TEMPLATE;
 }

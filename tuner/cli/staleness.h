@@ -22,6 +22,7 @@ extern const char *const staleness_reasons[];
 // The problem's template, or NULL. It can generate variants only if `on_device`.
 gen_template *staleness_template(staleness_checker *checker, const db_problem *problem,
                                  bool *on_device);
+staleness staleness_of_winner(staleness_checker *checker, const db_winner *w);
 // A result whose template is not at hand, or does not load, is stale only by its driver.
 staleness staleness_of(staleness_checker *checker, const db_problem *problem, const char *config,
                        const char *variant, const char *edition);

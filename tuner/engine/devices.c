@@ -27,7 +27,9 @@ kw_status devices_find(device_list *list) {
 
 kw_status devices_use_temp_caches(temp_folder *folder) {
   TRY(temp_folder_open(folder));
-  system_set_variable("POCL_CACHE_DIR", folder->path.data);
-  system_set_variable("CUDA_CACHE_PATH", folder->path.data);
+  static const char *const variables[] = {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR",
+                                          "MESA_SHADER_CACHE_DIR", "AMD_COMGR_CACHE_DIR"};
+  for (size_t i = 0; i < COUNT_OF(variables); i++)
+    system_set_variable(variables[i], folder->path.data);
   return KW_OK;
 }

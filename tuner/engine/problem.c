@@ -2,16 +2,27 @@
 
 #include <math.h>
 
+#include "base/os/system.h"
 #include "generator/variant.h"
 
-// Besides the arguments, a worker keeps the reference's answer.
-static kw_status check_room(const gen_problem *problem, const device_info *device) {
+double tune_memory_bytes(const device_info *device) {
+  const double own = (double)device->memory_bytes;
+  if (!device->shares_memory) return own;
+  return fmin((device->is_cpu ? 2 : 1) * own, system_memory_bytes() / 2);
+}
+
+// Besides the arguments, a worker keeps the answer, and the first values of some inouts.
+bool tune_has_room(const gen_problem *problem, const device_info *device) {
   double bytes = 0;
   for (const gen_arg *arg = problem->args; arg < problem->args + problem->arg_count; arg++) {
-    bytes += (double)arg->bytes * (gen_arg_is_written(arg) ? 2 : 1);
-    if (arg->bytes + 2 * (size_t)GUARD + 4 > device->max_buffer_bytes) bytes = INFINITY;
+    bytes += (double)arg->bytes * (1 + gen_arg_is_written(arg) + (arg->change > 0));
+    if (arg->bytes + 2 * (size_t)GUARD + 4 > device->max_buffer_bytes) return false;
   }
-  if (bytes <= (double)device->memory_bytes) return KW_OK;
+  return bytes <= (device->is_cpu ? (double)device->memory_bytes : tune_memory_bytes(device));
+}
+
+static kw_status check_room(const gen_problem *problem, const device_info *device) {
+  if (tune_has_room(problem, device)) return KW_OK;
   return FAIL(KW_UNSUPPORTED,
               "%s does not fit %s together with what verifies it; tune a smaller shape,"
               " whose winner serves this one too",

@@ -17,6 +17,7 @@ typedef struct {
   const temp_folder *folder;      // from devices_use_temp_caches
   uint64_t seed;                  // of the data and the search
   bool cold;                      // flush the caches before each timed call
+  bool unverified;                // time variants without comparing their answers
   double run_limit, build_limit;  // seconds
   const char *const *wrapper;     // NULL, or the words of a program that each worker runs under
 

@@ -26,6 +26,9 @@ typedef struct {
   bool kept_previous;      // the earlier winner stayed, because a faster time was within the noise
   bool is_noisy;           // the times varied too much to tell close variants apart
   bool checked_only_here;  // constraints or data kept the winner from every other shape
+  const char *blindness;  // NULL, or why the data cannot tell right from wrong, so that nothing was
+                          // searched
+  const char *unstored;   // NULL, or why the stored winner was left in place
   const char *reference_warning;  // NULL unless there is reason to think the reference wrong
 } tune_result;
 

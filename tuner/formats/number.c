@@ -59,6 +59,13 @@ static bool make_plain(char *digits, number *out) {
   return out->mark == ',' ? whole && fraction : whole || fraction;
 }
 
+static numeric find_risk(char *digits, double rounded, bool is_single) {
+  if (rounded == 0) return (numeric){.real = strcspn(digits, "123456789") < strcspn(digits, "eE")};
+  if (fabs(rounded) < (is_single ? 0x1p24 : 0x1p53) || strpbrk(digits, "eE")) return (numeric){0};
+  digits[count_digits(digits)] = '\0';
+  return read_whole(digits, rounded);
+}
+
 bool number_parse(const char *start, size_t length, const element_type *type, number *out) {
   char plain[LONGEST_NUMBER + 1], *end = NULL;
   *out = (number){0};
@@ -79,6 +86,7 @@ bool number_parse(const char *start, size_t length, const element_type *type, nu
   const bool is_exact = type->kind != ELEMENT_FLOAT && !is_word;
   out->value = is_exact ? read_whole(digits, real) : (numeric){.real = real};
   out->value.overflows = isinf(real) && !is_word;
+  if (!is_exact && !is_word) out->at_risk = find_risk(digits, real, is_single);
   return true;
 }
 

@@ -8,7 +8,10 @@ typedef struct {
   numeric value;
   char mark;           // '.' or ',' if it has a decimal mark, else 0
   bool may_be_groups;  // as in 1,234, where the mark could separate thousands
-  bool is_date;        // the value is in Unix seconds
+  // For a float type, what it may have lost in rounding: the whole part of a large number that is
+  // written out, or a tiny number. Otherwise it is 0.
+  numeric at_risk;
+  bool is_date;  // the value is in Unix seconds
 } number;
 
 // Reads a decimal number, NaN, an infinity or an ISO date. It is rounded once if `type` is a float,

@@ -133,7 +133,9 @@ class Library:
         """The plan, and each argument's extents without the optional axes, such as a batch, that no array has."""
         signature = (kernel, shape, *((name, _type_name(value), _extents(value)) for name, value in arrays.items()))
         if prepared := self._prepared.get(signature):
-            return prepared
+            # A file may have been edited since, which only a new plan notices.
+            is_file = os.fsdecode(kernel).lower().endswith(".lua")
+            return (self.plan(kernel, prepared[0].shape), prepared[1]) if is_file else prepared
         plan = self.plan(kernel, self._infer(kernel, shape, arrays))
         keys = self.describe(kernel, plan.shape)["shape"]
         choices = {key["name"]: key["value"] for key in keys if key["kind"] == "choice"}

@@ -32,12 +32,14 @@ class Argument:
 
     def convert(self, value: object) -> np.ndarray[Any, Any]:
         """A host value as this type. Python's own floats are rounded, and no other number may change."""
+        if isinstance(value, np.ma.MaskedArray):
+            raise TypeError(f"'{self.name}' is a masked array, whose mask would be lost; pass its filled() values")
         given = np.asarray(value)
         if given.dtype.kind not in "biuf":
             raise TypeError(f"'{self.name}' must hold real numbers, but holds {given.dtype}")
         with np.errstate(invalid="ignore", over="ignore"):
             converted = given.astype(self.dtype, order="C", copy=False)
-            may_round = self.dtype.kind == "f" and not isinstance(value, np.ndarray)
+            may_round = self.dtype.kind == given.dtype.kind == "f" and not isinstance(value, np.ndarray)
             # NumPy compares an integer with a float as floats, so the way back is checked too.
             is_fit = (
                 may_round
@@ -95,7 +97,7 @@ class Plan:
         if argument.role == "scalar":
             if np.size(value) != 1:
                 raise TypeError(f"'{argument.name}' must be one number")
-            return argument.convert(np.asarray(value).item()), None
+            return argument.convert(value if np.ma.isMaskedArray(value) else np.asarray(value).item()), None
         buffer = argument.buffer_of(value) if isinstance(value, Array) else value
         if buffer is not None and not isinstance(buffer, cl.MemoryObjectHolder):
             raise TypeError(f"'{argument.name}' must be a PyOpenCL array or buffer; Library.run takes NumPy's")

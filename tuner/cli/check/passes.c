@@ -33,9 +33,28 @@ static void add_failure(check_pass *p, const char *kind, const char *detail, con
                cause_of(detail), c);
 }
 
+static void note_warning(const void *context, bool is_passing) {
+  if (is_passing) fprintf(stderr, "kwhet: warning: %s\n", error_text());
+  if (!is_passing)
+    json_array_append_new(((const check_pass *)context)->notes, json_text(error_text()));
+}
+
+// The last case has the largest shape, at which the data has the best chance to tell.
+static kw_status check_reference(check_pass *p, job *j) {
+  if (p->count == 0) return KW_OK;
+  job_init(j, JOB_REFERENCE, p->cases[p->count - 1].shape, NULL);
+  pool_submit(&p->pool, j);
+  TRY(await(p, j));
+  error_set("At %s, %s.", j->shape, j->output.blindness);
+  if (*j->output.blindness) note_warning(p, false);
+  return KW_OK;
+}
+
 // A reference that misbehaves ends the pass, since there is then nothing to compare with.
 kw_status check_on_device(check_pass *p) {
-  job *jobs = must_alloc(p->count, sizeof *jobs);
+  job *jobs = must_alloc(p->count + 1, sizeof *jobs);
+  p->pool.warn = note_warning;
+  p->pool.warn_context = p;
   pool_assign(&p->pool, &p->template, &p->data,
               (size_t)fmin((double)system_cores(), MOST_CHECKERS));
   for (size_t i = 0; i < p->count; i++) submit(p, &jobs[i], JOB_CHECK, &p->cases[i]);
@@ -45,6 +64,7 @@ kw_status check_on_device(check_pass *p) {
     if (item->status) add_failure(p, trial_status_names[item->status], item->detail, &p->cases[i]);
     p->completed++;
   }
+  if (!status) status = check_reference(p, &jobs[p->count]);
   if (status == KW_TEMPLATE) add_failure(p, "reference", error_text(), NULL);
   pool_abandon(&p->pool);
   free(jobs);

@@ -37,6 +37,12 @@ static json_t *count_json(import_count count) {
 }
 
 static void summarise(const context *c, const importer *m) {
+  if (m->from_future) {
+    fprintf(stderr,
+            "kwhet: warning: %zu results are dated in the future, and until then will outrank "
+            "newer ones in a merge; check the machines' clocks\n",
+            m->from_future);
+  }
   if (c->json) {
     json_print(json_pack("{so so so so sI sI}", "database", json_text(c->db_path.data), "winners",
                          count_json(m->winners), "trials", count_json(m->trials), "templates",

@@ -52,8 +52,7 @@ static kw_status find_prunable(pruning *p, db *d) {
   TRY(db_winners(d, &filter, &p->memory, &p->winners, &count));
   p->reasons = must_alloc_in(&p->memory, count, sizeof *p->reasons);
   for (const db_winner *w = p->winners; w < p->winners + count; w++) {
-    const staleness reason =
-        staleness_of(p->checker, &w->problem, w->config, w->variant, w->edition);
+    const staleness reason = staleness_of_winner(p->checker, w);
     if (reason == NOT_STALE) {
       index_put(&p->kept_configs, config_key(&w->problem, w->config), 0);
     } else {

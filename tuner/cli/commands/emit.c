@@ -137,9 +137,8 @@ static kw_status emit(emission *e, const invocation *given) {
   TRY(check_options(given));
   TRY(context_open_for_templates(c, given));
   e->kernel = given->operands[0];
-  if (!option_text(given, "--config")) TRY(context_plan_name(c, e->kernel, &e->kernel));
   TRY(context_load(c, e->kernel, t, NULL));
-  if (!option_text(given, "--config")) TRY(application_open(c, &e->handle));
+  if (!option_text(given, "--config")) TRY(application_open(c, e->kernel, &e->handle));
   const char *shape;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
     TRY(add_shape(e, given, shape));

@@ -81,7 +81,7 @@ static kw_status play(replay *r, const invocation *given) {
   TRY(option_integer(given, "--repeats", 1, 1000000, &r->repeats));
   TRY(option_integer(given, "--seed", 0, UINT64_MAX, &r->seed));
   TRY(strategy_named(option_text(given, "--strategy"), &r->strategy));
-  TRY(recording_read(given->operands[0], &r->recording));
+  TRY(recording_read(given->operands[0], option_text(given, "--by-time") != NULL, &r->recording));
   for (size_t i = 0; i < r->recording.count; i++) {
     const double ms = r->recording.ms[i];
     if (ms > 0 && (r->optimum_ms == 0 || ms < r->optimum_ms)) r->optimum_ms = ms;
@@ -106,6 +106,7 @@ static const option options[] = {
      false},
     {"--repeats", "N", "runs, each with its own seed (default: 1)", false},
     {"--strategy", "NAME", "model (the default), local, random or exhaustive", false},
+    {"--by-time", NULL, "go by the times in a file whose objective is something else", false},
     {"--seed", "N", "for the runs' seeds (default: 0)", false},
     {0},
 };

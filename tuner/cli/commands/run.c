@@ -54,9 +54,8 @@ static kw_status add_output(running *r, const char *assignment) {
 
 static kw_status prepare(running *r, const invocation *given) {
   context *c = r->context;
-  const char *kernel, *assignment;
+  const char *kernel = given->operands[0], *assignment;
   TRY(context_open_for_templates(c, given));
-  TRY(context_plan_name(c, given->operands[0], &kernel));
   TRY(context_load(c, kernel, &r->template, NULL));
   const double start = os_seconds();
   TRY(given_inputs(c, given, &r->template, true, &r->inputs));

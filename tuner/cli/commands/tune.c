@@ -50,7 +50,8 @@ static kw_status read_options(tune_request *r, const invocation *given) {
   r->seconds = INFINITY;
   *settings = (worker_settings){.run_limit = USUAL_RUN_SECONDS,
                                 .build_limit = USUAL_BUILD_SECONDS,
-                                .cold = option_text(given, "--cold") != NULL};
+                                .cold = option_text(given, "--cold") != NULL,
+                                .unverified = option_text(given, "--unverified") != NULL};
   TRY(option_seconds(given, "--time", &r->seconds));
   TRY(option_seconds(given, "--timeout", &settings->run_limit));
   TRY(option_seconds(given, "--build-timeout", &settings->build_limit));
@@ -140,7 +141,7 @@ static kw_status run(context *c, const invocation *given) {
 static const option options[] = {
     {"--shape", "SHAPE", "such as n=1.2M,taps=58; may repeat (default: the typical shapes)", true},
     {"--shapes-from", "FILE", "the kernels and shapes that KWHET_RECORD noted; may repeat", true},
-    INPUT_OPTIONS("the data to time on"),
+    INPUT_OPTIONS("the data to time and verify on"),
     {"--time", "TIME", "the most that the whole command may take, such as 90s or 5m", false},
     {"--trials", "N", "the most variants for each shape, stored ones included", false},
     {"--strategy", "NAME", "model (the default), local, random or exhaustive", false},
@@ -149,6 +150,7 @@ static const option options[] = {
     {"--build-timeout", "TIME", "the limit for one build (default: 60s)", false},
     {"--fresh", NULL, "measure everything anew", false},
     {"--cold", NULL, "flush the caches before each timed call", false},
+    {"--unverified", NULL, "only time the variants; no application gets such a winner", false},
     {"--jobs", "N", "worker processes (default: one a core, up to 12)", false},
     {"--shard", "I/N", "search only part I of N, for `kwhet db import` to merge", false},
     {0},

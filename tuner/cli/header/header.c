@@ -82,7 +82,9 @@ kw_status header_print(const gen_template *t, const device_info *device, const c
   TRY(check_alike(t, list, count));
   resource_parts all = {0}, *parts = &all;
   text whole = {0};
-  const char *model = device_model_name(device->name);
+  const char *model;
+  size_t model_length;
+  device_model_stem(device->name, &model, &model_length);
   if (!name) name = default_name(t->name);
   if (!text_is_identifier(name))
     return FAIL(KW_INVALID, "--name must be a name in C, but is '%s'", name);
@@ -90,7 +92,9 @@ kw_status header_print(const gen_template *t, const device_info *device, const c
   for (const char *at = name; *at; at++)
     text_printf(resource_part(parts, "NAME"), "%c", toupper((unsigned char)*at));
   text_add(resource_part(parts, "KERNEL"), t->name);
-  header_add_string(resource_part(parts, "MODEL"), model, strlen(model));
+  header_add_string(resource_part(parts, "MODEL"), model, model_length);
+  // With versions after it, the model is not the end of the name.
+  text_add(resource_part(parts, "HAS_VERSIONS"), model[model_length] ? "1" : "0");
   add_signature(parts, t, &list->problem);
   add_lists(parts, t, list, count);
   header_add_tables(resource_part(parts, "TABLES"), t, name, list, count);

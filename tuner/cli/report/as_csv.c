@@ -15,10 +15,10 @@ static const struct table {
      PROBLEM "config variant conditions ms spread default_ms reference_ms gflops gbps bound share "
              "trials failed stale tuned_at"},
     {{"winners", "top"}, PROBLEM "conditions config variant ms spread is_winner"},
-    {{"winners", "failures"}, PROBLEM "status count config detail"},
+    {{"winners", "failures"}, PROBLEM "status count config detail conditions"},
     {{"winners", "parameters", "values"},
-     PROBLEM "name share value cost best_ms typical_ms trials"},
-    {{"pairs"}, "kernel shape first_ms second_ms speedup first_config second_config"},
+     PROBLEM "name share value cost best_ms typical_ms trials conditions"},
+    {{"pairs"}, "kernel shape first_ms second_ms speedup first_config second_config conditions"},
 };
 static const char *const table_names[] = {"winners", "top", "failures", "parameters", NULL};
 

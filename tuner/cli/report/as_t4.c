@@ -15,16 +15,20 @@ static const char *invalidity_of(const db_trial *trial) {
   return !trial_failed(trial->status) && trial->ms <= 0 ? "timeout" : words[trial->status];
 }
 
+// Readers differ on the name of the compile time, and expect the overheads that kwhet does not
+// measure.
 static json_t *result_json(const db_trial *trial) {
   json_t *ms = trial_failed(trial->status) ? json_null() : json_positive(trial->ms);
   const bool is_timed = json_is_number(ms);
-  json_t *result =
-      json_pack("{so so s{so} ss si s[{ss so ss}] s[s]}", "timestamp", json_text(trial->tuned_at),
-                "configuration", json_parsed(trial->config), "times", "runtimes",
-                is_timed ? json_pack("[O]", ms) : json_array(), "invalidity", invalidity_of(trial),
-                "correctness", is_timed, "measurements", "name", "time", "value",
-                is_timed ? json_incref(ms) : json_string(trial_status_names[trial->status]), "unit",
-                "milliseconds", "objectives", "time");
+  json_t *result = json_pack(
+      "{so so s{sf sf sf sf sf so} ss si s[{ss so ss}] s[s]}", "timestamp",
+      json_text(trial->tuned_at), "configuration", json_parsed(trial->config), "times",
+      "compilation_time", trial->build_ms, "compilation", trial->build_ms, "framework", 0.0,
+      "search_algorithm", 0.0, "validation", 0.0, "runtimes",
+      is_timed ? json_pack("[O]", ms) : json_array(), "invalidity", invalidity_of(trial),
+      "correctness", is_timed && !db_is_unverified(trial->conditions), "measurements", "name",
+      "time", "value", is_timed ? json_incref(ms) : json_string(trial_status_names[trial->status]),
+      "unit", "milliseconds", "objectives", "time");
   json_decref(ms);
   return result;
 }
@@ -62,9 +66,10 @@ kw_status report_as_t4(report *r) {
   history s;
   const kw_status status = history_open(&s, r->context->database, p, report_winner_of(r, p));
   if (!status) {
-    json_t *metadata = json_pack("{ss so so so so}", "timeunit", "milliseconds", "kernel",
+    json_t *metadata = json_pack("{ss so so so so so}", "timeunit", "milliseconds", "kernel",
                                  json_text(p->kernel), "shape", json_text(p->shape), "device",
-                                 json_text(p->device), "driver", json_text(p->driver));
+                                 json_text(p->device), "driver", json_text(p->driver), "conditions",
+                                 json_text(s.count ? s.trials->conditions : NULL));
     fputs("{\"schema_version\": \"1.0.0\",\n\"metadata\": ", stdout);
     json_dumpf(metadata, stdout, 0);
     json_decref(metadata);

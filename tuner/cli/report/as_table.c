@@ -53,6 +53,7 @@ static void add_winner(table *t, const json_t *w) {
   const char *config = config_of(w), *stale = json_text_at(w, "stale");
   if (!strncmp(conditions, "cold", 4)) config = must_format("%s (cold caches)", config);
   if (strstr(conditions, "given")) config = must_format("%s (given data)", config);
+  if (db_is_unverified(conditions)) config = must_format("%s (unverified)", config);
   if (*stale) config = must_format("%s (stale: %s)", config, stale);
   TABLE_ROW(t, json_text_at(w, "kernel"), json_text_at(w, "shape"), format_ms(ms),
             format_gain(json_number_at(w, "default_ms"), ms),
@@ -150,9 +151,11 @@ static void print_comparison(const json_t *comparison) {
   EACH(pair, comparison, "pairs") {
     const bool is_same =
         json_equal(json_object_get(pair, "first_config"), json_object_get(pair, "second_config"));
-    TABLE_ROW(&t, json_text_at(pair, "kernel"), json_text_at(pair, "shape"),
-              ms_at(pair, "first_ms"), ms_at(pair, "second_ms"),
-              format_gain(json_number_at(pair, "speedup"), 1), is_same ? "the same" : "differs");
+    TABLE_ROW(
+        &t, json_text_at(pair, "kernel"), json_text_at(pair, "shape"), ms_at(pair, "first_ms"),
+        ms_at(pair, "second_ms"), format_gain(json_number_at(pair, "speedup"), 1),
+        must_format("%s%s", is_same ? "the same" : "differs",
+                    db_is_unverified(json_text_at(pair, "conditions")) ? " (unverified)" : ""));
   }
   table_print(&t, "  ");
   if (json_number_at(comparison, "speedup") > 0)

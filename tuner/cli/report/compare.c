@@ -40,10 +40,11 @@ static json_t *side_json(const db_problem *p) {
 }
 
 static json_t *pair_json(const db_winner *a, const db_winner *b) {
-  return json_pack("{so so so so so so so}", "kernel", json_text(a->problem.kernel), "shape",
-                   json_text(a->problem.shape), "first_ms", json_positive(a->ms), "second_ms",
-                   json_positive(b->ms), "speedup", json_positive(a->ms / b->ms), "first_config",
-                   json_parsed(a->config), "second_config", json_parsed(b->config));
+  return json_pack("{so so so so so so so so}", "conditions", json_text(a->conditions), "kernel",
+                   json_text(a->problem.kernel), "shape", json_text(a->problem.shape), "first_ms",
+                   json_positive(a->ms), "second_ms", json_positive(b->ms), "speedup",
+                   json_positive(a->ms / b->ms), "first_config", json_parsed(a->config),
+                   "second_config", json_parsed(b->config));
 }
 
 kw_status report_add_comparison(report *r) {

@@ -50,7 +50,7 @@ static void add_history(report *r, const history *s, const db_winner *w, json_t 
 static kw_status describe(report *r, const db_problem *p, const db_winner *w, bool in_depth,
                           json_t *entry) {
   if (w) {
-    const staleness reason = staleness_of(r->checker, p, w->config, w->variant, w->edition);
+    const staleness reason = staleness_of_winner(r->checker, w);
     json_object_set_new(entry, "stale", json_text(staleness_reasons[reason]));
     if (!in_depth && r->depth == DEPTH_CHARTS) return KW_OK;
     TRY(report_add_limit(r, w, entry));

@@ -43,8 +43,7 @@ static kw_status take_shape(report *r, selection *s, const char *kernel, const c
   gen_template t = {0};
   text stored = {0};
   kwhet_plan *plan = NULL;
-  kw_status status = context_plan_name(c, kernel, &kernel);
-  if (!status) status = catalog_load(kernel, c->database, &c->device, &t);
+  kw_status status = context_load(c, kernel, &t, NULL);
   if (!status && s->device_is_here) status = application_plan(c, kernel, shape, &plan);
   if (!status) status = gen_shape_infer(&t, shape, NULL, 0, &stored);
   s->shape = must_keep_text(&c->memory, &stored);

@@ -33,6 +33,8 @@ void overview_print(const tune_results *results, size_t shapes, double seconds) 
   if (compared)
     printf(" Their mean gain over the defaults is %s.",
            format_gain(exp(log_gains / (double)compared), 1));
+  if (results->count && db_is_unverified(results->all->winner.conditions))
+    printf("\nAll are unverified, so no application gets them.");
   if (noisy)
     printf(
         "\nAt %zu, times were too noisy to tell close variants apart; tune again when the machine "

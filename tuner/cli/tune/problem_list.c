@@ -9,23 +9,17 @@
 #include "runtime/catalog.h"
 #include "tuner/cli/given_data.h"
 #include "tuner/formats/shape_list.h"
-
-static bool is_listed(const problem_list *list, const tune_problem *item) {
-  for (size_t i = 0; i < list->count; i++) {
-    if (list->problems[i].template == item->template &&
-        !strcmp(list->problems[i].at.shape, item->at.shape))
-      return true;
-  }
-  return false;
-}
+#include "tuner/formats/t1/t1.h"
 
 static kw_status add_shape(problem_list *list, loaded_template *s, const char *shape,
                            const device_info *device) {
   tune_problem item;
   TRY(tune_problem_create(&s->template, &s->data, shape, device, &item));
-  if (is_listed(list, &item)) {
+  const uint64_t key = hash_string((uintptr_t)s, item.at.shape);
+  if (index_get(&list->listed, key, NULL)) {
     gen_problem_free(&item.at);
   } else {
+    index_put(&list->listed, key, list->count);
     APPEND(list->problems, list->count, item);
   }
   return KW_OK;
@@ -54,8 +48,57 @@ static kw_status add_typical(problem_list *list, loaded_template *s, const devic
 static bool is_same(const loaded_template *a, const loaded_template *b) {
   const gen_template *x = &a->template, *y = &b->template;
   return (x->files.kind == BUNDLE_BUILTIN) == (y->files.kind == BUNDLE_BUILTIN) &&
-         !strcmp(gen_template_edition(x).hex, gen_template_edition(y).hex) &&
-         a->data.verifying == b->data.verifying;
+         !strcmp(x->edition.hex, y->edition.hex) && a->data.verifying == b->data.verifying;
+}
+
+static bool is_builtin_name(const char *name) {
+  bundle files = {0};
+  const bool exists = bundle_open_builtin(&files, name) == KW_OK;
+  bundle_close(&files);
+  return exists;
+}
+
+static bool is_listed_name(const problem_list *list, const char *name) {
+  for (size_t i = 0; i + 1 < list->template_count; i++) {
+    const gen_template *other = &list->templates[i]->template;
+    if (other->files.kind != BUNDLE_BUILTIN && !strcmp(other->name, name)) return true;
+  }
+  return false;
+}
+
+static bool is_stored_from_elsewhere(const context *c, const gen_template *t) {
+  arena memory = {0};
+  db_template stored;
+  const bool differs = c->database && !db_find_template(c->database, t->name, &memory, &stored) &&
+                       stored.count && strcmp(stored.files->name, t->files.files[0].name) != 0;
+  arena_free(&memory);
+  return differs;
+}
+
+// A template is stored under its name, and then means that name to every application.
+static kw_status settle_name(const problem_list *list, const context *c, const char *path,
+                             gen_template *t) {
+  const bool is_listed = is_listed_name(list, t->name);
+  if (t1_is_path(path) && is_listed) {
+    gen_template_close(t);
+    *t = (gen_template){0};
+    TRY(context_load_apart(c, path, t));
+  } else if (!t1_is_path(path) && (is_listed || is_stored_from_elsewhere(c, t))) {
+    fprintf(stderr, "kwhet: warning: %s displaces another file's template '%s'\n", path, t->name);
+  }
+  if (t1_is_path(path) && strchr(t->name, '-')) {
+    fprintf(stderr,
+            "kwhet: warning: another file has the KernelName of %s, which is therefore stored as "
+            "'%s'\n",
+            path, t->name);
+  }
+  if (is_builtin_name(t->name)) {
+    fprintf(stderr,
+            "kwhet: warning: in this database, %s displaces the built-in '%s', which is then "
+            "builtin:%s\n",
+            path, t->name, t->name);
+  }
+  return KW_OK;
 }
 
 // A template that is named in two ways is tuned once.
@@ -67,7 +110,8 @@ static kw_status load(problem_list *list, const context *c, const char *kernel,
   size_t first = 0;
   while (!is_same(list->templates[first], s)) first++;
   *out = list->templates[first];
-  return KW_OK;
+  const bool is_new_file = *out == s && s->template.files.kind == BUNDLE_FOLDER;
+  return is_new_file ? settle_name(list, c, kernel, &s->template) : KW_OK;
 }
 
 static kw_status add_given(problem_list *list, loaded_template *s, const context *c,
@@ -166,5 +210,6 @@ void problem_list_free(problem_list *list) {
     free(list->templates[i]);
   }
   free(list->problems);
+  index_free(&list->listed);
   free((void *)list->templates);
 }

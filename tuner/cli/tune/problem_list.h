@@ -2,6 +2,7 @@
 #ifndef KWHET_TUNER_CLI_TUNE_PROBLEM_LIST_H
 #define KWHET_TUNER_CLI_TUNE_PROBLEM_LIST_H
 
+#include "base/hash_index.h"
 #include "tuner/cli/context.h"
 #include "tuner/engine/problem.h"
 
@@ -14,6 +15,7 @@ typedef struct {
   loaded_template **templates;
   tune_problem *problems;  // those of one template are together
   size_t template_count, count;
+  hash_index listed;  // the problems, by template and shape
 } problem_list;
 
 // The kernels given, or all built-ins; at the shapes given, listed in a file or inferred from data,

@@ -6,18 +6,25 @@
 #include "tuner/cli/results.h"
 #include "tuner/formats/figures.h"
 
-static void print_winner(const db_winner *w, bool kept_previous) {
-  printf("  winner    %s%s\n", format_config(w->config),
-         kept_previous ? " (kept: nothing was clearly faster)" : "");
+static const char *remark_on(const tune_result *r) {
+  if (db_is_unverified(r->winner.conditions)) return " (unverified)";
+  if (r->blindness) return " (nothing else was tried: the data cannot tell right from wrong)";
+  return r->kept_previous ? " (kept: nothing was clearly faster)" : "";
+}
+
+static void print_gain(const char *before, double ms, const char *over, const db_winner *w) {
+  if (ms > 0) printf("%s%s over the %s (%s)", before, format_gain(ms, w->ms), over, format_ms(ms));
+}
+
+static void print_winner(const tune_result *r) {
+  const db_winner *w = &r->winner;
+  printf("  winner    %s%s\n", format_config(w->config), remark_on(r));
   printf("  time      %s ± %.1f%%", format_ms(w->ms), 100 * w->spread);
   if (w->flops > 0) printf(", %s GFLOP/s", format_rate(w->flops, w->ms));
   if (w->bytes > 0) printf(", %s GB/s", format_rate(w->bytes, w->ms));
-  printf("\n  gain      ");
-  if (w->default_ms > 0)
-    printf("%s over the default (%s), ", format_gain(w->default_ms, w->ms),
-           format_ms(w->default_ms));
-  printf("%s over the reference (%s)\n", format_gain(w->reference_ms, w->ms),
-         format_ms(w->reference_ms));
+  print_gain("\n  gain      ", w->default_ms, "default", w);
+  print_gain(w->default_ms > 0 ? ", " : "\n  gain      ", w->reference_ms, "reference", w);
+  putchar('\n');
 }
 
 void summary_print(const tune_result *r) {
@@ -25,7 +32,7 @@ void summary_print(const tune_result *r) {
   const trial_counts *n = &r->trials;
   printf("%s%s%s\n", p->kernel, *p->shape ? " " : "", p->shape);
   if (r->winner.config) {
-    print_winner(&r->winner, r->kept_previous);
+    print_winner(r);
   } else {
     puts("  winner    none");
   }
@@ -43,6 +50,14 @@ void summary_print(const tune_result *r) {
   fflush(stdout);
 }
 
+static void warn_of_data(const tune_result *r) {
+  if (r->blindness)
+    fprintf(stderr, "kwhet: warning: %s. Until then, nothing may displace the default.\n",
+            r->blindness);
+  if (r->unstored)
+    fprintf(stderr, "kwhet: warning: the stored winner stays, since %s\n", r->unstored);
+}
+
 void summary_print_line(const tune_result *r) {
   const db_winner *w = &r->winner;
   if (w->config) {
@@ -52,16 +67,18 @@ void summary_print_line(const tune_result *r) {
     fputs("  no winner", stderr);
   }
   fprintf(stderr, "; %zu tried, %zu failed\n", r->trials.tried, r->trials.failed);
+  warn_of_data(r);
 }
 
 void summary_warn(const tune_result *r) {
+  warn_of_data(r);
   if (r->is_noisy) {
     fprintf(stderr,
             "kwhet: warning: times varied by %.0f%%, too noisy to tell close variants apart;"
             " tune again when the machine is idle\n",
             100 * r->winner.spread);
   }
-  if (r->checked_only_here) {
+  if (r->checked_only_here && !r->blindness) {
     fputs(
         "kwhet: warning: its constraints or data kept the winner from being checked at any other "
         "size\n",
@@ -87,9 +104,9 @@ json_t *summary_json(const tune_result *r) {
   counted.failures = n->failed;
   json_t *result = json_winner(&counted);
   json_object_update_new(
-      result,
-      json_pack("{so sI so sf sb so so}", "limit", json_roofline(&r->limit, &r->winner), "measured",
-                (json_int_t)n->measured, "variants", json_count(r->variants), "seconds", r->seconds,
-                "noisy", r->is_noisy, "statuses", statuses, "failures", failures));
+      result, json_pack("{so so sI so sf sb so so}", "blind", json_text(r->blindness), "limit",
+                        json_roofline(&r->limit, &r->winner), "measured", (json_int_t)n->measured,
+                        "variants", json_count(r->variants), "seconds", r->seconds, "noisy",
+                        r->is_noisy, "statuses", statuses, "failures", failures));
   return result;
 }

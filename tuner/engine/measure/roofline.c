@@ -24,6 +24,8 @@ static roofline compare(const db_winner *w, const db_limits *l, double gflops, d
   r.bound = r.ms == r.launch_ms   ? BOUND_LAUNCH
             : r.ms == r.memory_ms ? BOUND_MEMORY
                                   : BOUND_ARITHMETIC;
+  r.nearest = r.bound;
+  if (r.share < ROOFLINE_DISTANT) r.bound = BOUND_OTHER;
   return r;
 }
 

@@ -7,14 +7,23 @@
 
 // A share of the limit above this is more than the noise in measuring that limit.
 #define ROOFLINE_EXCEEDED 1.1
+// Below this share, most of a winner's time goes to something that the limits do not model.
+#define ROOFLINE_DISTANT 0.25
 
-typedef enum { BOUND_UNKNOWN, BOUND_LAUNCH, BOUND_MEMORY, BOUND_ARITHMETIC } roofline_bound;
+typedef enum {
+  BOUND_UNKNOWN,
+  BOUND_LAUNCH,
+  BOUND_MEMORY,
+  BOUND_ARITHMETIC,
+  BOUND_OTHER
+} roofline_bound;
 
 // All zero if the device's limits or the template's work are not known.
 typedef struct {
   roofline_bound bound;
-  double ms;     // the least possible time, which is the greatest of the three below
-  double share;  // that, over the winner's time
+  roofline_bound nearest;  // the same, but never BOUND_OTHER
+  double ms;               // the least possible time, which is the greatest of the three below
+  double share;            // that, over the winner's time
   double memory_ms, arithmetic_ms, launch_ms;
   double gbps, gflops;  // the device's
   double launches;      // in one call

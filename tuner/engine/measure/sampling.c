@@ -7,7 +7,8 @@ enum {
   MOST_WARM_UPS = 20,
   LEAST_SAMPLES = 3,
   MOST_SAMPLES = 15,
-  LEAST_ROUNDS = 5
+  LEAST_ROUNDS = 5,
+  ROUNDS_FAR_BEHIND = 3
 };
 
 static const double hopeless = 3;       // times the best
@@ -19,6 +20,10 @@ static const double waiting_ms = 0.05;  // allowance for the wait at the end of 
 static const double cheap_ms = 5;       // a sample this short is repeated before a drop
 static const double warm_up_ms = 50, sampling_ms = 100;
 
+static double most_calls(const sampler *s) {
+  return s->most_calls ? (double)s->most_calls : MOST_CALLS;
+}
+
 // The time of one call. Zero, negative and non-finite readings are tried again, then give NaN.
 static double sample(sampler *s) {
   for (int tries = 0; tries < 8; tries++) {
@@ -27,15 +32,15 @@ static double sample(sampler *s) {
       s->spent_ms += ms;
       return ms / (double)s->calls;
     }
-    if (s->batch_ms > 0 && s->calls * 4 <= MOST_CALLS) s->calls *= 4;
+    if (s->batch_ms > 0 && (double)s->calls * 4 <= most_calls(s)) s->calls *= 4;
   }
   return NAN;
 }
 
 // Enlarges the batch until it is long enough to time, given the time of a call so far.
 static double fill_batch(sampler *s, double ms) {
-  while (ms * (double)s->calls < 0.7 * s->batch_ms && s->calls < MOST_CALLS) {
-    s->calls = (size_t)fmin(ceil(s->batch_ms / ms), fmin(32.0 * (double)s->calls, MOST_CALLS));
+  while (ms * (double)s->calls < 0.7 * s->batch_ms && (double)s->calls < most_calls(s)) {
+    s->calls = (size_t)fmin(ceil(s->batch_ms / ms), fmin(32.0 * (double)s->calls, most_calls(s)));
     ms = sample(s);
   }
   return ms;
@@ -57,10 +62,17 @@ static bool is_hopeless(double ms, double best_ms, const sampler *s) {
   return best_ms > 0 && ms > hopeless * best_ms + waiting_ms / (double)s->calls;
 }
 
-// Whether a variant is hopeless. A short sample is taken again, since it could be all noise.
+static bool is_contradicted(const sampler *s, double ms) {
+  return s->earlier_ms > 0 && ms > 2 * s->earlier_ms;
+}
+
+// Whether a variant is hopeless. A sample is taken again if it is short, and so could be all noise,
+// or if the variant has been seen to be faster.
 static bool drop(sampler *s, double *ms, double best_ms) {
   if (!is_hopeless(*ms, best_ms, s)) return false;
-  if (*ms * (double)s->calls < fmax(cheap_ms, 2 * hopeless * best_ms)) *ms = fmin(*ms, sample(s));
+  const bool is_short =
+      *ms * (double)s->calls < fmax(cheap_ms, 2 * hopeless * best_ms) && *ms <= SLOW_CALL_MS;
+  if (is_short || is_contradicted(s, *ms)) *ms = fmin(*ms, sample(s));
   return is_hopeless(*ms, best_ms, s);
 }
 
@@ -79,6 +91,7 @@ sampling_outcome sample_variant(sampler *s, double best_ms, timing *out) {
   s->calls = 1;
   *out = (timing){sample(s), 0};
   if (drop(s, &out->ms, best_ms)) return SAMPLED_HOPELESS;
+  if (out->ms > SLOW_CALL_MS && !is_contradicted(s, out->ms)) return SAMPLED;
   out->ms = fill_batch(s, out->ms);
   if (drop(s, &out->ms, best_ms)) return SAMPLED_HOPELESS;
   if (stays_far_behind(s, best_ms, out)) return SAMPLED;
@@ -97,23 +110,37 @@ sampling_outcome sample_variant(sampler *s, double best_ms, timing *out) {
   return SAMPLED_NOTHING;
 }
 
+// How many rounds a variant takes part in, after `ms` in its warm-up. With 0, that time is used.
+static size_t rounds_for(double ms, double fastest_ms, double batch_ms) {
+  const bool is_far_behind = ms > hopeless * fastest_ms && ms > batch_ms;
+  if (ms > SLOW_CALL_MS || (is_far_behind && ms > LONG_CALL_MS)) return 0;
+  return is_far_behind ? ROUNDS_FAR_BEHIND : MOST_ROUNDS;
+}
+
 size_t sample_interleaved(sampler *samplers, size_t count, double budget_ms,
                           double (*samples)[MOST_ROUNDS]) {
-  for (sampler *s = samplers; s < samplers + count; s++) {
+  double fastest = INFINITY;
+  for (size_t i = 0; i < count; i++) {
+    sampler *s = &samplers[i];
     s->calls = 1;
-    if (isnan(warm_up(s, fill_batch(s, sample(s))))) return 0;
+    const double first = sample(s);
+    s->warm_ms = first > LONG_CALL_MS ? first : warm_up(s, fill_batch(s, first));
+    if (isnan(s->warm_ms)) return 0;
+    fastest = fmin(fastest, s->warm_ms);
   }
   size_t rounds = 0;
   for (double spent = 0; rounds < MOST_ROUNDS && (rounds < LEAST_ROUNDS || spent < budget_ms);
        rounds++) {
+    spent = 0;
     // The order changes each round, so that no variant always follows the same one.
     for (size_t place = 0; place < count; place++) {
       const size_t i = (rounds / 2 + (rounds % 2 ? count - 1 - place : place)) % count;
-      samples[i][rounds] = sample(&samplers[i]);
+      sampler *s = &samplers[i];
+      const size_t own = rounds_for(s->warm_ms, fastest, s->batch_ms);
+      samples[i][rounds] = rounds < own ? sample(s) : own ? samples[i][rounds % own] : s->warm_ms;
       if (isnan(samples[i][rounds])) return 0;
+      if (own == MOST_ROUNDS) spent += s->spent_ms;
     }
-    spent = 0;
-    for (size_t i = 0; i < count; i++) spent += samplers[i].spent_ms;
   }
   return rounds;
 }

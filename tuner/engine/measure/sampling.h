@@ -5,6 +5,9 @@
 #include "tuner/engine/measure/statistics.h"
 
 enum { MOST_ROUNDS = 64 };
+// A call that is longer than the first needs no warm-up. One that is longer than the second is made
+// as seldom as possible, since noise hardly shows in it and a few calls would take all the time.
+enum { LONG_CALL_MS = 200, SLOW_CALL_MS = 1000 };
 
 // A variant that is more than this many times slower than the best did not lose by noise, and is no
 // finalist.
@@ -14,9 +17,11 @@ typedef struct {
   // Makes `calls` calls back to back, and returns the milliseconds that all of them took.
   double (*run)(void *context, size_t calls);
   void *context;
-  double batch_ms;  // a sample should take this long; 0 keeps it to one call
-  size_t calls;     // in a sample; starts at 0, and is set by the functions below
-  double spent_ms;
+  double batch_ms;           // a sample should take this long; 0 keeps it to one call
+  size_t most_calls;         // in a sample; 0 for no limit
+  double earlier_ms;         // what a call took when it was verified, or 0
+  size_t calls;              // in a sample; starts at 0, and is set by the functions below
+  double spent_ms, warm_ms;  // in all, and for a call at the end of its warm-up
 } sampler;
 
 typedef enum {
@@ -30,8 +35,8 @@ typedef enum {
 sampling_outcome sample_variant(sampler *s, double best_ms, timing *out);
 
 // Times several variants in rounds, each once in a round, for about `budget_ms`. `samples[i]` gets
-// the time of a call of variant i in each round. Returns the number of rounds, or 0 if the clock
-// gave no usable time.
+// the time of a call of variant i in each round; one that is far behind sits out all but the first
+// few, and has those repeated. Returns the number of rounds, or 0 if the clock gave no usable time.
 size_t sample_interleaved(sampler *samplers, size_t count, double budget_ms,
                           double (*samples)[MOST_ROUNDS]);
 

@@ -11,14 +11,18 @@ typedef struct {
   item_result result;
   double run_limit, build_limit;  // the one that it exceeded, if either
   // The pool's own:
-  bool suspect;    // a worker died on it, but may have been damaged before
-  double cut_off;  // the seconds after which it was cut off, before it is probed
+  bool alone;            // it is to be tried again without the others
+  bool has_failed_once;  // a worker has died or overrun a limit on it, which a fresh one must
+                         // confirm
+  int troubles;          // tries that were lost to trouble that may pass
+  double cut_off;        // the seconds after which it was cut off, before it is probed
 } job_item;
 
 typedef struct job {
   job_kind kind;
   const char *shape;
-  double budget_ms;  // of JOB_FINALS
+  double budget_ms;     // of JOB_FINALS
+  double most_seconds;  // for a run of the reference, if that is not 0
   job_item items[JOB_MOST_ITEMS];
   size_t count;
   // If not NULL, this is called as each item is done. A failure ends pool_step.
@@ -29,7 +33,9 @@ typedef struct job {
   job_output output;  // it lasts until the next pool_assign
   // The pool's own:
   bool has_output;
-  bool alone;  // build the items one by one
+  bool alone;            // build the items one by one
+  bool has_failed_once;  // these two are as in an item, for deaths that were on none
+  int troubles;
   struct job *next;
 } job;
 

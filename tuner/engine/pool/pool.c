@@ -1,5 +1,6 @@
 #include "tuner/engine/pool/pool.h"
 
+#include "base/memory.h"
 #include "base/os/clock.h"
 #include "tuner/engine/pool/blame.h"
 #include "tuner/engine/worker/device_lock.h"
@@ -8,6 +9,8 @@ _Static_assert((int)MOST_WORKERS <= (int)PROCESS_MOST_WAITED_FOR, "all are waite
 
 // The time limits are applied, and the caller gets control, at least this often.
 static const double step_seconds = 0.1;
+// A wait for the device's lock is mentioned once all workers have spent this long in it.
+static const double long_wait_seconds = 1;
 
 void pool_open(pool *p, const worker_settings *settings) {
   *p = (pool){.settings = *settings};
@@ -19,9 +22,16 @@ double pool_now(const pool *p) {
   return p->settings.clock();
 }
 
-static void stop_worker(const pool *p, pool_slot *slot, text *cause) {
-  if (slot->worker) p->settings.interface->stop(slot->worker, cause);
+static void warn(pool *p, bool is_passing) {
+  const uint64_t hash = hash_string(0, error_text());
+  if (p->warn && !index_get(&p->warned, hash, NULL)) p->warn(p->warn_context, is_passing);
+  index_put(&p->warned, hash, 0);
+}
+
+static bool stop_worker(const pool *p, pool_slot *slot, text *cause) {
+  const bool is_from_outside = slot->worker && p->settings.interface->stop(slot->worker, cause);
   slot->worker = NULL;
+  return is_from_outside;
 }
 
 static kw_status start_worker(const pool *p, pool_slot *slot) {
@@ -39,6 +49,8 @@ static void set_up(const pool *p, pool_slot *slot) {
                         .device_json = text_string(&device),
                         .lock_name = text_string(&lock),
                         .folder = files->folder,
+                        .temp_path = text_string(&p->settings.folder->path),
+                        .unverified = p->settings.unverified,
                         .file_count = files->count,
                         .data = *p->data};
   for (size_t i = 0; i < files->count; i++) setup.files[i] = files->files[i];
@@ -48,14 +60,15 @@ static void set_up(const pool *p, pool_slot *slot) {
   text_free(&lock);
 }
 
-// An item that is suspected of a crash, or is to be probed for an endless loop, is sent alone.
+// An item whose failure is to be confirmed, or that is to be probed for an endless loop, is sent
+// alone.
 static job_kind choose_items(pool_slot *slot) {
   const job *j = slot->job;
   slot->sent_count = 0;
   for (size_t i = 0; i < j->count; i++) {
     const job_item *item = &j->items[i];
     if (item->done) continue;
-    const bool by_itself = j->kind == JOB_TRIAL && (item->suspect || item->cut_off > 0);
+    const bool by_itself = j->kind == JOB_TRIAL && (item->alone || item->cut_off > 0);
     if (by_itself) slot->sent_count = 0;
     slot->sent[slot->sent_count++] = i;
     if (by_itself) return item->cut_off > 0 ? JOB_PROBE : JOB_TRIAL;
@@ -80,6 +93,7 @@ static void send_items(const pool *p, pool_slot *slot) {
                      .cold = p->settings.cold,
                      .alone = j->alone,
                      .best_ms = p->best_ms,
+                     .reference_ms = p->reference_ms,
                      .budget_ms = j->budget_ms};
   for (; sent.count < slot->sent_count; sent.count++)
     sent.configs[sent.count] = j->items[slot->sent[sent.count]].config;
@@ -111,7 +125,7 @@ void pool_assign(pool *p, const gen_template *t, const user_data *data, size_t s
   p->template = t;
   p->data = data;
   p->size = size;
-  p->best_ms = p->verified_ms = 0;
+  p->best_ms = p->verified_ms = p->reference_ms = 0;
   arena_free(&p->outputs);
 }
 
@@ -153,17 +167,44 @@ static kw_status notify(const job *j, const job_item *item) {
 static kw_status replace_worker(pool *p, pool_slot *slot, worker_activity activity,
                                 double exceeded) {
   text cause = {0};
-  stop_worker(p, slot, exceeded > 0 ? NULL : &cause);
-  if (exceeded > 0) text_printf(&cause, "it was still busy after %.3g s; see --timeout", exceeded);
+  const bool is_from_outside = stop_worker(p, slot, exceeded > 0 ? NULL : &cause);
+  if (!slot->job) text_free(&cause);
+  if (!slot->job) return KW_OK;
+  if (exceeded > 0) {
+    text_printf(&cause, "it was still %s after %.3g s; see %s", is_from_outside ? "paused" : "busy",
+                exceeded, exceeded == slot->job->most_seconds ? "--time" : "--timeout");
+  }
   job_item *item = activity.item < 0 ? NULL : sent_item(slot, (size_t)activity.item);
   const bool was_open = item && !item->done;
-  const worker_death death = {activity, slot->job,          item, slot->served, slot->sent_count,
-                              exceeded, text_string(&cause)};
+  const worker_death death = {activity,
+                              pool_now(p) - activity.since,
+                              slot->job,
+                              item,
+                              slot->served == slot->sent_count,
+                              exceeded,
+                              is_from_outside,
+                              text_string(&cause)};
   const kw_status status = blame_death(&p->settings, p->template, &death);
+  if (!status && slot->job->kind == JOB_LIMITS && slot->job->has_output) {
+    error_set("the device's limits could not be measured, which affects only reports: %s",
+              text_string(&cause));
+    warn(p, true);
+  }
   text_free(&cause);
-  if (status || !slot->job) return status;
+  if (status) return status;
   if (was_open && item->done) TRY(notify(slot->job, item));
   return resume(p, slot);
+}
+
+static kw_status take_result(pool_slot *slot, job_item *item, const item_result *result) {
+  item->result = *result;
+  slot->job->troubles = 0;
+  const result_verdict verdict = blame_result(item);
+  slot->is_spent |= verdict == RETRY_IN_FRESH_WORKER;
+  if (verdict != RESULT_STANDS) item->result = (item_result){0};
+  if (verdict != RESULT_STANDS) return KW_OK;
+  job_item_finish(item, item->result.status, item->result.detail);
+  return notify(slot->job, item);
 }
 
 static kw_status take_reply(pool *p, pool_slot *slot, const worker_reply *reply) {
@@ -175,12 +216,13 @@ static kw_status take_reply(pool *p, pool_slot *slot, const worker_reply *reply)
   } else if (reply->kind == REPLY_VERIFIED) {
     if (p->verified_ms == 0 || ms < p->verified_ms) p->verified_ms = ms;
   } else if (reply->kind == REPLY_RESULT && item) {
-    item->result = reply->result;
-    job_item_finish(item, reply->result.status, reply->result.detail);
-    return notify(slot->job, item);
+    return take_result(slot, item, &reply->result);
   } else if (reply->kind == REPLY_DONE && slot->job) {
     slot->job->output = reply->output;
     slot->job->has_output = true;
+    error_set("%s", reply->output.warning);
+    if (*reply->output.warning) warn(p, false);
+    if (slot->is_spent) stop_worker(p, slot, NULL);
     return resume(p, slot);
   }
   return KW_OK;
@@ -197,13 +239,27 @@ static kw_status listen_to(pool *p, pool_slot *slot) {
 static kw_status apply_time_limit(pool *p, pool_slot *slot) {
   const double now = pool_now(p), pace_ms = p->best_ms > 0 ? p->best_ms : p->verified_ms;
   const worker_activity activity = p->settings.interface->activity(slot->worker);
-  const double limit =
-      blame_time_limit(&p->settings, activity, slot->job->kind == JOB_TRIAL ? pace_ms : 0);
+  const double limit = blame_time_limit(&p->settings, slot->job, activity, pace_ms);
   return now > activity.since + limit ? replace_worker(p, slot, activity, limit) : KW_OK;
+}
+
+// If none of this pool's workers has the lock, another program does.
+static void mention_lock(pool *p) {
+  bool is_any_queued = false;
+  for (const pool_slot *slot = p->slots; slot < p->slots + p->size; slot++) {
+    if (!slot->job || !slot->worker) continue;
+    const worker_activity activity = p->settings.interface->activity(slot->worker);
+    if (activity.phase != PHASE_QUEUED || pool_now(p) < activity.since + long_wait_seconds) return;
+    is_any_queued = true;
+  }
+  if (!is_any_queued) return;
+  error_set("waiting for the device, whose lock another tuner holds");
+  warn(p, true);
 }
 
 kw_status pool_step(pool *p) {
   TRY(dispatch(p));
+  mention_lock(p);
   void *workers[MOST_WORKERS];
   bool ready[MOST_WORKERS];
   const size_t count = p->size;
@@ -235,5 +291,6 @@ void pool_stop_workers(pool *p, size_t keep) {
 void pool_close(pool *p) {
   pool_abandon(p);
   pool_stop_workers(p, 0);
+  index_free(&p->warned);
   arena_free(&p->outputs);
 }

@@ -3,6 +3,7 @@
 #ifndef KWHET_TUNER_ENGINE_POOL_POOL_H
 #define KWHET_TUNER_ENGINE_POOL_POOL_H
 
+#include "base/hash_index.h"
 #include "tuner/engine/pool/job.h"
 #include "tuner/engine/request.h"
 
@@ -13,6 +14,7 @@ typedef struct {
   size_t sent[JOB_MOST_ITEMS];  // the job's items, as this worker numbers them
   size_t sent_count;
   size_t served;  // items that this worker has been sent in all
+  bool is_spent;  // it is to be replaced once it has finished what it was sent
 } pool_slot;
 
 typedef struct {
@@ -23,6 +25,13 @@ typedef struct {
   // Trials far slower than `best_ms` are cut short. Its owner keeps it up to date; until a variant
   // has been timed it is 0, and the fastest run that verified one serves instead.
   double best_ms, verified_ms;
+  double reference_ms;  // 0 until it has run; its owner sets it
+  // If not NULL, this is told of the error text as a warning, once for each text. One that
+  // `is_passing` is about the machine at this moment, and not about the template.
+  void (*warn)(const void *context, bool is_passing);
+  const void *warn_context;
+  hash_index warned;
+  bool has_probed_limits;  // of the device, successfully or not
   job *waiting;
   pool_slot slots[MOST_WORKERS];
   arena outputs;

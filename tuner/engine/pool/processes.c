@@ -7,6 +7,14 @@
 #include "base/os/clock.h"
 #include "tuner/engine/pool/worker_interface.h"
 
+// The time limits then hold even for a worker that never gets to say what it is doing.
+static void start_clock(process *p) {
+  shared_activity *activity = p->shared;
+  activity->since = os_seconds();
+  activity->phase = PHASE_CHECKING;
+  activity->item = BLAME_SETUP;
+}
+
 static kw_status start(const char *const *wrapper, void **worker) {
   const char **words = NULL;
   size_t count = 0;
@@ -28,10 +36,7 @@ static kw_status start(const char *const *wrapper, void **worker) {
     free(p);
     return FAIL(status, "cannot start a worker: %s", error_text());
   }
-  shared_activity *activity = p->shared;
-  activity->since = os_seconds();
-  activity->phase = PHASE_CHECKING;
-  activity->item = BLAME_SETUP;
+  start_clock(p);
   *worker = p;
   return KW_OK;
 }
@@ -41,6 +46,7 @@ static void send_setup_to(void *worker, const worker_setup *setup) {
 }
 
 static void send_job_to(void *worker, const worker_job *job) {
+  start_clock(worker);
   send_job(((process *)worker)->channel, job);
 }
 
@@ -68,16 +74,18 @@ static const char *past_error_counts(const char *log) {
   return log;
 }
 
-static void stop(void *worker, text *cause) {
+static bool stop(void *worker, text *cause) {
   process_end end;
   process_stop(worker, &end);
   free(worker);
-  if (!cause) return;
-  const char *printed = past_error_counts(end.log_tail);
+  if (!cause) return end.was_paused;
+  const char *printed = past_error_counts(end.log);
   if (end.signal_name) text_printf(cause, "signal %d (%s)", end.number, end.signal_name);
+  if (end.was_killed) text_add(cause, " from outside, as when the machine runs out of memory");
   if (end.is_memory_fault) text_add(cause, ": an access out of bounds, or too much private memory");
   if (*printed) text_printf(cause, "%s%s", end.signal_name ? "; it printed: " : "", printed);
   if (!cause->length) text_printf(cause, "exit status %d", end.number);
+  return end.was_killed;
 }
 
 const worker_interface worker_processes = {start,        send_setup_to, send_job_to, wait_for,

@@ -24,8 +24,9 @@ typedef struct worker_interface {
   // False if it has died.
   bool (*receive)(void *worker, arena *memory, worker_reply *reply);
   worker_activity (*activity)(void *worker);
-  // Kills and frees it. If `cause` is not NULL it had died already, and why is appended.
-  void (*stop)(void *worker, text *cause);
+  // Kills and frees it. If `cause` is not NULL it had died already: why is appended, and the result
+  // tells whether something else killed it. Otherwise it tells whether something had paused it.
+  bool (*stop)(void *worker, text *cause);
 } worker_interface;
 
 extern const worker_interface worker_processes;

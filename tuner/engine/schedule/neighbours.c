@@ -76,7 +76,8 @@ kw_status neighbours_find(const tune_request *request, const tune_problem *probl
   const db_problem here = catalog_key(problems->template, &problems->at, request->settings.device);
   text conditions = {0};
   trial_conditions(request, problems->data, &conditions);
-  kw_status status = candidates_load(&n.winners, n.database, problems->template, &here);
+  kw_status status =
+      candidates_load(&n.winners, n.database, problems->template, &here, request->settings.device);
   for (size_t i = 0; i < n.winners.count; i++) {
     candidate *c = &n.winners.all[i];
     c->passed_over = (c->kind != CANDIDATE_UNCHECKED && c->kind != CANDIDATE_CURRENT) ||
@@ -90,7 +91,8 @@ kw_status neighbours_find(const tune_request *request, const tune_problem *probl
   return status;
 }
 
-// A shard's winner is not final, and the user's data exists at one shape only.
+// A shard's winner is not final, nor an unverified one, and the user's data exists at one shape
+// only.
 kw_status neighbours_are_likely(const tune_request *request, const tune_problem *problems,
                                 size_t count, bool *likely) {
   const device_info *device = request->settings.device;
@@ -103,7 +105,8 @@ kw_status neighbours_are_likely(const tune_request *request, const tune_problem 
   *likely = count > 1;
   for (size_t i = 0; i < stored; i++)
     *likely |= strcmp(winners[i].problem.shape, problems->at.shape) != 0;
-  *likely &= request->shards < 2 && !problems->data->timed && !problems->data->verifying;
+  *likely &= request->shards < 2 && !request->settings.unverified && !problems->data->timed &&
+             !problems->data->verifying;
   arena_free(&memory);
   return status;
 }

@@ -165,7 +165,8 @@ static kw_status share_equally(schedule *s) {
     template_share t;
     const size_t first = s->results->count;
     TRY(share_for_template(s, first, &t));
-    if (!t.problems->template->reference && !t.problems->data->has_answers)
+    if (!t.problems->template->reference && !t.problems->data->has_answers &&
+        !s->request->settings.unverified)
       request_report(s->request, &(tune_event){EVENT_NO_REFERENCE, .problem = t.problems});
     TRY(search_equally(s, first + t.count,
                        t.start + (t.has_neighbours ? 1 - neighbours_share : 1) * t.seconds));
@@ -193,6 +194,11 @@ static kw_status share_by_gain(schedule *s) {
   return KW_OK;
 }
 
+static void warn(const void *request, bool is_passing) {
+  (void)is_passing;
+  request_warn(request);
+}
+
 kw_status engine_tune(const tune_request *request, tune_results *results) {
   schedule *s = must_alloc(1, sizeof *s);
   const bool by_gain = request->sharing == SHARE_BY_GAIN;
@@ -202,6 +208,8 @@ kw_status engine_tune(const tune_request *request, tune_results *results) {
   s->results = results;
   s->gains = must_alloc_in(&results->memory, request->problem_count, sizeof *s->gains);
   pool_open(&s->pool, &request->settings);
+  s->pool.warn = warn;
+  s->pool.warn_context = request;
   s->deadline = now(s) + (by_gain && isinf(request->seconds) ? usual : request->seconds);
   s->started_at = os_timestamp(time(NULL));
   const kw_status status = by_gain ? share_by_gain(s) : share_equally(s);

@@ -24,6 +24,8 @@ static const double enough_seconds_each = 0.25, enough_calls = 40;
 // from the driver's cache. It is verified after both builds, and its buffers are set up for each.
 // Its calls are two to verify, about three to warm up, and at least five rounds.
 static const double cached_build = 0.2, finalist_verifications = 3, finalist_calls = 10;
+// A slow one is verified once and timed once. A reference that is not slow is timed beside them.
+static const double slow_finalist_calls = 2, reference_calls = 4;
 
 // What checking the winner costs. The other shapes need about six builds of it or of the reference,
 // of which two run at once. Its binary takes one more.
@@ -32,6 +34,11 @@ static const double check_builds = 6, parallel_checks = 2, binary_builds = 1;
 // the reference runs once and the winner three times. Making, filling and comparing their arrays
 // takes as long as about eight verifications.
 static const double large_shapes = 2.5, check_calls = 7, check_verifications = 20;
+// If calls are too slow for that, one reduced shape takes their place.
+static const double reduced_share = 0.05;
+// The share of the time that further slow calls may take, and that finals of slow variants may
+// keep.
+static const double slow_calls_share = 0.1, slow_finals_share = 0.5;
 // Messages, the tiny shapes and the commits.
 static const double check_overhead_seconds = 0.2;
 
@@ -43,6 +50,10 @@ static double whole_seconds(const time_budget *b, double now) {
   return (isfinite(b->deadline) ? b->deadline : now) - b->started;
 }
 
+bool budget_affords(const time_budget *b, double ms, double now) {
+  return ms <= SLOW_CALL_MS || large_shapes * ms / 1e3 <= slow_calls_share * whole_seconds(b, now);
+}
+
 static double timing_seconds(const time_budget *b, double now) {
   return fmax(least_timing_seconds,
               fmin(timing_share * whole_seconds(b, now), most_timing_seconds));
@@ -50,13 +61,15 @@ static double timing_seconds(const time_budget *b, double now) {
 
 static double seconds_per_finalist(const time_budget *b, double best_ms) {
   return (1 / (double)b->workers + cached_build) * b->reference.build_seconds +
-         finalist_verifications * b->reference.verify_seconds + finalist_calls * best_ms / 1e3;
+         finalist_verifications * b->reference.verify_seconds +
+         (best_ms > SLOW_CALL_MS ? slow_finalist_calls : finalist_calls) * best_ms / 1e3;
 }
 
-static double check_seconds(const time_budget *b, double best_ms) {
+static double check_seconds(const time_budget *b, double best_ms, double now) {
+  const double share = budget_affords(b, fmax(best_ms, b->reference.ms), now) ? 1 : reduced_share;
   const double builds = binary_builds + check_builds / fmin(parallel_checks, (double)b->workers);
   return builds * b->reference.build_seconds +
-         (large_shapes * b->reference.ms + check_calls * best_ms) / 1e3 +
+         share * (large_shapes * b->reference.ms + check_calls * best_ms) / 1e3 +
          check_verifications * b->reference.verify_seconds + check_overhead_seconds;
 }
 
@@ -69,14 +82,22 @@ static double most_finalists(const time_budget *b, double best_ms, double now) {
 
 // What is left before the deadline for building and verifying finalists.
 static double spare_seconds(const time_budget *b, double best_ms, double now) {
-  return b->deadline - now - check_seconds(b, best_ms) - timing_seconds(b, now);
+  return b->deadline - now - check_seconds(b, best_ms, now) - timing_seconds(b, now);
 }
 
 double budget_finals_seconds(const time_budget *b, double best_ms, double now) {
   const double each = seconds_per_finalist(b, best_ms);
-  const double least = LEAST_FINALISTS * each + timing_seconds(b, now) + check_seconds(b, best_ms);
-  return least + fmin(most_finalists(b, best_ms, now) * each,
-                      most_reserved_share * (b->deadline - b->started));
+  const double reference =
+      b->reference.ms > SLOW_CALL_MS ? 0 : reference_calls * b->reference.ms / 1e3;
+  const double least =
+      LEAST_FINALISTS * each + reference + timing_seconds(b, now) + check_seconds(b, best_ms, now);
+  const double whole = b->deadline - b->started;
+  const double wanted =
+      least + fmin(most_finalists(b, best_ms, now) * each, most_reserved_share * whole);
+  // The search may well find a variant whose finals are quick.
+  return best_ms > LONG_CALL_MS
+             ? fmin(wanted, slow_finals_share * fmax(0, whole - b->reference.ms / 1e3))
+             : wanted;
 }
 
 // The default is always a finalist, so it is subtracted from the number that there is time for.

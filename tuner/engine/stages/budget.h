@@ -13,6 +13,8 @@ typedef struct {
 
 // In these, `best_ms` is the fastest time so far, and `now` the engine's clock.
 
+// Whether there is time for a few more calls of `ms` each, or they are not slow anyway.
+bool budget_affords(const time_budget *b, double ms, double now);
 // The seconds to keep for the finals, the winner's checks and its binary.
 double budget_finals_seconds(const time_budget *b, double best_ms, double now);
 // How many of the fastest variants to enter, besides the default and the previous winner.

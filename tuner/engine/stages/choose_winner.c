@@ -1,10 +1,18 @@
 #include "tuner/engine/stages/choose_winner.h"
 
+#include <string.h>
+
 void enter_finalist(job *finals, const trial_log *log, size_t entry) {
   if (entry == NO_ENTRY || job_find(finals, entry)) return;
   const log_entry *e = &log->entries[entry];
   if (e->known && !log_entry_passed(e)) return;
-  finals->items[finals->count++] = (job_item){.config = e->config, .tag = entry};
+  job_item *item = &finals->items[finals->count++];
+  const bool is_reference = !strcmp(e->variant.hex, log->reference.hex);
+  *item = (job_item){.config = e->config, .tag = entry};
+  item->done = e->time.ms > SLOW_CALL_MS &&
+               (is_reference || e->time.ms > FINALIST_REACH * trial_log_best_ms(log));
+  if (item->done)
+    item->result = (item_result){e->status, e->time, .samples = {e->time.ms}, .sample_count = 1};
 }
 
 void enter_fastest(job *finals, const trial_log *log, size_t count) {
@@ -20,19 +28,26 @@ void enter_fastest(job *finals, const trial_log *log, size_t count) {
   }
 }
 
-// The counts of rounds differ only if a worker died between two finalists' results.
+// The counts of rounds differ if one kept its trial's time, or a worker died between their results.
 static comparison compare(const job_item *a, const job_item *b) {
   const item_result *x = &a->result, *y = &b->result;
   return compare_rounds(x->samples, y->samples,
                         x->sample_count < y->sample_count ? x->sample_count : y->sample_count);
 }
 
-const job_item *choose_winner(const job *finals, size_t previous, bool *kept_previous) {
+static bool has_time(const job_item *item) {
+  return item && !trial_failed(item->result.status);
+}
+
+const job_item *choose_winner(const job *finals, size_t standard, size_t previous,
+                              bool *kept_previous) {
   const job_item *best = NULL, *old = job_find(finals, previous);
   for (const job_item *item = finals->items; item < finals->items + finals->count; item++) {
-    if (item->result.status == TRIAL_OK && (!best || compare(item, best).ratio < 1)) best = item;
+    if (has_time(item) && (!best || compare(item, best).ratio < 1)) best = item;
   }
-  *kept_previous = best && old && old != best && old->result.status == TRIAL_OK &&
-                   !clearly_faster(compare(best, old));
-  return *kept_previous ? old : best;
+  *kept_previous = best && has_time(old) && old != best && !clearly_faster(compare(best, old));
+  const job_item *chosen = *kept_previous ? old : best, *usual = job_find(finals, standard);
+  if (!chosen || !has_time(usual) || chosen->result.time.ms <= usual->result.time.ms) return chosen;
+  *kept_previous = false;
+  return best->result.time.ms <= usual->result.time.ms ? best : usual;
 }

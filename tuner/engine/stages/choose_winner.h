@@ -4,13 +4,16 @@
 
 #include "tuner/engine/stages/trial_log.h"
 
-// Adds an entry to the finals, unless it is NO_ENTRY, is in already, or has failed.
+// Adds an entry to the finals, unless it is NO_ENTRY, is in already, or has failed. A slow one
+// keeps the time of its trial, if it is the reference or cannot win.
 void enter_finalist(job *finals, const trial_log *log, size_t entry);
 // Adds the `count` fastest entries, but none that is far behind the best.
 void enter_fastest(job *finals, const trial_log *log, size_t count);
 
 // The fastest of the timed finalists, or NULL if all failed. The previous winner stays, and
-// `kept_previous` is set, if it is within the noise of that one.
-const job_item *choose_winner(const job *finals, size_t previous, bool *kept_previous);
+// `kept_previous` is set, if it is within the noise of that one. The winner's median is never above
+// that of the default, `standard`.
+const job_item *choose_winner(const job *finals, size_t standard, size_t previous,
+                              bool *kept_previous);
 
 #endif

@@ -109,8 +109,9 @@ static size_t job_size(const explorer *e) {
                       : e->search->size > 0 ? e->search->size - (double)e->search->count
                                             : INFINITY;
   size = fmin(size, ceil(left / workers));
-  const double seconds =
-      e->seconds_per_item > 0 ? e->seconds_per_item : c->budget.reference.build_seconds / workers;
+  const double seconds = e->seconds_per_item > 0
+                             ? e->seconds_per_item
+                             : c->budget.reference.build_seconds / workers + c->pool->best_ms / 1e3;
   return (size_t)fmax(1, fmin(size, (search_deadline(c) - stage_now(c)) / seconds / workers));
 }
 

@@ -1,5 +1,6 @@
 #include "tuner/engine/stages/finals.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "tuner/engine/stages/choose_winner.h"
 
 enum {
-  MOST_CHECKS = GEN_RELATIVES + 1,
+  MOST_CHECKS = GEN_RELATIVES + 2,
   // When one fastest variant after another fails its checks, the rest probably share the fault. So
   // the last attempt has only the baselines. It comes sooner once the deadline has passed.
   MOST_ATTEMPTS = 12,
@@ -19,17 +20,21 @@ typedef struct {
   stage_context *context;
   size_t standard, previous;  // the baselines' entries
   job timing, builds[JOB_MOST_ITEMS], checks[MOST_CHECKS];
+  size_t check_count;
   arena memory;
 } finals;
 
 // One worker times all finalists, so they are first built in parallel to fill the driver's cache.
-// Failures are ignored here, since the timing job will find them again.
+// Failures are ignored here, since the timing job will find them again. Each is run once too, which
+// for a long call costs more than it saves.
 static kw_status prebuild(finals *f, bool *finished) {
   stage_context *c = f->context;
-  const size_t count = c->pool->size > 1 && f->timing.count > 1 ? f->timing.count : 0;
-  for (size_t i = 0; i < count; i++) {
-    job_init(&f->builds[i], JOB_PREBUILD, f->timing.shape, f->timing.items[i].config);
-    pool_submit(c->pool, &f->builds[i]);
+  size_t count = 0;
+  for (size_t i = 0; i < f->timing.count && c->pool->size > 1 && f->timing.count > 1; i++) {
+    const job_item *item = &f->timing.items[i];
+    if (c->log.entries[item->tag].time.ms > LONG_CALL_MS) continue;
+    job_init(&f->builds[count], JOB_PREBUILD, f->timing.shape, item->config);
+    pool_submit(c->pool, &f->builds[count++]);
   }
   return stage_wait(c, f->builds, count, DOING_FINALIST_BUILDS, STOP_NOW, finished);
 }
@@ -52,37 +57,64 @@ static kw_status time_finalists(finals *f, bool only_baselines, bool *finished) 
   TRY(stage_wait(c, j, 1, DOING_FINALS, STOP_NOW, finished));
   for (const job_item *item = j->items; *finished && item < j->items + j->count; item++) {
     const log_entry *e = &c->log.entries[item->tag];
-    if (!e->known || item->result.status != e->status) TRY(trial_log_record(&c->log, item));
+    const bool is_news =
+        !e->known || (item->result.status != e->status && !item->result.is_transient);
+    if (is_news) TRY(trial_log_record(&c->log, item));
   }
   return KW_OK;
 }
 
 // Whether `config` can be checked at another shape. Never if it needs the user's data to verify.
-static bool applies_at(const tune_problem *problem, const char *shape, const char *config) {
-  if (problem->data->verifying) return false;
-  gen_variant variant;
-  const bool applies = gen_variant_create(problem->template, shape, config, &variant) == KW_OK;
+static bool applies_at(const stage_context *c, const char *shape, const char *config) {
+  gen_template *t = c->problem->template;
+  gen_problem there;
+  gen_variant variant = {0};
+  if (c->problem->data->verifying || gen_problem_create(t, shape, &there)) return false;
+  const bool applies = tune_has_room(&there, c->request->settings.device) &&
+                       !gen_variant_create(t, shape, config, &variant);
   gen_variant_free(&variant);
+  gen_problem_free(&there);
   return applies;
 }
 
+static void add_check(finals *f, job_kind kind, const char *shape, const char *config) {
+  job *j = &f->checks[f->check_count++];
+  job_init(j, kind, shape, config);
+  pool_submit(f->context->pool, j);
+}
+
 // The tiny shapes go first, since they need the most builds. GEN_SMALL and GEN_DOUBLED replace
-// GEN_ONE_HIGHER where a constraint rules that out. The tuned shape comes last.
-static kw_status list_check_shapes(finals *f, const char *config, const char *shapes[MOST_CHECKS],
-                                   size_t *count, bool *has_other_sizes) {
-  static const gen_relative order[] = {GEN_ONES,       GEN_PRIMES, GEN_RAGGED,
+// GEN_ONE_HIGHER where a constraint rules that out. If calls are too slow, GEN_REDUCED replaces all
+// the large shapes, the tuned one included.
+static kw_status submit_checks(finals *f, const job_item *finalist, bool *only_here) {
+  static const gen_relative order[] = {GEN_ONES,       GEN_PRIMES, GEN_REDUCED, GEN_RAGGED,
                                        GEN_ONE_HIGHER, GEN_SMALL,  GEN_DOUBLED};
-  const tune_problem *problem = f->context->problem;
-  const char *relatives[GEN_RELATIVES];
-  TRY(gen_shape_relatives(problem->template, problem->at.shape, &f->memory, relatives));
-  const bool needs_even = !applies_at(problem, relatives[GEN_ONE_HIGHER], config);
-  for (size_t i = 0; i < COUNT_OF(order) && (order[i] < GEN_SMALL || needs_even); i++) {
+  const stage_context *c = f->context;
+  const char *relatives[GEN_RELATIVES], *own = c->problem->at.shape, *config = finalist->config;
+  TRY(gen_shape_relatives(c->problem->template, own, &f->memory, relatives));
+  const bool has_time = budget_affords(
+      &c->budget, fmax(finalist->result.time.ms, c->budget.reference.ms), stage_now(c));
+  const bool needs_even =
+      !applies_at(c, relatives[has_time ? GEN_ONE_HIGHER : GEN_REDUCED], config);
+  const bool is_wanted[GEN_RELATIVES] = {[GEN_ONES] = true,
+                                         [GEN_PRIMES] = true,
+                                         [GEN_REDUCED] = !has_time,
+                                         [GEN_RAGGED] = has_time,
+                                         [GEN_ONE_HIGHER] = has_time,
+                                         [GEN_SMALL] = needs_even,
+                                         [GEN_DOUBLED] = needs_even && has_time};
+  bool has_other_sizes = false;
+  for (size_t i = 0; i < COUNT_OF(order); i++) {
     const char *shape = relatives[order[i]];
-    const bool differs = strcmp(shape, problem->at.shape) != 0;
-    *has_other_sizes |= differs;
-    if (differs && applies_at(problem, shape, config)) shapes[(*count)++] = shape;
+    if (!is_wanted[order[i]] || !strcmp(shape, own)) continue;
+    has_other_sizes = true;
+    if (applies_at(c, shape, config)) add_check(f, JOB_CHECK, shape, config);
   }
-  shapes[(*count)++] = problem->at.shape;
+  *only_here = has_other_sizes && f->check_count == 0;
+  const bool is_reference =
+      !strcmp(c->log.entries[finalist->tag].variant.hex, c->log.reference.hex);
+  if (has_time || (f->check_count == 0 && !is_reference)) add_check(f, JOB_CHECK, own, config);
+  if (c->problem->data->timed) add_check(f, JOB_GIVEN, own, config);
   return KW_OK;
 }
 
@@ -90,21 +122,15 @@ static kw_status list_check_shapes(finals *f, const char *config, const char *sh
 static kw_status check_finalist(finals *f, const job_item *finalist, finals_outcome *out,
                                 bool *finished) {
   stage_context *c = f->context;
-  const char *shapes[MOST_CHECKS];
-  size_t count = 0;
-  bool has_other_sizes = false;
-  TRY(list_check_shapes(f, finalist->config, shapes, &count, &has_other_sizes));
-  for (size_t i = 0; i < count; i++) {
-    job_init(&f->checks[i], JOB_CHECK, shapes[i], finalist->config);
-    pool_submit(c->pool, &f->checks[i]);
-  }
-  TRY(stage_wait(c, f->checks, count, DOING_WINNER_CHECKS, STOP_NOW, finished));
+  f->check_count = 0;
+  if (!c->request->settings.unverified) TRY(submit_checks(f, finalist, &out->checked_only_here));
+  TRY(stage_wait(c, f->checks, f->check_count, DOING_WINNER_CHECKS, STOP_NOW, finished));
   if (!*finished) return KW_OK;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < f->check_count; i++) {
     job_item *item = &f->checks[i].items[0];
     if (item->result.status == TRIAL_OK) continue;
-    error_set("at %s: %s", shapes[i], item->result.detail);
-    job_item_finish(item, item->result.status, error_text());
+    error_set("at %s: %s", f->checks[i].shape, item->result.detail);
+    if (f->checks[i].kind == JOB_CHECK) job_item_finish(item, item->result.status, error_text());
     item->result.elsewhere = item->build_limit == 0;
     item->tag = finalist->tag;
     return trial_log_record(&c->log, item);
@@ -114,34 +140,56 @@ static kw_status check_finalist(finals *f, const job_item *finalist, finals_outc
   out->time = finalist->result.time;
   out->default_ms =
       standard && log_entry_passed(&c->log.entries[f->standard]) ? standard->result.time.ms : 0;
-  out->checked_only_here = has_other_sizes && count == 1;
+  out->reference_ms = f->timing.output.reference.ms;
   return KW_OK;
 }
 
-// Whether the stored winner failed. A timeout does not count, since it may come from this run's
-// limits, and nor does a variant that an edit has changed.
-static bool has_failed(const log_entry *e, const db_winner *stored) {
-  return e->known && trial_failed(e->status) && e->status != TRIAL_TIMEOUT &&
-         !strcmp(e->variant.hex, stored->variant);
+// A timeout is no failure of the stored winner, since it may come from this run's limits, and nor
+// is that of a variant that an edit has changed.
+static void judge_previous(const finals *f, const db_winner *stored, finals_outcome *out) {
+  const log_entry *e = &f->context->log.entries[f->previous];
+  const job_item *timed = job_find(&f->timing, f->previous);
+  if (strcmp(e->variant.hex, stored->variant) != 0) return;
+  out->previous_missed = e->is_transient || (timed && timed->result.is_transient);
+  out->previous_failed =
+      e->known && trial_failed(e->status) && e->status != TRIAL_TIMEOUT && !e->is_transient;
+}
+
+// On data that cannot tell, the stored winner may stay only if other data has vouched for it.
+static kw_status find_previous(finals *f, const baselines *against) {
+  stage_context *c = f->context;
+  hash_name basis = {""};
+  bool is_new;
+  if (!against->previous_config) return KW_OK;
+  if (c->blindness) {
+    TRY(gen_problem_basis(c->problem->template, c->problem->at.shape, &basis));
+    if (strcmp(basis.hex, against->previous->basis) != 0 ||
+        db_is_unverified(against->previous->conditions))
+      return KW_OK;
+  }
+  TRY(trial_log_find(&c->log, against->previous_config, &f->previous, &is_new));
+  if (c->blindness &&
+      strcmp(c->log.entries[f->previous].variant.hex, against->previous->variant) != 0)
+    f->previous = NO_ENTRY;
+  return KW_OK;
 }
 
 static kw_status hold_finals(finals *f, const baselines *against, finals_outcome *out) {
   stage_context *c = f->context;
   bool is_new, finished = true, is_last = false;
   TRY(trial_log_find(&c->log, against->default_config, &f->standard, &is_new));
-  if (against->previous_config)
-    TRY(trial_log_find(&c->log, against->previous_config, &f->previous, &is_new));
+  TRY(find_previous(f, against));
   for (int attempt = 1;
        finished && !is_last && out->winner == NO_ENTRY && trial_log_best_ms(&c->log) > 0;
        attempt++) {
-    is_last = attempt >= (stage_now(c) > c->budget.deadline ? MOST_LATE_ATTEMPTS : MOST_ATTEMPTS);
+    is_last = c->blindness ||
+              attempt >= (stage_now(c) > c->budget.deadline ? MOST_LATE_ATTEMPTS : MOST_ATTEMPTS);
     TRY(time_finalists(f, is_last, &finished));
     const job_item *fastest =
-        finished ? choose_winner(&f->timing, f->previous, &out->kept_previous) : NULL;
+        finished ? choose_winner(&f->timing, f->standard, f->previous, &out->kept_previous) : NULL;
     if (fastest) TRY(check_finalist(f, fastest, out, &finished));
   }
-  out->previous_failed =
-      f->previous != NO_ENTRY && has_failed(&c->log.entries[f->previous], against->previous);
+  if (f->previous != NO_ENTRY) judge_previous(f, against->previous, out);
   return KW_OK;
 }
 

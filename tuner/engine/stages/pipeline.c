@@ -27,11 +27,7 @@ static size_t count_workers(const pipeline_input *in, double variants) {
   double bytes = device->is_cpu ? cpu_driver_bytes : gpu_driver_bytes;
   for (size_t i = 0; i < in->problem->at.arg_count; i++)
     bytes += copies_of_arrays * (double)in->problem->at.args[i].bytes;
-  // A CPU's driver reports the memory that one process may take. All workers together get up to
-  // half of the machine's.
-  const double memory = device->is_cpu
-                            ? fmin(2 * (double)device->memory_bytes, system_memory_bytes() / 2)
-                            : (double)device->memory_bytes;
+  const double memory = tune_memory_bytes(device);
   const double suitable =
       fmin(fmin((double)system_cores(), MOST_USEFUL_WORKERS), floor(memory / bytes));
   const double wanted = in->request->workers ? (double)in->request->workers : suitable;
@@ -63,8 +59,10 @@ static void end(stage_context *c, prepared_problem *prepared) {
 
 static db_winner winner_of(const stage_context *c, const finals_outcome *finals, arena *memory) {
   const log_entry *e = finals->winner == NO_ENTRY ? NULL : &c->log.entries[finals->winner];
-  // Where the default serves as the reference, the finals have just timed that with more care.
+  // A default that serves as the reference has its own time, even where no reference was run.
   const bool is_default = !c->problem->template->reference && finals->default_ms > 0;
+  const double reference_ms =
+      finals->reference_ms > 0 ? finals->reference_ms : c->budget.reference.ms;
   return (db_winner){
       .problem = c->log.key,
       .variant = e ? must_keep(memory, e->variant.hex) : NULL,
@@ -73,11 +71,23 @@ static db_winner winner_of(const stage_context *c, const finals_outcome *finals,
       .ms = finals->time.ms,
       .spread = finals->time.spread,
       .default_ms = finals->default_ms,
-      .reference_ms = is_default ? finals->default_ms : c->budget.reference.ms,
+      .reference_ms = is_default ? finals->default_ms : reference_ms,
       .flops = c->problem->at.flops,
       .bytes = c->problem->at.bytes,
       .edition = must_keep(memory, c->log.edition.hex),
   };
+}
+
+// Why the stored winner is to stay in place of the one that the finals chose, or NULL.
+static const char *reason_to_keep(const stage_context *c, const db_winner *previous,
+                                  const finals_outcome *finals) {
+  if (!previous || finals->winner == NO_ENTRY || finals->previous_failed ||
+      db_is_unverified(previous->conditions))
+    return NULL;
+  if (c->request->settings.unverified) return "it was verified";
+  return finals->previous_missed && previous->ms < finals->time.ms
+             ? "it was faster, and trouble kept it from being timed again"
+             : NULL;
 }
 
 // A stored winner that has now failed must not stay, even if nothing takes its place.
@@ -85,7 +95,12 @@ static kw_status decide(stage_context *c, prepared_problem *prepared, finals_out
   TRY(run_finals(c, &prepared->baselines, finals));
   if (finals->winner == NO_ENTRY)
     return finals->previous_failed ? db_drop_winner(c->request->database, &c->log.key) : KW_OK;
-  const db_winner winner = winner_of(c, finals, &prepared->memory);
+  finals->unstored = reason_to_keep(c, prepared->baselines.previous, finals);
+  if (finals->unstored) return KW_OK;
+  hash_name basis;
+  TRY(gen_problem_basis(c->problem->template, c->problem->at.shape, &basis));
+  db_winner winner = winner_of(c, finals, &prepared->memory);
+  winner.basis = basis.hex;
   return store_winner(c, &winner);
 }
 
@@ -98,7 +113,9 @@ static kw_status summarise(const stage_context *c, const finals_outcome *finals,
                        .seconds = stage_now(c) - c->budget.started,
                        .kept_previous = finals->kept_previous,
                        .is_noisy = finals->time.spread > noisy_spread,
-                       .checked_only_here = finals->checked_only_here};
+                       .checked_only_here = finals->checked_only_here,
+                       .blindness = c->blindness ? must_keep(memory, c->blindness) : NULL,
+                       .unstored = finals->unstored};
   for (size_t i = 0; i < TRIAL_STATUS_COUNT; i++) {
     if (out->trials.by_status[i].count == 0) continue;
     out->trials.by_status[i].config = must_keep(memory, out->trials.by_status[i].config);
@@ -125,12 +142,12 @@ static kw_status search_stages(const pipeline_input *in, search_options options,
   TRY(start_workers(in, c, s->size));
   TRY(prepare_search(prepared, &c->log, s));
 
+  const char *standard = prepared->baselines.default_config;
   reference_outcome reference;
-  TRY(run_reference(c, (reference_options){options.remeasure_limits, true}, &prepared->memory,
-                    &reference));
+  TRY(run_reference(c, (reference_options){standard, options.remeasure_limits, true},
+                    &prepared->memory, &reference));
   if (!reference.finished) return KW_OK;
-  c->budget.reference = reference.costs;
-  TRY(explore_space(c, s));
+  TRY(c->blindness ? explore_list(c, &standard, 1) : explore_space(c, s));
   TRY(store_limits(c, &reference));
   return decide(c, prepared, finals);
 }
@@ -144,7 +161,7 @@ kw_status pipeline_search(const pipeline_input *in, search_options options, tune
   kw_status status = search_stages(in, options, &c, &prepared, &s, &finals);
   if (!status) status = summarise(&c, &finals, in->memory, result);
   if (!status)
-    *outlook = (search_outlook){search_hope(&s, request_may_settle(in->request)),
+    *outlook = (search_outlook){c.blindness ? 0 : search_hope(&s, request_may_settle(in->request)),
                                 stage_finals_seconds(&c)};
   search_free(&s);
   end(&c, &prepared);
@@ -176,9 +193,9 @@ static kw_status challenge_stages(const pipeline_input *in, const char *const *c
   }
 
   reference_outcome reference;
-  TRY(run_reference(c, (reference_options){0}, &prepared->memory, &reference));
-  if (!reference.finished) return KW_OK;
-  c->budget.reference = reference.costs;
+  TRY(run_reference(c, (reference_options){.default_config = valid[0]}, &prepared->memory,
+                    &reference));
+  if (!reference.finished || c->blindness) return KW_OK;
   TRY(explore_list(c, valid, valid_count));
   TRY(store_limits(c, &reference));
   return has_challenger(&c->log, prepared->baselines.previous) ? decide(c, prepared, finals)
@@ -192,7 +209,7 @@ kw_status pipeline_challenge(const pipeline_input *in, const char *const *config
   finals_outcome finals = {.winner = NO_ENTRY};
   kw_status status = challenge_stages(in, configs, count, &c, &prepared, &finals);
   const db_winner *previous = prepared.baselines.previous;
-  *is_replaced = !status && previous && finals.winner != NO_ENTRY &&
+  *is_replaced = !status && previous && finals.winner != NO_ENTRY && !finals.unstored &&
                  strcmp(c.log.entries[finals.winner].variant.hex, previous->variant) != 0;
   if (*is_replaced) status = summarise(&c, &finals, in->memory, result);
   end(&c, &prepared);

@@ -5,6 +5,7 @@
 #include "tuner/engine/stages/stage.h"
 
 typedef struct {
+  const char *default_config;
   bool remeasure_limits;  // of the device, even if they are stored
   // Also run the reference at the tiny shapes where a winner is checked, so that a fault there does
   // not show only after a whole search.
@@ -12,13 +13,12 @@ typedef struct {
 } reference_options;
 
 typedef struct {
-  bool finished;  // false if a stop was requested first
-  reference_costs costs;
+  bool finished;      // false if a stop was requested first
   const job *limits;  // NULL, or a job that is measuring the device's limits
 } reference_outcome;
 
-// Only the reference itself is waited for. The other jobs go on beside the next stage, and are in
-// `memory`.
+// Sets the reference's costs in the context, and any blindness. Only the reference itself is waited
+// for. The other jobs go on beside the next stage, and are in `memory`.
 kw_status run_reference(stage_context *c, reference_options options, arena *memory,
                         reference_outcome *out);
 // Stores the limits, if their job succeeded.

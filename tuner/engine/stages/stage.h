@@ -12,8 +12,9 @@ typedef struct {
   pool *pool;
   trial_log log;
   time_budget budget;
-  double variants;    // in the space that is searched, or -1
-  double status_due;  // when the next status is to be reported
+  double variants;        // in the space that is searched, or -1
+  const char *blindness;  // NULL, or why the data cannot tell a wrong variant from a right one
+  double status_due;      // when the next status is to be reported
 } stage_context;
 
 // Whether a request's searches end by themselves, because nothing else limits them.

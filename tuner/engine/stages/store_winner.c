@@ -39,6 +39,8 @@ kw_status store_winner(stage_context *c, const db_winner *winner) {
   TRY(db_put_winner(c->request->database, winner, files->files,
                     files->kind == BUNDLE_BUILTIN ? 0 : files->count));
   TRY(store_source(c, winner));
+  // Fetching a binary takes two more calls, and saves an application less than one of them.
+  if (winner->ms > SLOW_CALL_MS || c->request->settings.unverified) return KW_OK;
   job *j = must_alloc(1, sizeof *j);
   const kw_status status = store_binary(c, winner, j);
   free(j);

@@ -11,6 +11,7 @@ void trial_conditions(const tune_request *request, const user_data *data, text *
   text_printf(out, "%s,%s%s", request->settings.cold ? "cold" : "warm",
               data->timed ? "given:" : "generated",
               data->timed ? hash_to_name(data->timed).hex : "");
+  if (request->settings.unverified) text_add(out, ",unverified");
 }
 
 static const char *basis_of(const trial_log *log, trial_status status, bool elsewhere) {
@@ -19,8 +20,11 @@ static const char *basis_of(const trial_log *log, trial_status status, bool else
   return status == TRIAL_WRONG ? log->wrong_basis.hex : log->usual_basis.hex;
 }
 
+// A wrong answer counts whatever the conditions that it was timed under.
 static bool still_counts(const trial_log *log, const db_trial *trial) {
   const worker_settings *settings = &log->request->settings;
+  const bool is_wrong = trial->status == TRIAL_WRONG && !settings->unverified;
+  if (!is_wrong && strcmp(trial->conditions, log->conditions) != 0) return false;
   if (trial->run_limit > 0 && trial->run_limit < settings->run_limit) return false;
   if (trial->build_limit > 0 && trial->build_limit < settings->build_limit) return false;
   return !strcmp(trial->basis, basis_of(log, trial->status, false)) ||
@@ -52,15 +56,14 @@ kw_status trial_log_open(trial_log *log, const tune_request *request, const tune
   *log = (trial_log){.request = request,
                      .problem = problem,
                      .key = catalog_key(problem->template, &problem->at, request->settings.device),
-                     .edition = gen_template_edition(problem->template)};
+                     .edition = problem->template->edition};
   text conditions = {0};
   trial_conditions(request, problem->data, &conditions);
   log->conditions = must_keep_text(&log->memory, &conditions);
   TRY(find_bases(log));
   if (!since) return KW_OK;
   size_t count;
-  TRY(db_trials(request->database, &log->key, log->conditions, &log->memory, &log->earlier,
-                &count));
+  TRY(db_trials(request->database, &log->key, NULL, &log->memory, &log->earlier, &count));
   for (const db_trial *trial = log->earlier; trial && trial < log->earlier + count; trial++) {
     if (!still_counts(log, trial) || strcmp(trial->tuned_at, since) < 0) continue;
     index_put(&log->earlier_by_variant, hash_string(0, trial->variant), log->earlier_count);
@@ -97,8 +100,9 @@ static kw_status find(trial_log *log, const char *config, bool only_known, size_
   if (index_get(&log->by_variant, key, entry)) return KW_OK;
   if (index_get(&log->earlier_by_variant, key, &earlier)) {
     const db_trial *trial = &log->earlier[earlier];
-    e = (log_entry){e.variant,    NULL, true, true, trial->status, {trial->ms, trial->spread},
-                    trial->detail};
+    e = (log_entry){
+        e.variant,    NULL, true, true, false, trial->status, {trial->ms, trial->spread},
+        trial->detail};
   } else if (only_known) {
     return KW_OK;
   }
@@ -127,13 +131,13 @@ kw_status trial_log_record(trial_log *log, const job_item *item) {
   if (trial_failed(result->status)) TRY(temp_folder_check_room(log->request->settings.folder));
   // If a variant has passed before, a timeout comes from this run's limits or load, and is not
   // stored.
-  const bool is_transient =
-      result->status == TRIAL_TIMEOUT && !result->elsewhere && log_entry_passed(e);
+  e->is_transient = result->is_transient ||
+                    (result->status == TRIAL_TIMEOUT && !result->elsewhere && log_entry_passed(e));
   e->known = true;
   e->status = result->status;
   e->time = trial_failed(e->status) ? (timing){0} : result->time;
   e->detail = must_keep(&log->memory, result->detail);
-  if (is_transient) return KW_OK;
+  if (e->is_transient) return KW_OK;
   const db_trial trial = {
       .variant = e->variant.hex,
       .config = e->config,
@@ -146,6 +150,7 @@ kw_status trial_log_record(trial_log *log, const job_item *item) {
       .run_limit = item->run_limit,
       .build_limit = item->build_limit,
       .edition = log->edition.hex,
+      .build_ms = result->build_ms,
   };
   return db_put_trial(log->request->database, &log->key, &trial);
 }

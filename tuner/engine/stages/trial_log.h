@@ -11,8 +11,9 @@
 typedef struct {
   hash_name variant;
   const char *config;
-  bool known;   // it has a result; otherwise it is being measured
-  bool stored;  // the result is from an earlier run
+  bool known;         // it has a result; otherwise it is being measured
+  bool stored;        // the result is from an earlier run
+  bool is_transient;  // it failed for a reason that may pass, and that was not stored
   trial_status status;
   timing time;
   const char *detail;

@@ -2,14 +2,18 @@
 
 #include <string.h>
 
+#include "base/os/clock.h"
 #include "tuner/engine/worker/merge.h"
 
 void batch_finish(batch_item *item, trial_status status) {
   item->result.status = status;
+  item->result.had_company =
+      item->shares_program || (item->shares_memory && status == TRIAL_LAUNCH_ERROR);
   copy_truncated(item->result.detail, sizeof item->result.detail, status ? error_text() : "");
   const worker_reply reply = {REPLY_RESULT, (size_t)item->number, .result = item->result};
   send_reply(item->worker->to_tuner, &reply);
   item->finished = true;
+  runner_close(&item->runner);
 }
 
 bool batch_survives(batch_item *item, trial_status status) {
@@ -24,6 +28,7 @@ void batch_open(batch *b, worker *w, const worker_job *job, const char *shape,
     batch_item *item = &b->items[b->count];
     item->worker = w;
     item->number = (int)b->count;
+    item->shares_memory = job->count > 1;
     worker_blame(w, item->number);
     if (gen_variant_create(&w->template, shape, job->configs[b->count], &item->variant)) {
       batch_finish(item, refused);
@@ -48,8 +53,7 @@ static bool join(batch_item *item, batch_item *const *members, size_t count, tex
   for (size_t i = 0; i < count; i++) {
     if (members[i]->variant.program_hash == item->variant.program_hash) return true;
   }
-  const bool joined =
-      merge_source(source, item->variant.source, item->variant.options, item->code.suffix);
+  const bool joined = merge_source(source, item->variant.source, item->code.suffix);
   *parts += joined;
   return joined;
 }
@@ -77,13 +81,17 @@ static bool build_together(batch *b, size_t from, size_t to) {
   cl_program program = NULL;
   worker_blame(b->worker, BLAME_BATCH);
   worker_enter(b->worker, PHASE_BUILDING);
+  const double start = os_seconds();
   if (parts > 1) {
     (void)program_build(&b->worker->programs, text_string(&source), members[0]->variant.options,
                         &program);
   }
+  const double ms = 1e3 * (os_seconds() - start);
   for (size_t i = 0; program && i < count; i++) {
-    if (has_kernels(program, members[i]) && !clRetainProgram(program))
-      members[i]->code.program = program;
+    if (!has_kernels(program, members[i]) || clRetainProgram(program)) continue;
+    members[i]->code.program = program;
+    members[i]->shares_program = true;
+    members[i]->result.build_ms = ms / (double)count;
   }
   if (program) clReleaseProgram(program);
   text_free(&source);
@@ -100,6 +108,9 @@ void batch_build(batch *b, bool together) {
   for (batch_item *item = b->items; item < b->items + b->count; item++) {
     if (item->finished || item->code.program) continue;
     worker_blame(b->worker, item->number);
-    batch_survives(item, build_alone(b->worker, &item->variant, &item->code));
+    const double start = os_seconds();
+    const trial_status status = build_alone(b->worker, &item->variant, &item->code);
+    item->result.build_ms = 1e3 * (os_seconds() - start);
+    batch_survives(item, status);
   }
 }

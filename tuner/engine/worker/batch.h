@@ -11,7 +11,8 @@ typedef struct {
   built_code code;
   runner runner;
   item_result result;
-  bool finished;  // its result has been sent
+  bool shares_program, shares_memory;  // with other items
+  bool finished;                       // its result has been sent
 } batch_item;
 
 typedef struct {
@@ -28,7 +29,8 @@ void batch_close(batch *b);
 // Builds every unfinished item: several to a program if `together`.
 void batch_build(batch *b, bool together);
 
-// Sends an item's result, with the error text as its detail unless the status is TRIAL_OK.
+// Closes an item's runner and sends its result, with the error text as its detail unless the status
+// is TRIAL_OK.
 void batch_finish(batch_item *item, trial_status status);
 // Finishes the item if `status` is a failure. Returns whether the item can go on.
 bool batch_survives(batch_item *item, trial_status status);

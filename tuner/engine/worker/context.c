@@ -10,13 +10,21 @@ void worker_enter(worker *w, worker_phase phase) {
 
 void worker_blame(worker *w, int item) {
   worker_enter(w, PHASE_CHECKING);
+  if (item != w->activity->item) process_clear_log();
   w->activity->item = item;
 }
 
 void worker_use_device(worker *w, device_use use) {
-  worker_enter(w, PHASE_WAITING);
+  worker_enter(w, PHASE_QUEUED);
   device_lock_take(&w->lock, use);
   worker_enter(w, PHASE_CHECKING);
+}
+
+void worker_warn(worker *w, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  if (!w->warning.length) text_vprintf(&w->warning, format, values);
+  va_end(values);
 }
 
 // No exit handler runs, because after a fault a driver's own clean-up can hang.
@@ -40,12 +48,20 @@ void worker_read(worker *w, cl_mem buffer, size_t offset, size_t bytes, void *in
           "reading a buffer");
 }
 
+void worker_write(worker *w, cl_mem buffer, size_t bytes, const void *from) {
+  must_cl(clEnqueueWriteBuffer(w->queue, buffer, CL_TRUE, 0, bytes, from, 0, NULL, NULL),
+          "copying data to the device");
+}
+
+void worker_copy(worker *w, cl_mem from, cl_mem to, size_t bytes) {
+  must_cl(clEnqueueCopyBuffer(w->queue, from, to, 0, 0, bytes, 0, NULL, NULL), "copying a buffer");
+}
+
 void worker_upload(worker *w, const char *path, size_t bytes, cl_mem into) {
   void *data;
   if (bytes == 0) return;
   must(file_map(path, bytes, &data));
-  must_cl(clEnqueueWriteBuffer(w->queue, into, CL_TRUE, 0, bytes, data, 0, NULL, NULL),
-          "copying the given data to the device");
+  worker_write(w, into, bytes, data);
   file_unmap(data, bytes);
 }
 

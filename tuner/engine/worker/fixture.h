@@ -1,4 +1,5 @@
-// A problem's buffers on the device: seeded inputs, and what the reference made of them.
+// A problem's buffers on the device, and the data in them. answer.h has what they are compared
+// with.
 #ifndef KWHET_TUNER_ENGINE_WORKER_FIXTURE_H
 #define KWHET_TUNER_ENGINE_WORKER_FIXTURE_H
 
@@ -7,14 +8,25 @@
 #include "tuner/engine/worker/guarded.h"
 #include "tuner/engine/worker/tools.h"
 
+typedef enum {
+  DATA_ORDINARY,  // from each argument's `fill`
+  DATA_HARD,      // from its `edge`, if it has one
+  DATA_GIVEN,     // the user's, where there is any
+} fixture_data;
+
 typedef struct {
   guarded buffer;
-  cl_mem expected;    // if the argument is written
-  uint32_t checksum;  // of an input, or else of `expected`
-  double absolute;    // the tolerance, with its share of the typical value
   cl_ulong scalar;
   guarded given;  // the user's data, if there is any
   cl_ulong given_scalar;
+  guarded *spares;    // further copies of an inout, for timing; `spare_count` of them
+  uint32_t checksum;  // of an input, or else of `expected`
+
+  // For an argument that is compared:
+  cl_mem expected;
+  cl_mem first;  // what an inout held before the call, if it is judged by its change
+  tolerance tolerance;
+  double typical;  // the median size of the expected elements
 } fixture_slot;
 
 typedef struct fixture {
@@ -22,34 +34,39 @@ typedef struct fixture {
   gen_problem problem;
   tools tools;
   uint64_t seed;
-  bool edge;  // hard data in place of ordinary data
-  size_t bytes;
+  fixture_data data;
+  size_t bytes, spare_count;
   fixture_slot slots[GEN_MOST_ARGS];
   kwhet_arg args[GEN_MOST_ARGS];
   kwhet_arg timed_args[GEN_MOST_ARGS];  // the same, but for the inputs and scalars that are given
-  bool has_given_answer;
+  bool has_given_answer, has_answer;
+  bool is_widened;  // its tolerances have been fitted to the user's data
 } fixture;
 
 // Allocates and fills the buffers. Fails only if the template or the device refuses the shape.
-kw_status fixture_create(worker *w, const char *shape, uint64_t seed, bool edge, fixture **out);
-void fixture_free(fixture *f);
+kw_status fixture_create(worker *w, const char *shape, uint64_t seed, fixture_data data,
+                         fixture **out);
+// Also sets `*held` to NULL, which it may be already.
+void fixture_free(fixture **held);
 
 // Generates the arrays of one role, from the fixture's seed plus `offset`.
 void fixture_generate(fixture *f, gen_role role, uint64_t offset);
-// Sets the arrays that are updated in place to the data that is timed.
-void fixture_restore_timed(fixture *f);
+// Likewise for one argument, which may be a scalar, and into any buffer of its size.
+void fixture_fill(fixture *f, size_t arg, uint64_t offset, cl_mem into);
+// Sets a buffer to the values that an inout is timed on.
+void fixture_fill_timed(fixture *f, size_t arg, cl_mem into);
 // Sets every output to a repeated word.
 void fixture_clear_outputs(fixture *f, uint32_t word);
-// Takes what the written arrays hold now as the right answer, unless the user has given one.
-void fixture_keep_answer(fixture *f);
 // Mends the inputs and guards, after a variant has damaged them.
 void fixture_repair(fixture *f);
-
-// These two are false if something is amiss, and the error text then says what.
-
-// The guards are whole, and the inputs unchanged.
+// Whether the guards are whole, and the inputs unchanged. If not, the error text says what is
+// amiss.
 bool fixture_intact(fixture *f);
-// The written arrays hold the right answer.
-bool fixture_agrees(fixture *f);
+
+enum { FIXTURE_SAMPLE = 2048 };
+
+// Reads some stretches of a buffer that is laid out as argument `arg`, always the same ones.
+// Returns how many values that gives.
+size_t fixture_sample(const fixture *f, size_t arg, cl_mem buffer, double values[FIXTURE_SAMPLE]);
 
 #endif

@@ -12,6 +12,10 @@ enum { OP_NOTHING, OP_READ, OP_COPY, OP_F32, OP_F64, CHAINS = 12 };
 // second.
 static const double seconds_each = 0.015;
 enum { ROUNDS = 8 };
+// On a slow device the rounds end after this long, and the arithmetic is cut down until a launch is
+// far shorter than any watchdog allows.
+static const double most_seconds = 1.5, longest_launch_seconds = 0.05;
+enum { FEWEST_REPEATS = 128 };
 
 typedef struct {
   worker *worker;
@@ -41,14 +45,24 @@ static double best_seconds(const probe *p, cl_int op, size_t items, cl_uint step
   return failed ? INFINITY : best;
 }
 
+static cl_uint count_repeats(const probe *p, size_t items, cl_uint most) {
+  const double seconds = best_seconds(p, OP_F32, items, FEWEST_REPEATS, 1);
+  cl_uint repeats = most;
+  while (repeats > FEWEST_REPEATS && seconds * repeats / FEWEST_REPEATS > longest_launch_seconds)
+    repeats /= 2;
+  return repeats;
+}
+
 static void measure(const probe *p, job_output *output) {
   const device_info *d = &p->worker->device;
-  const cl_uint steps = d->is_cpu ? 8192 : 2, repeats = d->is_cpu ? 1 << 16 : 2048;
-  const size_t streams = p->bytes / (d->is_cpu ? 64 : 16) / steps, calls = d->is_cpu ? 1 : 8;
+  const cl_uint steps = d->is_cpu ? 8192 : 2;
+  const size_t streams = p->bytes / (d->is_cpu ? 64 : 16) / steps, calls = d->shares_memory ? 1 : 8;
   const size_t workers = d->units * (d->is_cpu ? 8 : 32 * p->group);
+  const cl_uint repeats = count_repeats(p, workers, d->is_cpu ? 1 << 16 : 2048);
+  const double end = os_seconds() + most_seconds;
   const double flops = 2e-9 * CHAINS * repeats * (double)workers * (double)p->lanes;
   double moving = INFINITY, single = INFINITY, twice = INFINITY, launch = INFINITY;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < ROUNDS && os_seconds() < end; round++) {
     moving = fmin(moving, best_seconds(p, round % 2 ? OP_READ : OP_COPY, streams, steps, calls));
     single = fmin(single, best_seconds(p, OP_F32, workers, repeats, 1));
     if (d->has_f64) twice = fmin(twice, best_seconds(p, OP_F64, workers, repeats / 4, 1));
@@ -66,12 +80,15 @@ static kw_status prepare(probe *p) {
   const device_info *d = &w->device;
   text source = {0};
   text_printf(&source,
-              "%s#define ON_CPU %d\n#define HAS_F64 %d\n#define LANES %zu\n#define HALF_LANES %zu\n"
+              "%s#define ON_CPU %d\n#define HAS_CLANG_BUILTINS %d\n#define HAS_F64 %d\n"
+              "#define LANES %zu\n#define HALF_LANES %zu\n"
               "enum { OP_NOTHING, OP_READ, OP_COPY, OP_F32, OP_F64 };\n%s",
               d->has_f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "", d->is_cpu,
-              d->has_f64, p->lanes, p->lanes / 2, resource("engine/worker/limits.cl"));
+              d->has_clang_builtins, d->has_f64, p->lanes, p->lanes / 2,
+              resource("engine/worker/limits.cl"));
   cl_program program;
   worker_use_device(w, USE_COMPILING);
+  worker_enter(w, PHASE_BUILDING);
   const kw_status status =
       program_build(&w->programs, text_string(&source), "-cl-mad-enable", &program);
   text_free(&source);
@@ -79,6 +96,7 @@ static kw_status prepare(probe *p) {
   cl_int code;
   p->kernel = clCreateKernel(program, "limits", &code);
   clReleaseProgram(program);
+  while (!code && p->group > device_group_limit(d, p->kernel)) p->group /= 2;
   worker_use_device(w, USE_VERIFYING);
   for (size_t i = 0; i < COUNT_OF(p->buffers) && !code; i++) {
     const cl_uint word = 0x3c5a7e19;
@@ -96,11 +114,12 @@ void limits_measure(worker *w, job_output *output) {
   if (d->is_cpu) p.lanes = d->vector_bytes >= 64 ? 16 : d->vector_bytes >= 32 ? 8 : 4;
   while (!d->is_cpu && p.group < 256 && 2 * p.group <= d->max_group) p.group *= 2;
   while (p.bytes > d->memory_bytes / 16 || p.bytes > d->max_buffer_bytes ||
-         (d->is_cpu && p.bytes > (128 << 20) && p.bytes > 4 * d->cache_bytes))
+         (d->shares_memory && p.bytes > (128 << 20) && p.bytes > 4 * d->cache_bytes))
     p.bytes /= 2;
   worker_blame(w, BLAME_SETUP);
   if (p.bytes >= 32 << 20 && !prepare(&p)) {
     worker_use_device(w, USE_TIMING);
+    worker_enter(w, PHASE_RUNNING);
     measure(&p, output);
   }
   for (size_t i = 0; i < COUNT_OF(p.buffers); i++) {

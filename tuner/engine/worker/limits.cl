@@ -7,12 +7,15 @@
 #define BLOCK uint16
 #define FLOATS WIDE(float, LANES)
 #define DOUBLES WIDE(double, HALF_LANES)
-#define STORE(value, to) __builtin_nontemporal_store(value, to)
-#define PREFETCH(from) __builtin_prefetch((from) + 32)
 #else
 #define BLOCK uint4
 #define FLOATS float
 #define DOUBLES double
+#endif
+#if HAS_CLANG_BUILTINS
+#define STORE(value, to) __builtin_nontemporal_store(value, to)
+#define PREFETCH(from) __builtin_prefetch((from) + 32)
+#else
 #define STORE(value, to) (*(to) = (value))
 #define PREFETCH(from)
 #endif

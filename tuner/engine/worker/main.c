@@ -18,7 +18,7 @@ static void open_device(worker *w) {
   must_cl(code, "creating a context");
   w->queue = clCreateCommandQueue(w->context, w->device.handle, 0, &code);
   must_cl(code, "creating a queue");
-  w->programs = (program_cache){.context = w->context, .device = &w->device};
+  w->programs = (program_cache){.context = w->context, .device = &w->device, .keeps_types = true};
 }
 
 static bool serve_job(worker *w, fixture_cache *fixtures) {
@@ -30,6 +30,8 @@ static bool serve_job(worker *w, fixture_cache *fixtures) {
   worker_use_device(w, USE_NONE);
   worker_blame(w, BLAME_SETUP);
   worker_enter(w, PHASE_WAITING);
+  copy_truncated(done.output.warning, sizeof done.output.warning, text_string(&w->warning));
+  text_free(&w->warning);
   send_reply(w->to_tuner, &done);
   arena_free(&memory);
   return true;

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   name_set declared, macros;
+  name_set tested;  // by #if and the like
   bool mergeable;
 } findings;
 
@@ -45,8 +46,15 @@ static void read_directive(const char **cursor, findings *f) {
   if ((is(directive, "define") || is(directive, "undef")) && first.kind == TOKEN_NAME)
     add(&f->macros, first);
   const bool harmless = is(first, "unroll") || is(first, "nounroll") || is(second, "EXTENSION");
-  if (is(directive, "include") || (is(directive, "pragma") && !harmless)) f->mergeable = false;
-  for (token t = directive; t.kind != TOKEN_NEWLINE && t.kind != TOKEN_END;) t = token_next(cursor);
+  if (is(directive, "include") || is(directive, "line") || (is(directive, "pragma") && !harmless))
+    f->mergeable = false;
+  const bool is_test = is(directive, "if") || is(directive, "elif") || is(directive, "ifdef") ||
+                       is(directive, "ifndef");
+  for (token t = directive; t.kind != TOKEN_NEWLINE && t.kind != TOKEN_END;
+       t = token_next(cursor)) {
+    if (is_test && t.kind == TOKEN_NAME) add(&f->tested, t);
+    if (is(directive, "pragma") && is(t, "disable")) f->mergeable = false;
+  }
 }
 
 // At file scope, a name that is being declared is followed by one of a few marks. The members of
@@ -74,26 +82,35 @@ static void scan(const char *cursor, findings *f) {
   }
 }
 
-bool merge_source(text *program, const char *source, const char *options, const char *suffix) {
+static void add_pragmas(text *program, const name_set *names, const char *pragma) {
+  for (const token *t = names->tokens; t < names->tokens + names->count; t++)
+    text_printf(program, "#pragma %s(\"%.*s\")\n", pragma, (int)t->length, t->start);
+}
+
+static void add_source(text *program, const char *source, const char *suffix, findings *f) {
+  const size_t own_macros = f->macros.count;
+  for (size_t i = 0; i < f->declared.count; i++) add(&f->macros, f->declared.tokens[i]);
+  add_pragmas(program, &f->macros, "push_macro");
+  for (const token *t = f->macros.tokens + own_macros; t < f->macros.tokens + f->macros.count;
+       t++) {
+    const int length = (int)t->length;
+    text_printf(program, "#define %.*s %.*s%s\n", length, t->start, length, t->start, suffix);
+  }
+  text_printf(program, "%s\n", source);
+  add_pragmas(program, &f->macros, "pop_macro");
+}
+
+bool merge_source(text *program, const char *source, const char *suffix) {
+  static const char *const self_aware[] = {"__LINE__", "__COUNTER__", "__func__", "__FUNCTION__",
+                                           "_Pragma"};
   findings f = {.mergeable = true};
   scan(source, &f);
-  for (size_t i = 0; i < f.macros.count; i++) {
-    char *name = must_have(strndup(f.macros.tokens[i].start, f.macros.tokens[i].length));
-    f.mergeable &= !strstr(options, name);
-    free(name);
-  }
-  for (size_t i = 0; f.mergeable && i < f.declared.count; i++) {
-    const token t = f.declared.tokens[i];
-    if (has(&f.macros, t)) continue;
-    text_printf(program, "#define %.*s %.*s%s\n", (int)t.length, t.start, (int)t.length, t.start,
-                suffix);
-    add(&f.macros, t);
-  }
-  if (f.mergeable) text_printf(program, "%s\n", source);
-  for (size_t i = 0; f.mergeable && i < f.macros.count; i++) {
-    text_printf(program, "#undef %.*s\n", (int)f.macros.tokens[i].length, f.macros.tokens[i].start);
-  }
+  for (size_t i = 0; i < COUNT_OF(self_aware); i++) f.mergeable &= !strstr(source, self_aware[i]);
+  for (size_t i = 0; i < f.declared.count; i++)
+    f.mergeable &= !has(&f.tested, f.declared.tokens[i]) || has(&f.macros, f.declared.tokens[i]);
+  if (f.mergeable) add_source(program, source, suffix, &f);
   free(f.declared.tokens);
   free(f.macros.tokens);
+  free(f.tested.tokens);
   return f.mergeable;
 }

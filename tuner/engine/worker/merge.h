@@ -4,12 +4,12 @@
 
 #include "base/text.h"
 
-// Appends `source` with `suffix` on every name that it declares at file scope, and with its macros
-// undefined at its end. Adds nothing, and returns false, if it could affect later text: by a
-// pragma, or by a macro that its build `options` may define too.
+// Appends `source` with `suffix` on every name that it declares at file scope, and with each macro
+// put back at its end as it was before. Adds nothing, and returns false, if that could change what
+// it or later text means: by a pragma, or by looking at its own names or place.
 //
-// Finding the names takes guesses. A bad one makes the build fail, and the variants are then built
-// apart; a winner is always built, verified and timed by itself.
-bool merge_source(text *program, const char *source, const char *options, const char *suffix);
+// Finding the names takes guesses. So a variant that fails in a shared program is tried again by
+// itself, and a winner is always built, verified and timed by itself.
+bool merge_source(text *program, const char *source, const char *suffix);
 
 #endif

@@ -42,6 +42,7 @@ static bool transfer_setup(transfer *t, worker_setup *s) {
   transfer_string(t, &s->device_json);
   transfer_string(t, &s->lock_name);
   transfer_string(t, &s->folder);
+  transfer_string(t, &s->temp_path);
   for (size_t i = 0; !t->failed && i < s->file_count; i++) {
     transfer_string(t, &s->files[i].name);
     transfer_string(t, &s->files[i].content);
@@ -97,7 +98,10 @@ bool send_reply(channel c, const worker_reply *reply) {
 
 bool receive_reply(channel c, arena *memory, worker_reply *reply) {
   const item_result *result = &reply->result;
+  const job_output *out = &reply->output;
   return transfer_reply(&(transfer){.channel = c, .memory = memory}, reply) &&
          reply->kind <= REPLY_DONE && result->status < TRIAL_STATUS_COUNT &&
-         result->sample_count <= MOST_ROUNDS && memchr(result->detail, 0, sizeof result->detail);
+         result->sample_count <= MOST_ROUNDS && memchr(result->detail, 0, sizeof result->detail) &&
+         memchr(out->blindness, 0, sizeof out->blindness) &&
+         memchr(out->warning, 0, sizeof out->warning);
 }

@@ -24,18 +24,21 @@ typedef struct {
   const char *device_json;  // the device as the template is to see it
   const char *lock_name;    // the same for all workers that share the hardware
   const char *folder;
+  const char *temp_path;  // the tuner's temporary folder
+  bool unverified;        // compare no answers
   named_text files[BUNDLE_MOST_FILES];
   size_t file_count;
   user_data data;
 } worker_setup;
 
 typedef enum {
-  JOB_REFERENCE,  // check that the reference is usable, and time it
+  JOB_REFERENCE,  // check that the reference and the data are usable, and time the reference
   JOB_TRIAL,      // verify and time each item; with none, just get ready for the shape
   JOB_PREBUILD,   // build the item alone and verify it, which fills the driver's cache
   JOB_PROBE,      // see whether the item ever ends, at a small shape
   JOB_FINALS,     // build the items one by one, verify them, and time them in interleaved rounds
   JOB_CHECK,      // verify the item with hard data; with none, just run the reference
+  JOB_GIVEN,      // verify the item with the user's data
   JOB_BINARY,     // fetch the item's binary, and verify what that builds
   JOB_LIMITS,     // measure the device's bandwidth, arithmetic and launch cost
   JOB_SIMULATE,   // run the item once and without guards, for Oclgrind
@@ -47,18 +50,22 @@ typedef struct {
   const char *shape;
   const char *configs[JOB_MOST_ITEMS];  // the items
   size_t count;
-  uint64_t seed;     // of the data
-  bool cold;         // flush the caches before each timed call
-  bool alone;        // build each item as a program of its own
-  double best_ms;    // of the search so far, or 0
-  double budget_ms;  // of JOB_FINALS
+  uint64_t seed;        // of the data
+  bool cold;            // flush the caches before each timed call
+  bool alone;           // build each item as a program of its own
+  double best_ms;       // of the search so far, or 0
+  double reference_ms;  // 0 if it has not run
+  double budget_ms;     // of JOB_FINALS
 } worker_job;
 
 typedef struct {
   trial_status status;
   timing time;
-  bool disagrees;  // it ran, and its answer was not the reference's
-  bool elsewhere;  // it failed at another shape, or on hard data
+  bool disagrees;     // it ran, and its answer was not the reference's
+  bool elsewhere;     // it failed at another shape, or on other data
+  bool had_company;   // other items shared its program or the device's memory
+  bool is_transient;  // the failure is not the variant's, and is not to be stored
+  double build_ms;
   char detail[2048];
   double samples[MOST_ROUNDS];  // of JOB_FINALS: its time in each round
   size_t sample_count;
@@ -78,7 +85,10 @@ typedef struct {
 
 // What a job gives besides its items' results. What its kind does not give is zero.
 typedef struct {
-  reference_costs reference;
+  reference_costs reference;  // JOB_FINALS gives only its time
+  uint64_t reference_variant;
+  char blindness[1024];  // why the comparison could not fail, if so
+  char warning[512];     // from any kind of job
   struct {
     double gbps, gflops, gflops_f64, launch_ms;
   } limits;
@@ -118,7 +128,8 @@ bool send_reply(channel c, const worker_reply *reply);
 bool receive_reply(channel c, arena *memory, worker_reply *reply);
 
 typedef enum {
-  PHASE_WAITING,  // for a job, or for the device's lock
+  PHASE_WAITING,  // for a job
+  PHASE_QUEUED,   // for the device's lock
   PHASE_BUILDING,
   PHASE_STARTING,  // a first launch, which a driver may have to compile
   PHASE_RUNNING,

@@ -1,6 +1,7 @@
 #include "tuner/engine/worker/runner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/os/clock.h"
@@ -39,6 +40,12 @@ trial_status runner_open(runner *r, fixture *f, const gen_variant *variant,
   r->scratch = must_alloc(variant->scratch_count, sizeof *r->scratch);
   cl_mem *bodies = must_alloc(variant->scratch_count, sizeof(cl_mem));
   kw_status status = KW_OK;
+  // Otherwise the driver's refusal would look like a shortage that may pass.
+  const double bytes = gen_variant_scratch_bytes(variant);
+  if (bytes > 0 && bytes + (double)f->bytes > (double)w->device.memory_bytes)
+    status =
+        FAIL(KW_UNSUPPORTED, "its scratch of %.3g GiB does not fit the device beside the arrays",
+             bytes / 0x1p30);
   for (size_t i = 0; i < variant->scratch_count && !status; i++) {
     status = guarded_create(w, variant->scratch[i].bytes, true, &r->scratch[i]);
     bodies[i] = r->scratch[i].body;
@@ -84,8 +91,9 @@ static void wait_until_running(cl_event event) {
   }
 }
 
-// PoCL makes machine code at a kernel's first launch, and marks the launch as running only then.
-// Telling the two apart lets each have its own time limit. Returns the seconds spent compiling.
+// PoCL and llvmpipe make machine code at a kernel's first launch, and mark the launch as running
+// only then. Telling the two apart lets each have its own time limit. Returns the seconds spent
+// compiling.
 static double watch_first_launches(worker *w, cl_event *events, size_t count) {
   double compiling = 0;
   clFlush(w->queue);
@@ -104,10 +112,11 @@ static double watch_first_launches(worker *w, cl_event *events, size_t count) {
 trial_status runner_run(runner *r) {
   worker *w = r->fixture->worker;
   const size_t count = r->variant->launch_count;
-  const bool watched = w->device.is_cpu && !r->has_run;
+  const bool watched = (w->device.is_cpu || strstr(w->device.name, "llvmpipe")) && !r->has_run;
   cl_event *events = watched ? must_alloc(count, sizeof(cl_event)) : NULL;
   must_cl(clFinish(w->queue), "preparing the buffers");
   worker_enter(w, r->has_run ? PHASE_RUNNING : PHASE_STARTING);
+  const int pauses = process_pause_count();
   const trial_status status = runner_enqueue(r, r->fixture->args, w->queue, events, NULL);
   const double start = os_seconds(),
                compiling = watched ? watch_first_launches(w, events, count) : 0;
@@ -115,6 +124,7 @@ trial_status runner_run(runner *r) {
   must_cl(clFinish(w->queue), "running the kernel");
   r->run_seconds = os_seconds() - start - compiling;
   r->has_run = true;
+  r->was_paused = process_pause_count() != pauses;
   worker_enter(w, PHASE_CHECKING);
   free((void *)events);
   return status;

@@ -19,6 +19,7 @@ typedef struct {
   launcher *launcher;
   guarded *scratch;
   bool has_run;
+  bool was_paused;     // the process was, during the last runner_run
   double run_seconds;  // of the last runner_run, without compiling
 } runner;
 

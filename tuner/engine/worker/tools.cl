@@ -44,30 +44,43 @@ void checksum(global const uchar *bytes, ulong byte_count, global uint *result) 
 }
 
 // Operators and not built-in functions, which keep PoCL from vectorising. A NaN matches any other,
-// except that the poison is never a result.
+// except that the poison is never a result. `given` has the terms of the tolerance, in the order of
+// tools_compare. However small an inout's change, it may be off by four roundings of its value.
 #define MAGNITUDE(x) ((x) < 0 ? -(x) : (x))
-#define FLOAT_AGREES(T, Bits)                                                                     \
-  int agrees_##T(T got, T want, long4 given) {                                                    \
-    const T absolute = as_##T((Bits)given.s0), relative = as_##T((Bits)given.s1);                 \
-    const T gap = MAGNITUDE(got - want);                                                          \
-    return (got == want) | ((gap <= absolute + relative * MAGNITUDE(want)) & (gap < INFINITY)) |  \
-           ((got != got) & (want != want) & (as_##Bits(got) != (Bits)POISON));                    \
+#define FLOAT_AGREES(T, Bits, EPSILON)                                                      \
+  int agrees_##T(T got, T want, long8 given) {                                              \
+    const T absolute = as_##T((Bits)given.s0), relative = as_##T((Bits)given.s1);           \
+    const T gap = MAGNITUDE(got - want), least = as_##T((Bits)given.s2);                    \
+    const int is_near = (gap <= absolute + relative * MAGNITUDE(want)) | (gap <= least);    \
+    return (got == want) | (is_near & (gap < INFINITY)) |                                   \
+           ((got != got) & (want != want) & (as_##Bits(got) != (Bits)POISON));              \
+  }                                                                                         \
+  int change_agrees_##T(T got, T want, T first, long8 given) {                              \
+    const T share = as_##T((Bits)given.s3), typical = as_##T((Bits)given.s4);               \
+    const T rounding = as_##T((Bits)given.s5) * (4 * EPSILON) * MAGNITUDE(want);            \
+    return !(MAGNITUDE(got - want) > share * MAGNITUDE(want - first) + typical + rounding); \
   }
-#define INTEGER_AGREES(T, Bits)                                                  \
-  int agrees_##T(T got, T want, long4 given) {                                   \
-    return (got > want ? (ulong)got - want : (ulong)want - got) <= (ulong)given.s0; \
-  }
+#define INTEGER_AGREES(T, Bits, EPSILON)                                         \
+  int agrees_##T(T got, T want, long8 given) {                                   \
+    const ulong gap = got > want ? (ulong)got - want : (ulong)want - got;        \
+    const float relative = as_float((uint)given.s1) * MAGNITUDE((float)want);    \
+    return (gap <= (ulong)given.s0) | (gap <= (ulong)given.s2) |                 \
+           ((float)(gap - (ulong)given.s0) <= relative);                         \
+  }                                                                              \
+  int change_agrees_##T(T got, T want, T first, long8 given) { return 1; }
 
-#define COMPARE(T)                                                                                \
-  void compare_##T(global const T *got, global const T *want, ulong count, long4 given,           \
-                   global uint *result) {                                                         \
+#define AGREES(T, BY_CHANGE, i) \
+  (agrees_##T(got[i], want[i], given) & (!BY_CHANGE || change_agrees_##T(got[i], want[i], first[i], given)))
+#define COMPARE(op, T, BY_CHANGE)                                                                 \
+  void compare##op(global const T *got, global const T *want, global const T *first, ulong count, \
+                   long8 given, global uint *result) {                                            \
     uint bad = 0;                                                                                 \
-    EACH(i, count) bad += !agrees_##T(got[i], want[i], given);                                    \
+    EACH(i, count) bad += !AGREES(T, BY_CHANGE, i);                                               \
     if (bad == 0) return;                                                                         \
     atomic_add(&result[TOTAL], min(bad, 0xffffffffu / (uint)get_global_size(0)));                 \
     atomic_min(&result[FIRST_BAD_ITEM], (uint)get_global_id(0));                                  \
     EACH(i, count) {                                                                              \
-      if (agrees_##T(got[i], want[i], given)) continue;                                           \
+      if (AGREES(T, BY_CHANGE, i)) continue;                                                      \
       ((global ulong *)(result + HEADER))[get_global_id(0)] = i;                                  \
       return;                                                                                     \
     }                                                                                             \

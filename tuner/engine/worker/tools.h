@@ -21,13 +21,25 @@ typedef struct {
   size_t example;  // one of the first of them
 } mismatch;
 
+// As in gen_arg, with `typical` worked into `absolute`.
+typedef struct {
+  double absolute, relative, least, change;
+  double typical_change;  // the median size of an inout's changes
+} tolerance;
+
+// `first` is what an inout held before the call, or NULL.
+typedef struct {
+  cl_mem got, want, first;
+} compared_buffers;
+
 void tools_open(tools *t, worker *w, const gen_problem *problem);
 void tools_close(tools *t);
 
 // Fills `buffer` from the generator of argument `arg`: its hard one, if `edge` and it has one.
 void tools_fill(tools *t, size_t arg, bool edge, uint64_t seed, cl_mem buffer);
 uint32_t tools_checksum(tools *t, cl_mem buffer, size_t bytes);
-// `absolute` replaces the absolute tolerance of argument `arg`.
-mismatch tools_compare(tools *t, size_t arg, double absolute, cl_mem got, cl_mem want);
+// Allows `scale` times the tolerance.
+mismatch tools_compare(tools *t, size_t arg, const tolerance *allowed, unsigned scale,
+                       compared_buffers buffers);
 
 #endif

@@ -1,12 +1,24 @@
 #include "tuner/engine/worker/verify.h"
 
+#include <string.h>
+
+#include "base/memory.h"
 #include "base/os/clock.h"
+#include "generator/elements.h"
+#include "tuner/engine/worker/answer.h"
+#include "tuner/engine/worker/reference.h"
+#include "tuner/engine/worker/widen.h"
+
+// A range of up to this many values is gone through whole. With several scalars, as many random
+// combinations follow.
+enum { SCALAR_ROUNDS = 8, LEAST_SCALAR_ROUNDS = 2, FIRST_SCALAR_SEED = 16 };
+static const double scalar_seconds = 1;
 
 static trial_status run_and_compare(runner *r, bool *disagrees) {
   trial_status status = runner_run(r);
   const trial_status bounds = runner_check_bounds(r);
   if (status || bounds) return status ? status : bounds;
-  *disagrees = !fixture_agrees(r->fixture);
+  *disagrees = !answer_agrees(r->fixture);
   return *disagrees ? TRIAL_WRONG : TRIAL_OK;
 }
 
@@ -33,61 +45,96 @@ trial_status verify_after_other_inputs(runner *r) {
   return status;
 }
 
-kw_status reference_open(reference_run *reference, fixture *f) {
-  worker *w = f->worker;
-  const int blamed = w->activity->item;
-  *reference = (reference_run){0};
-  TRY(gen_variant_reference(&w->template, f->problem.shape, &reference->variant));
-  worker_blame(w, BLAME_REFERENCE);
-  const double start = os_seconds();
-  built_code code;
-  runner *r = &reference->runner;
-  trial_status status = build_alone(w, &reference->variant, &code);
-  reference->build_seconds = os_seconds() - start;
-  if (!status) status = runner_open(r, f, &reference->variant, &code);
-  const double launched = os_seconds();
-  if (!status) status = runner_run(r);
-  reference->build_seconds += os_seconds() - launched - r->run_seconds;
-  if (!status) status = runner_check_bounds(r);
-  if (status) must(FAIL(KW_TEMPLATE, "at %s: %s", f->problem.shape, error_text()));
-  clReleaseProgram(code.program);
-  fixture_keep_answer(f);
-  worker_blame(w, blamed);
-  return KW_OK;
+static bool is_integer_scalar(const gen_arg *arg) {
+  return arg->role == GEN_SCALAR && arg->type->kind != ELEMENT_FLOAT && !arg->is_supplied;
 }
 
-void reference_close(reference_run *reference) {
-  runner_close(&reference->runner);
-  gen_variant_free(&reference->variant);
+// The ends of a range come first. Each scalar is a step ahead of the one before it.
+static void set_scalar(fixture *f, size_t i, size_t round, size_t step) {
+  const gen_arg *arg = &f->problem.args[i];
+  fixture_slot *slot = &f->slots[i];
+  const uint64_t span = arg->fill.given[1], position = (round + step) % SCALAR_ROUNDS;
+  const bool is_listed = position < 3 || span - 1 < SCALAR_ROUNDS;
+  if (arg->fill.is_range && round < SCALAR_ROUNDS && is_listed) {
+    const uint64_t offset = position == 1 ? span - 1 : position ? position - 1 : 0;
+    const uint64_t value = arg->fill.given[0] + (span ? offset % span : offset);
+    memcpy(&slot->scalar, &value, arg->bytes);
+    return;
+  }
+  tools_fill(&f->tools, i, false, f->seed + FIRST_SCALAR_SEED + round, slot->buffer.body);
+  worker_read(f->worker, slot->buffer.body, 0, arg->bytes, &slot->scalar);
 }
 
-void reference_confirm(reference_run *reference) {
-  runner *r = &reference->runner;
-  bool disagrees;
-  if (r->fixture->has_given_answer) return;
-  runner_reset(r);
-  fixture_clear_outputs(r->fixture, 0x3c3c3c3c);
-  if (run_and_compare(r, &disagrees)) {
-    must(FAIL(
-        KW_TEMPLATE,
-        "two runs of it differ: %s. An array that is read, or written only in part, is an inout",
-        error_text()));
+static void describe_scalars(const fixture *f, text *out) {
+  for (size_t i = 0; i < f->problem.arg_count; i++) {
+    const gen_arg *arg = &f->problem.args[i];
+    if (!is_integer_scalar(arg)) continue;
+    text_printf(out, "%s%s=%s", out->length ? ", " : "", arg->name,
+                element_format(arg->type, &f->slots[i].scalar, 0).text);
   }
 }
 
-kw_status fixture_with_answer(worker *w, const char *shape, uint64_t seed, bool edge,
-                              fixture **out) {
-  const int blamed = w->activity->item;
+// Whether the scalars have values that are not in `seen`, to which they are added.
+static bool are_new(const fixture *f, hash_index *seen) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < f->problem.arg_count; i++)
+    hash = hash_bytes(hash, &f->slots[i].scalar, sizeof f->slots[i].scalar);
+  const bool is_new = !index_get(seen, hash, NULL);
+  index_put(seen, hash, 0);
+  return is_new;
+}
+
+static trial_status try_scalars(runner *r, reference_run *reference, size_t rounds) {
+  fixture *f = r->fixture;
+  const double end = os_seconds() + scalar_seconds;
+  hash_index seen = {0};
+  trial_status status = TRIAL_OK;
+  are_new(f, &seen);
+  for (size_t round = 0; round < rounds && !status; round++) {
+    if (round >= LEAST_SCALAR_ROUNDS && os_seconds() > end) break;
+    for (size_t i = 0, step = 0; i < f->problem.arg_count; i++) {
+      if (is_integer_scalar(&f->problem.args[i])) set_scalar(f, i, round, step++);
+    }
+    if (!are_new(f, &seen)) continue;
+    if (!reference->runner.fixture) must(reference_open(reference, f));
+    reference_answer(reference);
+    bool disagrees;
+    status = verify_fresh(r, &disagrees);
+  }
+  index_free(&seen);
+  return status;
+}
+
+trial_status verify_other_scalars(runner *r) {
+  fixture *f = r->fixture;
+  cl_ulong own[GEN_MOST_ARGS] = {0};
+  size_t count = 0;
+  for (size_t i = 0; i < f->problem.arg_count; i++) {
+    own[i] = f->slots[i].scalar;
+    count += is_integer_scalar(&f->problem.args[i]);
+  }
+  if (count == 0 || !reference_is_needed(f)) return TRIAL_OK;
   reference_run reference = {0};
-  *out = NULL;
-  worker_blame(w, BLAME_SETUP);
-  kw_status status = fixture_create(w, shape, seed, edge, out);
-  if (!status) status = reference_open(&reference, *out);
+  const trial_status status =
+      try_scalars(r, &reference, count > 1 ? 2 * SCALAR_ROUNDS : SCALAR_ROUNDS);
+  text reason = {0};
+  describe_scalars(f, &reason);
+  text_printf(&reason, ": %s", error_text());
+  for (size_t i = 0; i < f->problem.arg_count; i++) f->slots[i].scalar = own[i];
+  if (reference.runner.fixture) reference_answer(&reference);
   reference_close(&reference);
-  worker_blame(w, blamed);
-  if (status) {
-    fixture_free(*out);
-    *out = NULL;
+  if (status) error_set("with %s", text_string(&reason));
+  text_free(&reason);
+  return status;
+}
+
+trial_status verify_given(runner *r, const fixture *ordinary) {
+  bool disagrees = false;
+  trial_status status = verify_fresh(r, &disagrees);
+  if (disagrees && !r->fixture->is_widened) {
+    widen_tolerances(r->fixture, ordinary);
+    status = verify_fresh(r, &disagrees);
   }
+  if (status) error_set("on the given data: %s", error_text());
   return status;
 }

@@ -76,8 +76,11 @@ static kw_status read_scalar(input *x) {
   TRY(array_reserve(&x->array, 1, x->name));
   x->array.count = 1;
   if (number_parse(x->given, strlen(x->given), x->array.type, &n) && n.mark != ',' &&
-      element_store(x->array.type, n.value, x->array.bytes))
+      element_store(x->array.type, n.value, x->array.bytes)) {
+    error_set("the scalar '%s' is %.60s", x->name, x->given);
+    if (array_has_rounded(&x->array, 0, n.at_risk)) array_warn_of_rounding(&x->array, 0);
     return KW_OK;
+  }
   return FAIL(KW_INVALID, "the scalar '%s' must be a number that %s holds, but is '%s'", x->name,
               x->array.type->name, x->given);
 }

@@ -54,15 +54,19 @@ static numeric value_of(encoding e, const char *stored, const element_type *want
   return element_load(&(element_type){.size = e.size, .kind = kind}, bytes);
 }
 
-static kw_status refuse_element(const stream *in, size_t position, numeric value,
-                                const element_type *type) {
+static void describe_element(const stream *in, size_t position, numeric value) {
   if (value.is_whole) {
     error_set("%s%" PRIu64, value.real < 0 ? "-" : "", value.magnitude);
   } else {
     error_set("%.19g", value.real);
   }
-  return FAIL(KW_SYSTEM, "%s: element %zu is %s, which %s cannot hold", in->path, position,
-              error_text(), type->name);
+  error_set("%s: element %zu is %s", in->path, position, error_text());
+}
+
+static kw_status refuse_element(const stream *in, size_t position, numeric value,
+                                const element_type *type) {
+  describe_element(in, position, value);
+  return FAIL(KW_SYSTEM, "%s, which %s cannot hold", error_text(), type->name);
 }
 
 static kw_status convert(const stream *in, encoding e, size_t count, data_array *out) {
@@ -76,6 +80,11 @@ static kw_status convert(const stream *in, encoding e, size_t count, data_array 
     const numeric value = value_of(e, in->at + i * e.size, type);
     if (!element_store(type, value, to + i * type->size))
       return refuse_element(in, out->count + i, value, type);
+    // Every large double is whole, so that says nothing about what it stands for.
+    if (fabs(value.real) >= 0x1p53 && e.kind == 'f') continue;
+    if (!array_has_rounded(out, out->count + i, value)) continue;
+    describe_element(in, out->count + i, value);
+    array_warn_of_rounding(out, out->count + i);
   }
   return KW_OK;
 }

@@ -29,18 +29,46 @@ static bool has_digit_after(const char *at, char mark) {
   return from && from + strcspn(from, "0123456789\r\n") < end;
 }
 
+// The length of the word after the '#' at `at`, if it has no small letter and starts with no digit.
+static size_t shouted_length(const char *at) {
+  const size_t length = *at == '#' ? strcspn(at + 1, " \t\r\n,;\"") : 0;
+  return strcspn(at + 1, "abcdefghijklmnopqrstuvwxyz") < length || isdigit((unsigned char)at[1])
+             ? 0
+             : length;
+}
+
+// Nearly all end in a mark or have a slash. The rest mean "not available".
+bool is_spreadsheet_error(const char *at) {
+  static const char *const words[] = {
+      "NV", "NB", "YOK", "BRAK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "NEDOSTUPNÝ", "GETTING_DATA"};
+  const size_t length = *at == '#' ? shouted_length(at) : 0;
+  if (length < 2) return false;
+  for (size_t i = 0; i < COUNT_OF(words); i++) {
+    if (length == strlen(words[i]) && !strncmp(at + 1, words[i], length)) return true;
+  }
+  return strspn(at, "#/!?-=*") <= length && (strchr("!?", at[length]) || memchr(at, '/', length));
+}
+
+// Any other word in capitals that fills its cell may be an error too, and so may the "####" of a
+// column that is too narrow.
+static bool may_be_error(const cell_reader *r, const char *at) {
+  at += *at == '"';
+  const size_t length = *at == '#' ? shouted_length(at) : 0;
+  const char after = at[length + 1];
+  const bool is_word =
+      strcspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= length || strspn(at, "#") > length;
+  return length > 1 && is_word &&
+         (after != ' ' || (r->separator == ' ' && strchr("+-.0123456789", at[length + 2])));
+}
+
 // A spreadsheet's errors start with '#' too, and stand for values. It puts quotes around a comment
 // that holds the separator.
 static bool is_comment(const char *at) {
-  static const char *const errors[] = {"N/A", "DIV/0", "VALUE!", "NUM!", "REF!", "NAME?", "NULL!"};
   if (at[0] == '%' || (at[0] == '/' && at[1] == '/')) return at[1] == ' ' || at[1] == at[0];
   const bool is_quoted = *at == '"';
   at += is_quoted;
   if (*at != '#' || (is_quoted && at[1] != ' ' && has_digit_after(at, '"'))) return false;
-  for (size_t i = 0; i < COUNT_OF(errors); i++) {
-    if (!strncmp(at + 1, errors[i], strlen(errors[i]))) return false;
-  }
-  return true;
+  return !is_spreadsheet_error(at);
 }
 
 static bool is_remark(const char *at) {
@@ -82,6 +110,12 @@ static kw_status find_row(cell_reader *r) {
         return FAIL(KW_SYSTEM,
                     "%s:%zu: column 1 is ambiguous: it could start a comment or be a row's label;"
                     " put a space after a comment's mark, or quotes around a label",
+                    r->path, r->line);
+      }
+      if (r->is_among_rows && may_be_error(r, at)) {
+        return FAIL(KW_SYSTEM,
+                    "%s:%zu: column 1 is ambiguous: it could start a comment or be a spreadsheet's "
+                    "error; put a space after a comment's mark",
                     r->path, r->line);
       }
       at += strcspn(at, "\r\n");

@@ -31,6 +31,7 @@ typedef struct {
   size_t line, column;
   const char *comment;  // the text of the last one passed
   bool has_labels;      // rows start with text, so a comment that could be a row is refused
+  bool is_among_rows;   // so a comment that could be a spreadsheet's error is refused
   bool ended;
 } cell_reader;
 
@@ -49,6 +50,9 @@ typedef struct {
 
 // For a reader without a source: the next row that is not all empty. At the end, `count` is 0.
 kw_status row_next(cell_reader *r, cell_row *row);
+
+// Whether the text starts with a spreadsheet's error in some language, such as #DIV/0! or #NV.
+bool is_spreadsheet_error(const char *at);
 
 // The likeliest separator of the reader's text.
 char cells_separator(const cell_reader *r);

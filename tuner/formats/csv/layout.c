@@ -27,12 +27,13 @@ static bool resembles_number(const cell *c) {
   for (size_t i = 0; i < COUNT_OF(missing); i++) {
     if (is_word(c, missing[i])) return true;
   }
+  if (is_spreadsheet_error(c->start)) return true;
   size_t digits = 0, letters = 0;
   for (const char *at = c->start; at < c->start + c->length; at++) {
     letters = isalpha((unsigned char)*at) ? letters + 1 : 0;
     const bool is_full_width = !strncmp(at, "\xef\xbc", 2) && (unsigned char)(at[2] - 0x90) < 10;
     digits += isdigit((unsigned char)*at) || is_full_width;
-    if (letters > (digits ? 3 : 0)) return *c->start == '#' && c->start[c->length - 1] == '!';
+    if (letters > (digits ? 3 : 0)) return false;
   }
   return digits > 0;
 }
@@ -219,6 +220,9 @@ static kw_status find(survey *s) {
   layout->data = s->row.before;
   layout->has_header = name != NULL;
   if (!name) TRY(settle_header(s));
+  // Otherwise the line above is read as a row, and refused for the cell that is wrong.
+  const bool starts_here = layout->data.at == s->row.before.at;
+  if (!name && starts_here) TRY(layout_check_titles(start, &s->row, s->request->header, layout));
   if (s->request->pick_count) layout_note_marks(layout);
   if (s->request->pick_count) TRY(layout_check_labels(start, &s->row, layout));
   const cell_row *model = layout->has_header ? &s->above : &s->row;

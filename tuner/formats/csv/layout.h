@@ -11,6 +11,7 @@ typedef struct {
   // With picks, each row has at least `least_cells`, and fills at most `most_cells`.
   size_t least_cells, most_cells;
   bool has_header;
+  size_t doubtful_title;        // a line that is passed over although it is as wide as a row, or 0
   bool has_points, has_commas;  // as sure decimal marks, in any column
 } table_layout;
 
@@ -25,6 +26,9 @@ void layout_note_marks(table_layout *layout);
 
 // Refuses a first row of numbers, with no header above it, that could itself be one.
 kw_status layout_check_first_row(const cell_row *row, cell_reader after, bool has_picks);
+// Refuses a line above the first row of numbers that could be a row with a mistake in it.
+kw_status layout_check_titles(cell_reader start, const cell_row *first, header_answer header,
+                              table_layout *layout);
 // If rows start with labels, a line such as "#17,5" is refused: here, or once it is read.
 kw_status layout_check_labels(cell_reader start, const cell_row *first, table_layout *layout);
 

@@ -59,7 +59,13 @@ static kw_status take(table_reader *t, const cell *c, size_t position) {
   if (t->dates & t->plain) return refuse(t, c, "but its column mixes dates and numbers");
   if (n.is_date && !strcmp(type->name, "f32"))
     return refuse(t, c, "a date, for which f32 is too coarse");
-  if (element_store(type, n.value, t->array->bytes + position * type->size)) return KW_OK;
+  if (element_store(type, n.value, t->array->bytes + position * type->size)) {
+    if (n.at_risk.real == 0 || !array_has_rounded(t->array, position, n.at_risk)) return KW_OK;
+    error_set("%s:%zu: column %zu is %.*s", t->layout.data.path, c->line, c->column,
+              (int)fmin((double)c->length, 60), c->start);
+    array_warn_of_rounding(t->array, position);
+    return KW_OK;
+  }
   char reason[32];
   snprintf(reason, sizeof reason, "which %s cannot hold", type->name);
   return refuse(t, c, reason);
@@ -89,6 +95,7 @@ static kw_status take_cell(table_reader *t, const cell *c) {
 static kw_status end_row(table_reader *t, const cell *last) {
   const size_t picks = t->request->pick_count;
   size_t least = t->layout.least_cells, most = t->layout.most_cells;
+  t->layout.data.is_among_rows = true;
   if (t->rows++ == 0) t->width = picks ? picks : t->filled > least ? t->filled : least;
   if (!picks) least = most = t->width;
   for (size_t i = 0; i < picks; i++)
@@ -128,7 +135,15 @@ kw_status csv_read(stream *in, const table_request *request, data_array *out) {
   table_reader t = {.request = request, .array = out, .mark = request->decimal};
   const cell_reader start = cells_of(in->path, in->at, (size_t)(in->end - in->at), in->ended);
   TRY(layout_find(start, request, out->type, &t.layout));
+  if (t.layout.doubtful_title) {
+    error_set(
+        "%s:%zu: the line is taken as a title, and the next as the header; if either is a row, "
+        "correct it",
+        in->path, t.layout.doubtful_title);
+    array_warn(out, WARNING_OF_TITLES);
+  }
   t.layout.data.source = in;
+  t.layout.data.is_among_rows = t.layout.has_header && t.layout.data.line > 1;
   TRY(read_rows(&t));
   out->rank = t.rows == 1 || t.width == 1 ? 1 : 2;
   out->extents[0] = out->rank == 1 ? out->count : t.rows;

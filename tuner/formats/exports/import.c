@@ -7,13 +7,16 @@
 #include "tuner/formats/exports/export.h"
 #include "tuner/formats/exports/rows.h"
 
+// Seconds by which a machine's clock may be ahead without a warning.
+enum { CLOCKS_MAY_DIFFER = 600 };
+
 typedef struct {
   importer *import;
   template_cache own, local;
 } source_check;
 
 static bool is_of_edition(const cached_template *t, const char *edition) {
-  return t && !strcmp(t->edition.hex, edition);
+  return t && !strcmp(t->template.edition.hex, edition);
 }
 
 static bool admits(cached_template *t, const db_problem *problem, const char *config) {
@@ -51,6 +54,7 @@ static kw_status gather_trial(void *context, const db_trial *trial) {
   size_t changes = 0;
   TRY(check(c, &trial->problem, trial->config, trial->edition, false));
   c->import->trials.read++;
+  c->import->from_future += strcmp(trial->tuned_at, c->import->soon.text) > 0;
   return db_merge_trial(c->import->gathered, trial, &changes);
 }
 
@@ -66,6 +70,7 @@ static kw_status gather_winners(source_check *c, db *source) {
   for (const db_winner *w = winners; w < winners + count; w++) {
     TRY(check(c, &w->problem, w->config, w->edition, true));
     APPEND(m->list, m->winners.read, *w);
+    m->from_future += strcmp(w->tuned_at, m->soon.text) > 0;
   }
   return KW_OK;
 }
@@ -125,6 +130,7 @@ static kw_status gather(source_check *c, db *source) {
 
 kw_status import_add(importer *m, db *source, const char *name, db *local) {
   if (!m->gathered) TRY(db_open_temporary("that gathers the import", &m->gathered));
+  m->soon = os_timestamp(time(NULL) + CLOCKS_MAY_DIFFER);
   source_check c = {m, {.database = source}, {.database = local}};
   TRY(db_begin(m->gathered));
   const kw_status status = db_end(m->gathered, gather(&c, source));
@@ -133,9 +139,12 @@ kw_status import_add(importer *m, db *source, const char *name, db *local) {
   return status ? FAIL(KW_DATABASE, "%s: %s", name, error_text()) : KW_OK;
 }
 
-// Prefers the winner that the built-in admits, else the later, else the faster; the rest only
-// breaks ties. Stored templates are not consulted: which is stored depends on the order of imports.
+// Prefers the winner that was verified, else the one that the built-in admits, else the later, else
+// the faster; the rest only breaks ties. Stored templates are not consulted: which is stored
+// depends on the order of imports.
 static bool outranks(const db_winner *a, const db_winner *b, cached_template *t) {
+  if (db_is_unverified(a->conditions) != db_is_unverified(b->conditions))
+    return db_is_unverified(b->conditions);
   const int by_fit = t ? admits(t, &a->problem, a->config) - admits(t, &b->problem, b->config) : 0;
   const int by_time = strcmp(a->tuned_at, b->tuned_at);
   if (by_fit || by_time) return (by_fit ? by_fit : by_time) > 0;

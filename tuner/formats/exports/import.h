@@ -4,6 +4,7 @@
 #ifndef KWHET_TUNER_FORMATS_EXPORTS_IMPORT_H
 #define KWHET_TUNER_FORMATS_EXPORTS_IMPORT_H
 
+#include "base/os/clock.h"
 #include "tuner/formats/exports/template_cache.h"
 
 typedef struct {
@@ -14,7 +15,9 @@ typedef struct {
 typedef struct {
   bool with_templates;
   import_count templates, winners, trials;
-  size_t unfit;      // results of another edition of their template, which today's does not admit
+  size_t unfit;    // results of another edition of their template, which today's does not admit
+  timestamp soon;  // a result from after this has a wrong date
+  size_t from_future;
   size_t unchecked;  // results whose template is nowhere to be had
 
   db *gathered;     // the trials and templates

@@ -11,14 +11,17 @@ typedef enum { TEXT, HASH, TIME, OBJECT, FLAG, NUMBER, STATUS } field_kind;
 
 typedef struct {
   const char *name;
-  field_kind kind;
   size_t offset;
+  field_kind kind;
+  bool is_optional;  // older exports lack it, and it is left out where it is empty
 } field;
 
 #define FIELD(type, name, kind) \
-  { #name, kind, offsetof(type, name) }
+  { #name, offsetof(type, name), kind, false }
+#define OPTIONAL_FIELD(type, name, kind) \
+  { #name, offsetof(type, name), kind, true }
 #define PROBLEM_FIELD(type, name, kind) \
-  { #name, kind, offsetof(type, problem.name) }
+  { #name, offsetof(type, problem.name), kind, false }
 #define COMMON_FIELDS(type)                                                              \
   PROBLEM_FIELD(type, kernel, TEXT), PROBLEM_FIELD(type, shape, TEXT),                   \
       FIELD(type, config, OBJECT), FIELD(type, ms, NUMBER), FIELD(type, spread, NUMBER), \
@@ -33,6 +36,7 @@ static const field winner_fields[] = {COMMON_FIELDS(db_winner),
                                       FIELD(db_winner, reference_ms, NUMBER),
                                       FIELD(db_winner, flops, NUMBER),
                                       FIELD(db_winner, bytes, NUMBER),
+                                      OPTIONAL_FIELD(db_winner, basis, TEXT),
                                       {0}};
 
 static const field trial_fields[] = {COMMON_FIELDS(db_trial),
@@ -41,6 +45,7 @@ static const field trial_fields[] = {COMMON_FIELDS(db_trial),
                                      FIELD(db_trial, basis, TEXT),
                                      FIELD(db_trial, run_limit, NUMBER),
                                      FIELD(db_trial, build_limit, NUMBER),
+                                     OPTIONAL_FIELD(db_trial, build_ms, NUMBER),
                                      {0}};
 
 static const field limits_fields[] = {
@@ -100,8 +105,15 @@ static void add_field(const field *f, const void *member, text *out) {
   }
 }
 
+static bool is_empty(const field *f, const void *member) {
+  if (f->kind == NUMBER) return *(const double *)member == 0;
+  const char *string = *(const char *const *)member;
+  return !string || !*string;
+}
+
 static void add_row(const field *fields, const void *record, text *out) {
   for (const field *f = fields; f->name; f++) {
+    if (f->is_optional && is_empty(f, (const char *)record + f->offset)) continue;
     text_add(out, f == fields ? "{\"" : ", \"");
     text_add(out, f->name);
     text_add(out, "\": ");
@@ -180,6 +192,7 @@ static kw_status read_row(const field *fields, const json_t *row, arena *memory,
                                          [STATUS] = "a trial's status, such as ok"};
   for (const field *f = fields; f->name; f++) {
     json_t *value = json_object_get(row, f->name);
+    if (!value && f->is_optional) continue;
     if (!read_field(f->kind, value, memory, (char *)record + f->offset))
       return FAIL(KW_DATABASE, "\"%s\" %s be %s", f->name, value ? "must" : "is missing, and must",
                   expected[f->kind]);
@@ -188,7 +201,7 @@ static kw_status read_row(const field *fields, const json_t *row, arena *memory,
 }
 
 kw_status row_to_winner(const json_t *row, arena *memory, db_winner *out) {
-  *out = (db_winner){0};
+  *out = (db_winner){.basis = ""};
   TRY(read_row(winner_fields, row, memory, out));
   return out->ms > 0 ? KW_OK : FAIL(KW_DATABASE, "a winner's \"ms\" must be above 0");
 }

@@ -22,7 +22,6 @@ static kw_status load(template_cache *s, cached_template *entry) {
   if (status) return FAIL(status, "the template '%s' does not load: %s", entry->name, error_text());
   if (strcmp(t->name, entry->name) != 0)
     return FAIL(KW_TEMPLATE, "the template stored as '%s' calls itself '%s'", entry->name, t->name);
-  entry->edition = gen_template_edition(t);
   entry->exists = true;
   return KW_OK;
 }

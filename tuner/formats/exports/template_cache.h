@@ -11,7 +11,6 @@ typedef struct cached_template {
   const char *name;
   bool builtin, exists;
   gen_template template;
-  hash_name edition;
 } cached_template;
 
 // Set `database` and, to generate variants, `device` in a zeroed one.

@@ -58,6 +58,7 @@ typedef struct {
   const char *sizes[GEN_MOST_ARGS];  // the shape's keys
   size_t size_count, rank;
   axis axes[AXES];
+  bool has_dollars;          // which a template must be told are not Lua
   bool uses_groups;          // local memory, barriers or local ids
   const macro *group_macro;  // sets the group's side
   long fixed_group[AXES];    // or else these do, if the first is not 0

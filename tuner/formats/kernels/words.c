@@ -143,6 +143,7 @@ static void add_word(outline *o, const char *word) {
 static kw_status scan_file(outline *o, const char *path, size_t *includes) {
   text content = {0};
   const kw_status status = text_file_read(path, MOST_BYTES, &content);
+  o->has_dollars |= strchr(text_string(&content), '$') != NULL;
   for (const char *cursor = status ? "" : content.data; *cursor;) {
     const char *word = next_word(o, &cursor), *directive[LONGEST_DIRECTIVE];
     size_t count = 0;

@@ -220,7 +220,9 @@ void outline_write(outline *o, const char *name, const char *file, text *out) {
   for (size_t i = 0; i < o->parameter_count; i++) o->uses_groups |= o->parameters[i].is_local;
   text_add(part(&w, "NAME"), name);
   text_add(part(&w, "KERNEL"), o->kernel);
+  text_add(part(&w, "FILE"), o->has_dollars ? "(" : " ");
   text_add_lua(part(&w, "FILE"), file);
+  text_add(part(&w, "FILE"), o->has_dollars ? ", { plain = true })" : "");
   add_launch(&w);
   add_macros(&w);
   add_shape(&w);

@@ -12,6 +12,15 @@ static const char *keep(recorded_rows *s, const cell *c) {
   return memcpy(must_alloc_in(&s->memory, c->length + 1, 1), c->start, c->length);
 }
 
+static bool names_other_measure(const char *name) {
+  static const char *const words[] = {"/s",    "flop",   "throughput", "bandwidth",
+                                      "speed", "energy", "power",      "score"};
+  for (size_t i = 0; i < COUNT_OF(words); i++) {
+    if (find_ignoring_case(name, words[i])) return true;
+  }
+  return false;
+}
+
 static kw_status read_header(recorded_rows *s, const cell_row *header, size_t *times) {
   if (header->filled > SPACE_MOST_PARAMS + 1)
     return FAIL(KW_SYSTEM, "%s has more than %d parameters", s->path, SPACE_MOST_PARAMS);
@@ -23,6 +32,11 @@ static kw_status read_header(recorded_rows *s, const cell_row *header, size_t *t
   for (size_t i = 0; i < header->filled; i++) {
     if (i != *times) s->names[s->name_count++] = keep(s, &header->cells[i]);
   }
+  const char *title = keep(s, &header->cells[*times]);
+  if (names_other_measure(title))
+    return FAIL(KW_SYSTEM,
+                "%s: its last column, '%s', is not a time; call the column of times 'time_ms'",
+                s->path, title);
   if (!number_is_valid(header->cells[*times].start, header->cells[*times].length)) return KW_OK;
   return FAIL(KW_SYSTEM, "%s:%zu: expected a header with the columns' names, but found numbers",
               s->path, header->cells->line);

@@ -85,9 +85,39 @@ static void add_row(reading *r, const recorded_row *row) {
   APPEND(s->rows, s->count, *row);
 }
 
-static kw_status read_t4_time(const json_t *result, double *ms) {
+static bool names_time(const char *name) {
+  static const char *const words[] = {"time", "duration", "latency", "elapsed"};
+  for (size_t i = 0; i < COUNT_OF(words) && !strchr(name, '/'); i++) {
+    if (find_ignoring_case(name, words[i])) return true;
+  }
+  return false;
+}
+
+static kw_status refuse_objective(const char *objective) {
+  return FAIL(KW_SYSTEM,
+              "its objective is '%s', and replay looks only for the least time; --by-time goes by "
+              "its times instead",
+              objective);
+}
+
+static bool has_time_unit(const json_t *result, const char *name) {
+  json_t *measurement;
+  size_t i;
+  double unit;
+  json_array_foreach(json_object_get(result, "measurements"), i, measurement) {
+    if (!strcmp(json_text_at(measurement, "name"), name))
+      return !unit_named(json_text_at(measurement, "unit"), &unit);
+  }
+  return false;
+}
+
+static kw_status read_t4_time(const json_t *result, bool by_time, double *ms) {
   const char *objective =
       json_string_value(json_array_get(json_object_get(result, "objectives"), 0));
+  if (objective && !names_time(objective) && !has_time_unit(result, objective)) {
+    if (!by_time) return refuse_objective(objective);
+    objective = NULL;
+  }
   json_t *measurement;
   size_t i;
   json_array_foreach(json_object_get(result, "measurements"), i, measurement) {
@@ -114,7 +144,7 @@ static kw_status add_t4_row(reading *r, json_t *result, recorded_row *row) {
     TRY(find_name(r->rows, name, &at));
     row->values[at] = keep_value(r->rows, value);
   }
-  if (!strcmp(invalidity, "correct")) TRY(read_t4_time(result, &row->ms));
+  if (!strcmp(invalidity, "correct")) TRY(read_t4_time(result, r->rows->by_time, &row->ms));
   add_row(r, row);
   return KW_OK;
 }
@@ -152,6 +182,9 @@ static kw_status read_member(json_walk *w, const char *key, void *context) {
   TRY(json_walk_value(w, &value));
   const char *unit = strcmp(key, "metadata") ? "" : json_text_at(value, "timeunit");
   kw_status status = *unit ? unit_named(unit, &r->usual_unit) : KW_OK;
+  const char *objective =
+      strcmp(key, "objective") != 0 || r->rows->by_time ? NULL : json_string_value(value);
+  if (objective && strcmp(objective, "time") != 0) status = refuse_objective(objective);
   for (size_t i = 0, at; !status && !strcmp(key, "tune_params_keys") && i < json_array_size(value);
        i++)
     status = find_name(r->rows, keep_value(r->rows, json_array_get(value, i)), &at);

@@ -91,9 +91,9 @@ static kw_status convert(recording *r, const recorded_rows *s) {
   return KW_OK;
 }
 
-kw_status recording_read(const char *path, recording *out) {
+kw_status recording_read(const char *path, bool by_time, recording *out) {
   text content = {0};
-  recorded_rows s = {.path = path};
+  recorded_rows s = {.path = path, .by_time = by_time};
   *out = (recording){0};
   kw_status status = text_file_read(path, MOST_BYTES, &content);
   const bool is_json = !status && content.data[strspn(content.data, " \t\r\n")] == '{';

@@ -15,7 +15,8 @@ typedef struct {
 } recording;
 
 // CSV, T4 or a Kernel Tuner cache, gzipped or not. Call recording_free whatever the outcome.
-kw_status recording_read(const char *path, recording *out);
+// A file whose objective is not a time is refused, unless `by_time`.
+kw_status recording_read(const char *path, bool by_time, recording *out);
 void recording_free(recording *r);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct {
 // Start with a zeroed one, and free `rows` and `memory`.
 typedef struct {
   const char *path;
+  bool by_time;  // whatever the file's objective
   const char *names[SPACE_MOST_PARAMS];
   size_t name_count;
   recorded_row *rows;

@@ -82,12 +82,16 @@ static void add_tolerance(const t1_problem *p, const argument *a, text *out) {
   const json_t *stated = json_object_get(reference, "ValidationThreshold");
   text threshold = {0};
   text_add_exact(&threshold, stated ? json_number_value(stated) : usual_threshold);
-  const bool is_relative = strstr(json_text_at(reference, "ValidationMethod"), "Relative") != NULL;
-  if (reference) {
-    text_printf(out, ", tolerance = { %s = %s }", is_relative ? "relative" : "absolute",
-                threshold.data);
+  const char *method = json_text_at(reference, "ValidationMethod");
+  if (strstr(method, "Relative")) {
+    // KTT forgives any float that is within 1e-4, and no integer.
+    if (*a->type == 'f')
+      text_printf(out, ", tolerance = { relative = %s, least = 1e-4 }", threshold.data);
+  } else if (reference) {
+    text_printf(out, ", tolerance = { %s = %s }",
+                strcmp(method, "AbsoluteDifference") ? "absolute" : "total", threshold.data);
   } else if (*a->type == 'f') {
-    text_printf(out, ", tolerance = { relative = %s, typical = %s }", threshold.data,
+    text_printf(out, ", tolerance = { relative = %s, typical = %s, change = 1e-2 }", threshold.data,
                 threshold.data);
   }
   text_free(&threshold);

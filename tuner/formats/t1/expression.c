@@ -75,7 +75,9 @@ static int read_variable(lua_State *lua) {
 
 void python_files(named_text files[PYTHON_FILES]) {
   files[0] = (named_text){"kwhet_python_parser.lua", resource("formats/t1/python_parser.lua")};
-  files[1] = (named_text){"kwhet_python.lua", resource("formats/t1/python.lua")};
+  files[1] =
+      (named_text){"kwhet_python_operations.lua", resource("formats/t1/python_operations.lua")};
+  files[2] = (named_text){"kwhet_python.lua", resource("formats/t1/python.lua")};
 }
 
 // Only kwhet's own code runs in this state, so it needs no sandbox.
@@ -88,6 +90,8 @@ static lua_State *open_lua(scope *s) {
   luaL_loadstring(lua, files[0].content);
   lua_setfield(lua, -2, "kwhet_python_parser");
   luaL_loadstring(lua, files[1].content);
+  lua_setfield(lua, -2, "kwhet_python_operations");
+  luaL_loadstring(lua, files[2].content);
   lua_call(lua, 0, 1);
   lua_getfield(lua, -1, "compile");
   lua_replace(lua, AT_COMPILE);
@@ -167,7 +171,8 @@ kw_status expression_evaluate(const expression *e, scope *s, arena *memory, valu
   value *items = must_alloc_in(memory, lua_rawlen(lua, -1), sizeof *items);
   *out = (value){VALUE_LIST, .items = items, .count = lua_rawlen(lua, -1)};
   for (size_t i = 0; i < out->count; i++) {
-    lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+    if (lua_rawgeti(lua, -1, (lua_Integer)i + 1) == LUA_TTABLE)
+      return FAIL(KW_TEMPLATE, "it gives a list within a list");
     items[i] = pop_scalar(lua, memory);
   }
   return KW_OK;

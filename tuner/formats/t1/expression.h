@@ -58,7 +58,7 @@ kw_status expression_evaluate(const expression *e, scope *s, arena *memory, valu
 kw_status expression_to_lua(const expression *e, const scope *s, text *out);
 
 // The Lua modules that such a template needs beside it.
-enum { PYTHON_FILES = 2 };
+enum { PYTHON_FILES = 3 };
 void python_files(named_text files[PYTHON_FILES]);
 
 #endif

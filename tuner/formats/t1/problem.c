@@ -1,4 +1,5 @@
 // Reading a T1 file: its parameters, conditions, constants and budget.
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -168,6 +169,15 @@ static kw_status make_space(t1_problem *p) {
   return is_made ? KW_OK : FAIL_MEMORY();
 }
 
+static const char *name_apart(t1_problem *p) {
+  const char *file = path_name(p->path);
+  text name = {0};
+  text_printf(&name, "%s-", json_text_at(p->kernel, "KernelName"));
+  for (size_t i = 0; file[i] && file + i != strrchr(file, '.'); i++)
+    text_printf(&name, "%c", isalnum((unsigned char)file[i]) ? file[i] : '_');
+  return must_keep_text(&p->memory, &name);
+}
+
 static kw_status read_space(t1_problem *p) {
   const json_t *part = json_object_get(p->root, "ConfigurationSpace");
   const json_t *parameters = json_object_get(part, "TuningParameters");
@@ -177,6 +187,7 @@ static kw_status read_space(t1_problem *p) {
   if (conditions && !json_is_null(conditions) && !json_is_array(conditions))
     return FAIL(KW_TEMPLATE, "Conditions must be a list");
   p->kernel = json_object_get(p->root, "KernelSpecification");
+  p->apart_name = name_apart(p);
   TRY(read_parameters(p, parameters));
   p->condition_count = json_array_size(conditions);
   p->conditions = must_alloc_in(&p->memory, p->condition_count, sizeof(expression));
@@ -208,6 +219,11 @@ void t1_close(t1_problem *p) {
   json_decref(p->root);
   arena_free(&p->memory);
   free(p);
+}
+
+kw_status t1_check_conditions(t1_problem *p) {
+  double count;
+  return space_count(&p->space, SPACE_EFFORT / 4, &count);
 }
 
 kw_status t1_budget(t1_problem *p, double *seconds, uint64_t *trials) {

@@ -16,7 +16,10 @@ end
 
 local BLANK, DIGIT, HEX = set_of " \t\r\n", set_of "0123456789", set_of "0123456789abcdefABCDEF"
 local NAME_PART = set_of "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-local FUNCTIONS = { "min", "max", "abs", "int", "ceil", "floor", "len", "list", "range" }
+local FUNCTIONS = {
+  "min", "max", "abs", "int", "ceil", "floor", "len", "list", "range", "sum", "prod", "all", "any", "pow", "round",
+  "float", "bool", "sqrt", "log2", "gcd", "tuple", "set",
+}
 local COMPARISONS, PRODUCTS, SUMS = { "<=", ">=", "==", "!=", "<", ">", "in" }, { "//", "*", "/", "%" }, { "+", "-" }
 
 local source, at, nesting
@@ -132,9 +135,10 @@ end
 
 local function atom()
   if take("[") then return (items("]")) end
+  if take("{") then return new_node("set", (items("}"))) end
   if take("(") then
     local list, has_comma = items(")")
-    return list.op == "[]" and not has_comma and list[1] or list
+    return list.op == "[]" and not has_comma and list[1] or new_node("tuple", list)
   end
   local quote = take("'") or take('"')
   if quote then
@@ -161,7 +165,8 @@ end
 
 function unary()
   take("+")
-  return take("-") and add_child(new_node("negative"), unary) or power()
+  local op = take("-") and "negative" or take("~")
+  return op and add_child(new_node(op), unary) or power()
 end
 
 local function left_to_right(operators, operand)
@@ -172,7 +177,11 @@ local function left_to_right(operators, operand)
   end
 end
 
-local sum = left_to_right(SUMS, left_to_right(PRODUCTS, unary))
+-- Each level binds less tightly than the one before.
+local operation = unary
+for _, operators in ipairs { PRODUCTS, SUMS, { "<<", ">>" }, { "&" }, { "^" }, { "|" } } do
+  operation = left_to_right(operators, operation)
+end
 
 local function take_comparison()
   local start = at
@@ -184,10 +193,10 @@ end
 -- The value of a chain is the list of the comparisons between its children.
 local function negation()
   if take("not") then return add_child(new_node("not"), negation) end
-  local chain, comparisons = new_node("chain", sum()), {}
+  local chain, comparisons = new_node("chain", operation()), {}
   for op in take_comparison do
     comparisons[#comparisons + 1] = op
-    add_child(chain, sum)
+    add_child(chain, operation)
   end
   chain.value = comparisons
   return chain[2] and chain or chain[1]

@@ -11,8 +11,9 @@
 
 typedef struct {
   const char *path;
-  json_t *root, *kernel;  // the second is its KernelSpecification
-  scope scope;            // the parameters, which are watched, and then constants
+  const char *apart_name;  // its KernelName and its file's, for when another file has the first
+  json_t *root, *kernel;   // the second is its KernelSpecification
+  scope scope;             // the parameters, which are watched, and then constants
   value lists[SPACE_MOST_PARAMS];
   expression *conditions;
   size_t condition_count;
@@ -27,8 +28,16 @@ void t1_close(t1_problem *p);
 // Leaves alone what the file's budget does not state.
 kw_status t1_budget(t1_problem *p, double *seconds, uint64_t *trials);
 
-// Loads into a zeroed `t`, which is to be closed whatever the outcome.
-kw_status t1_load_template(t1_problem *p, const device_info *device, gen_template *t);
+// Fails if a condition cannot be evaluated somewhere. In a very large space, it looks only at a
+// part.
+kw_status t1_check_conditions(t1_problem *p);
+
+// Loads into a zeroed `t`, which is to be closed whatever the outcome. With `is_apart`, the
+// template gets the problem's `apart_name`.
+kw_status t1_load_template(t1_problem *p, const device_info *device, bool is_apart,
+                           gen_template *t);
+// Whether a stored template is this one, or came from an earlier text of the same T1 file.
+bool t1_is_same_problem(const bundle *loaded, const named_text *stored, size_t count);
 
 // `bytes` are those of the whole argument, or of what it must hold after a call.
 typedef kw_status t1_data_visitor(void *context, const gen_arg *arg, bool is_answer,

@@ -1,4 +1,5 @@
 // Writing the template that stands for a T1 file.
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +10,9 @@
 #include "runtime/catalog.h"
 #include "tuner/formats/json.h"
 #include "tuner/formats/t1/t1.h"
+
+// What ends the name of the template's main file.
+#define MAIN_MARK "(T1)"
 
 static const char *const axes[] = {"X", "Y", "Z"};
 
@@ -27,6 +31,17 @@ static void add_default(const t1_problem *p, size_t index, const json_t *stated,
   }
 }
 
+// A template's 2.0 is the integer 2, so the macro of such a value is spelt out.
+static void add_whole_floats(const t1_problem *p, size_t index, text *out) {
+  const value list = p->lists[index];
+  text_printf(out, "[\"%s\"] = { ", p->scope.names[index]);
+  for (const value *v = list.items; v < list.items + list.count; v++) {
+    if (v->kind == VALUE_REAL && v->real == floor(v->real) && fabs(v->real) < 0x1p63)
+      text_printf(out, "[%.0f] = \"%.1f\", ", v->real, v->real);
+  }
+  text_add(out, "}, ");
+}
+
 static kw_status add_space(t1_problem *p, resource_parts *parts) {
   const json_t *part = json_object_get(p->root, "ConfigurationSpace");
   for (size_t i = 0; i < p->scope.watched; i++) {
@@ -34,6 +49,7 @@ static kw_status add_space(t1_problem *p, resource_parts *parts) {
     text_printf(resource_part(parts, "PARAMS"), "param(\"%s\", ", p->scope.names[i]);
     value_to_lua(p->lists[i], resource_part(parts, "PARAMS"));
     text_add(resource_part(parts, "PARAMS"), "), ");
+    add_whole_floats(p, i, resource_part(parts, "FLOATS"));
     add_default(p, i, json_object_get(entry, "Default"), resource_part(parts, "DEFAULT"));
   }
   for (size_t i = 0; i < p->condition_count; i++) {
@@ -81,7 +97,7 @@ static kw_status add_grid_axis(t1_problem *p, const json_t *size, size_t axis,
   const size_t start = items->length;
   text_add(items, size ? "ceil_div(" : "ceil_div(1");
   if (size) TRY(t1_add_lua(p, size, "ProblemSize", items));
-  text_printf(items, ", %s", json_is_array(divisors) ? "1" : side);
+  text_printf(items, ", %s", json_array_size(divisors) ? "1" : side);
   for (size_t i = 0; i < json_array_size(divisors); i++) {
     text_add(items, " * ");
     TRY(t1_add_lua(p, json_array_get(divisors, i), key, items));
@@ -128,8 +144,10 @@ static kw_status add_kernel(t1_problem *p, const char *file, resource_parts *par
   return KW_OK;
 }
 
-static kw_status write_template(t1_problem *p, const char *file, text *out) {
+static kw_status write_template(t1_problem *p, const char *file, bool is_apart, text *out) {
   resource_parts all = {0}, *parts = &all;
+  text_add_lua(resource_part(parts, "NAME"),
+               is_apart ? p->apart_name : json_text_at(p->kernel, "KernelName"));
   kw_status status = add_kernel(p, file, parts);
   if (!status) status = add_space(p, parts);
   if (!status) status = add_sizes(p, parts);
@@ -139,14 +157,30 @@ static kw_status write_template(t1_problem *p, const char *file, text *out) {
   return status;
 }
 
+// The kernel's file comes right after those that every T1 template has. In a database of format 3,
+// the main file's name does not tell the T1 file's.
+bool t1_is_same_problem(const bundle *loaded, const named_text *stored, size_t count) {
+  const named_text *own = loaded->files, *kernel = &own[1 + PYTHON_FILES];
+  bool has_kernel_name = false, has_kernel = false;
+  for (const named_text *file = stored; file < stored + count; file++) {
+    has_kernel_name |= !strcmp(file->name, kernel->name);
+    has_kernel |= file->content && !strcmp(file->content, kernel->content);
+  }
+  if (!strcmp(stored->name, MAIN_MARK)) return has_kernel_name;
+  return !strcmp(stored->name, own->name) ||
+         (has_kernel && stored->content && !strcmp(stored->content, own->content));
+}
+
 // The template's folder is that of the kernel, wherever that is.
-kw_status t1_load_template(t1_problem *p, const device_info *device, gen_template *t) {
+kw_status t1_load_template(t1_problem *p, const device_info *device, bool is_apart,
+                           gen_template *t) {
   text path = {0}, code = {0};
   t1_add_path(p, json_text_at(p->kernel, "KernelFile"), &path);
   char *file = path.data + (path_name(must_have(path.data)) - path.data);
-  kw_status status = write_template(p, file, &code);
+  kw_status status = write_template(p, file, is_apart, &code);
   *file = '\0';
-  named_text files[1 + PYTHON_FILES] = {{"(T1)", code.data}};
+  named_text files[1 + PYTHON_FILES] = {
+      {must_format("%s " MAIN_MARK, path_name(p->path)), code.data}};
   python_files(files + 1);
   if (!status) status = bundle_open_files(&t->files, path.data, files, COUNT_OF(files));
   t->files.kind = BUNDLE_FOLDER;

@@ -12,6 +12,8 @@ function meanGain(key) {
   return Math.exp(gains.reduce((total, gain) => total + Math.log(gain), 0) / gains.length);
 }
 
+const isUnverified = (w) => w.conditions.includes("unverified");
+
 function winnersTable(winners) {
   const link = (w) => (w.top ? html("a", { href: `#${w.anchor}` }, w.kernel) : w.kernel);
   return table([
@@ -24,6 +26,7 @@ function winnersTable(winners) {
     column("bound by", (w) => w.limit?.bound),
     numbers("trials", (w) => w.trials, "count"),
     numbers("failed", (w) => w.failed, "count"),
+    ...(winners.some(isUnverified) ? [column("verified", (w) => (isUnverified(w) ? "unverified" : "yes"))] : []),
     ...(winners.some((w) => w.stale) ? [column("stale", (w) => w.stale)] : []),
   ], winners);
 }
@@ -93,6 +96,7 @@ function winnerSection(w) {
       [formats.share(w.limit?.share), "of the device's limit"],
     ]),
     html("div", { class: "card verdict" }, config(w.config), w.limit && html("p", {}, w.limit.why),
+      isUnverified(w) && html("p", { class: "bad" }, "Unverified: its answer was never compared, and no application gets it."),
       w.stale && html("p", { class: "bad" }, `Stale: ${w.stale}. Tune it again.`)),
     html("div", { class: "cards" }, progressChart(w), spreadChart(w), rooflineChart(w)),
     effectsChart(w),
