@@ -63,15 +63,23 @@ kw_status file_append(const char *path, const void *bytes, size_t count) {
   return written ? KW_OK : KW_SYSTEM;
 }
 
+kw_status file_write_new(char *pattern, const void *bytes, size_t count) {
+  const int fd = mkostemp(pattern, O_CLOEXEC);
+  FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+  const bool is_written = file && (count == 0 || fwrite(bytes, count, 1, file) == 1);
+  if (file && !fclose(file) && is_written) return KW_OK;
+  error_set("cannot write %s: %s", pattern, strerror(errno));
+  if (fd >= 0) unlink(pattern);
+  return KW_SYSTEM;
+}
+
 kw_status file_replace(const char *path, const void *bytes, size_t count) {
   char name[PATH_MAX];
   snprintf(name, sizeof name, "%s-XXXXXX", path);
-  const int fd = mkostemp(name, O_CLOEXEC);
-  FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-  const bool is_written = file && fwrite(bytes, 1, count, file) == count;
-  if (file && !fclose(file) && is_written && !rename(name, path)) return KW_OK;
+  TRY(file_write_new(name, bytes, count));
+  if (!rename(name, path)) return KW_OK;
   error_set("cannot write %s: %s", path, strerror(errno));
-  if (fd >= 0) unlink(name);
+  unlink(name);
   return KW_SYSTEM;
 }
 

@@ -25,6 +25,8 @@ kw_status file_read_from(const char *path, size_t offset, size_t limit, text *ou
 // Creates the file if need be. The bytes go in one write, so that what several processes append
 // never mingles.
 kw_status file_append(const char *path, const void *bytes, size_t count);
+// Writes a file that did not exist. `pattern` ends in XXXXXX, and becomes its path.
+kw_status file_write_new(char *pattern, const void *bytes, size_t count);
 // Writes a new file and moves it to `path`, so that no reader sees a part of it.
 kw_status file_replace(const char *path, const void *bytes, size_t count);
 // Creates the folders that lead to `path`.

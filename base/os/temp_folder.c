@@ -13,6 +13,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/os/file.h"
+
 // With less room than this, a driver cannot be trusted to finish a build.
 static const double least_room_bytes = 0x1p22;
 enum { LEAST_FREE_FILES = 32 };
@@ -80,11 +82,8 @@ void temp_folder_close(temp_folder *f) {
 kw_status temp_folder_write(const temp_folder *f, const void *bytes, size_t count, text *path) {
   char name[PATH_MAX];
   snprintf(name, sizeof name, "%s/data-XXXXXX", f->path.data);
-  const int fd = mkstemp(name);
-  FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-  const bool written = file && (count == 0 || fwrite(bytes, count, 1, file) == 1);
-  if (!file || fclose(file) || !written)
-    return FAIL(KW_SYSTEM, "cannot write %s: %s; make room, or set TMPDIR", name, strerror(errno));
+  if (file_write_new(name, bytes, count))
+    return FAIL(KW_SYSTEM, "%s; make room, or set TMPDIR", error_text());
   text_add(path, name);
   return KW_OK;
 }

@@ -75,6 +75,20 @@ TEST(a_slow_reference_is_needed_once_at_full_size) {
   assert_int_equal(full_size_calls, 1);
 }
 
+// The fast variant fails in the finals, and the slow one is wrong when it is built alone.
+static fake_outcome slow_and_wrong_alone(fake_call c) {
+  const bool is_wrong = c.kind != JOB_TRIAL && c.v >= 0 && c.n == 1000;
+  return (fake_outcome){.ms = c.v == 0 ? 1500 : 300, .status = is_wrong ? TRIAL_WRONG : TRIAL_OK};
+}
+
+TEST(a_finalist_that_kept_the_time_of_its_trial_is_verified_alone_before_it_wins) {
+  fake_open(2, one_size);
+  fake.behave = slow_and_wrong_alone;
+  fake.request.seconds = 30;
+  assert_ok(fake_tune());
+  assert_string_equal(fake_query(stored_winner), "");
+}
+
 static int first_wrong_at_one;
 
 static fake_outcome wrong_at_one(fake_call c) {
@@ -134,6 +148,7 @@ int main(void) {
       cmocka_unit_test(the_previous_winner_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(a_previous_winner_that_is_slower_than_the_default_does_not_stay),
       cmocka_unit_test(a_slow_reference_is_needed_once_at_full_size),
+      cmocka_unit_test(a_finalist_that_kept_the_time_of_its_trial_is_verified_alone_before_it_wins),
       cmocka_unit_test(a_finalist_that_fails_at_another_shape_makes_way_for_the_next),
       cmocka_unit_test(when_the_fastest_keep_failing_the_default_wins),
       cmocka_unit_test(a_stored_winner_that_now_fails_is_dropped),

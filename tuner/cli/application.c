@@ -3,16 +3,8 @@
 #include "tuner/formats/json.h"
 #include "tuner/formats/t1/t1.h"
 
-// The library cannot read a T1 file, so it is given the template that the file stands for now.
-static kw_status adopt_t1(const context *c, const char *path, kwhet *k) {
-  gen_template t = {0};
-  kw_status status = context_load(c, path, &t, NULL);
-  if (!status) status = handle_adopt(k, path, &t.files);
-  gen_template_close(&t);
-  return status;
-}
-
-kw_status application_open(const context *c, const char *kernel, kwhet **out) {
+kw_status application_open(const context *c, const char *kernel, const gen_template *t,
+                           kwhet **out) {
   cl_int code;
   *out = NULL;
   cl_context cl = clCreateContext(NULL, 1, &c->device.handle, NULL, NULL, &code);
@@ -21,13 +13,14 @@ kw_status application_open(const context *c, const char *kernel, kwhet **out) {
   clReleaseContext(cl);
   if (status) return status;
   text_free(&(*out)->record.path);
-  return t1_is_path(kernel) ? adopt_t1(c, kernel, *out) : KW_OK;
+  // The library cannot read a T1 file, so it is given the template that the file stands for now.
+  return t1_is_path(kernel) ? handle_adopt(*out, kernel, &t->files) : KW_OK;
 }
 
-kw_status application_plan(const context *c, const char *kernel, const char *shape,
-                           kwhet_plan **out) {
+kw_status application_plan(const context *c, const char *kernel, const gen_template *t,
+                           const char *shape, kwhet_plan **out) {
   kwhet *k;
-  kw_status status = application_open(c, kernel, &k);
+  kw_status status = application_open(c, kernel, t, &k);
   if (!status) status = (kw_status)kwhet_plan_create(k, kernel, shape, out);
   kwhet_close(k);
   return status;

@@ -8,11 +8,12 @@
 #include "tuner/cli/context.h"
 
 // A handle on the context's device and database, in an OpenCL context of its own. It records
-// nothing.
-kw_status application_open(const context *c, const char *kernel, kwhet **out);
+// nothing. `t` is the kernel's template, as context_load gives it.
+kw_status application_open(const context *c, const char *kernel, const gen_template *t,
+                           kwhet **out);
 // A plan on a handle of its own.
-kw_status application_plan(const context *c, const char *kernel, const char *shape,
-                           kwhet_plan **out);
+kw_status application_plan(const context *c, const char *kernel, const gen_template *t,
+                           const char *shape, kwhet_plan **out);
 // What it is, and why; null for no plan.
 json_t *application_plan_json(const kwhet_plan *plan);
 

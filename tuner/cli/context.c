@@ -1,6 +1,7 @@
 #include "tuner/cli/context.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/os/file.h"
@@ -38,9 +39,19 @@ static kw_status keep_data(void *context, const gen_arg *arg, bool is_answer, co
   return user_data_add(target->data, target->folder, arg, is_answer, bytes);
 }
 
+static bool is_name_in_use(const t1_naming *naming, const gen_template *t) {
+  for (size_t i = 0; i < naming->other_count; i++) {
+    const gen_template *other = naming->others[i];
+    if (other->files.kind != BUNDLE_BUILTIN && !strcmp(other->name, t->name) &&
+        !t1_is_same_problem(&t->files, other->files.files, other->files.count))
+      return true;
+  }
+  return false;
+}
+
 // Whether a T1 file's template, under its KernelName, would replace another file's.
-static kw_status is_name_taken(const context *c, const t1_problem *problem, const gen_template *t,
-                               bool *is_taken) {
+static kw_status is_name_stored(const context *c, const t1_problem *problem, const gen_template *t,
+                                bool *is_taken) {
   arena memory = {0};
   db_template apart = {0}, plain = {0};
   kw_status status =
@@ -52,34 +63,32 @@ static kw_status is_name_taken(const context *c, const t1_problem *problem, cons
   return status == KW_MEMORY ? status : KW_OK;
 }
 
-static kw_status load_t1(const context *c, t1_problem *problem, gen_template *t) {
-  bool is_taken;
+static kw_status load_t1(const context *c, t1_problem *problem, t1_naming *naming,
+                         gen_template *t) {
   TRY(t1_load_template(problem, &c->device, false, t));
-  TRY(is_name_taken(c, problem, t, &is_taken));
-  if (!is_taken) return KW_OK;
+  TRY(is_name_stored(c, problem, t, &naming->is_apart));
+  naming->is_apart |= is_name_in_use(naming, t);
+  if (!naming->is_apart) return KW_OK;
   gen_template_close(t);
   *t = (gen_template){0};
   return t1_load_template(problem, &c->device, true, t);
 }
 
-kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data) {
+kw_status context_load_beside(const context *c, const char *kernel, t1_naming *naming,
+                              gen_template *t, user_data *data) {
   if (!t1_is_path(kernel)) return catalog_load(kernel, c->database, &c->device, t);
   t1_problem *problem;
   kw_status status = t1_open(kernel, &problem);
   if (!status) status = t1_check_conditions(problem);
-  if (!status) status = load_t1(c, problem, t);
+  if (!status) status = load_t1(c, problem, naming, t);
   if (!status && data)
     status = t1_make_data(problem, t, keep_data, &(data_target){data, &c->folder});
   t1_close(problem);
   return status;
 }
 
-kw_status context_load_apart(const context *c, const char *path, gen_template *t) {
-  t1_problem *problem;
-  kw_status status = t1_open(path, &problem);
-  if (!status) status = t1_load_template(problem, &c->device, true, t);
-  t1_close(problem);
-  return status;
+kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data) {
+  return context_load_beside(c, kernel, &(t1_naming){0}, t, data);
 }
 
 // A name that has results is taken as it is. Anything else is loaded, to learn its name.

@@ -28,8 +28,18 @@ kw_status context_open_for_templates(context *c, const invocation *given);
 // Like catalog_load, and takes a T1 file too. If `data` is not NULL, it gets what such a file
 // gives.
 kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data);
-// Loads a T1 file under the name that it gets when another file has its KernelName.
-kw_status context_load_apart(const context *c, const char *path, gen_template *t);
+
+// A T1 file is named by its KernelName, unless another file has that in the database or among the
+// templates of the same command.
+typedef struct {
+  const gen_template *const *others;
+  size_t other_count;
+  bool is_apart;  // set if the file got another name
+} t1_naming;
+
+kw_status context_load_beside(const context *c, const char *kernel, t1_naming *naming,
+                              gen_template *t, user_data *data);
+
 // The name that a kernel's results are stored under. It lasts until the context is closed.
 kw_status context_stored_name(context *c, const char *kernel, const char **name);
 // Replaces the open database with a copy, which no tuner can change or be kept waiting by.

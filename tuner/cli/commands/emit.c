@@ -138,7 +138,7 @@ static kw_status emit(emission *e, const invocation *given) {
   TRY(context_open_for_templates(c, given));
   e->kernel = given->operands[0];
   TRY(context_load(c, e->kernel, t, NULL));
-  if (!option_text(given, "--config")) TRY(application_open(c, e->kernel, &e->handle));
+  if (!option_text(given, "--config")) TRY(application_open(c, e->kernel, t, &e->handle));
   const char *shape;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
     TRY(add_shape(e, given, shape));

@@ -72,7 +72,7 @@ static kw_status prepare(running *r, const invocation *given) {
     r->arguments[i].result.type = problem->args[i].type;
     TRY(inputs_extents(&r->inputs, &r->template, i, &r->arguments[i].result));
   }
-  return application_plan(c, kernel, problem->shape, &r->plan);
+  return application_plan(c, kernel, &r->template, problem->shape, &r->plan);
 }
 
 // No file is replaced until all have been written.

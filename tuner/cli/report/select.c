@@ -44,7 +44,7 @@ static kw_status take_shape(report *r, selection *s, const char *kernel, const c
   text stored = {0};
   kwhet_plan *plan = NULL;
   kw_status status = context_load(c, kernel, &t, NULL);
-  if (!status && s->device_is_here) status = application_plan(c, kernel, shape, &plan);
+  if (!status && s->device_is_here) status = application_plan(c, kernel, &t, shape, &plan);
   if (!status) status = gen_shape_infer(&t, shape, NULL, 0, &stored);
   s->shape = must_keep_text(&c->memory, &stored);
   json_object_set_new(r->json, "plan", application_plan_json(plan));

@@ -76,17 +76,11 @@ static bool is_stored_from_elsewhere(const context *c, const gen_template *t) {
 }
 
 // A template is stored under its name, and then means that name to every application.
-static kw_status settle_name(const problem_list *list, const context *c, const char *path,
-                             gen_template *t) {
-  const bool is_listed = is_listed_name(list, t->name);
-  if (t1_is_path(path) && is_listed) {
-    gen_template_close(t);
-    *t = (gen_template){0};
-    TRY(context_load_apart(c, path, t));
-  } else if (!t1_is_path(path) && (is_listed || is_stored_from_elsewhere(c, t))) {
+static void warn_of_name(const problem_list *list, const context *c, const char *path,
+                         const gen_template *t, bool is_apart) {
+  if (!t1_is_path(path) && (is_listed_name(list, t->name) || is_stored_from_elsewhere(c, t)))
     fprintf(stderr, "kwhet: warning: %s displaces another file's template '%s'\n", path, t->name);
-  }
-  if (t1_is_path(path) && strchr(t->name, '-')) {
+  if (is_apart) {
     fprintf(stderr,
             "kwhet: warning: another file has the KernelName of %s, which is therefore stored as "
             "'%s'\n",
@@ -98,20 +92,25 @@ static kw_status settle_name(const problem_list *list, const context *c, const c
             "builtin:%s\n",
             path, t->name, t->name);
   }
-  return KW_OK;
 }
 
 // A template that is named in two ways is tuned once.
 static kw_status load(problem_list *list, const context *c, const char *kernel,
                       loaded_template **out) {
   loaded_template *s = must_alloc(1, sizeof *s);
+  const gen_template **others = must_alloc(list->template_count, sizeof(gen_template *));
+  for (size_t i = 0; i < list->template_count; i++) others[i] = &list->templates[i]->template;
+  t1_naming naming = {others, list->template_count, false};
   APPEND(list->templates, list->template_count, s);
-  TRY(context_load(c, kernel, &s->template, &s->data));
+  const kw_status status = context_load_beside(c, kernel, &naming, &s->template, &s->data);
+  free((void *)others);
+  TRY(status);
   size_t first = 0;
   while (!is_same(list->templates[first], s)) first++;
   *out = list->templates[first];
-  const bool is_new_file = *out == s && s->template.files.kind == BUNDLE_FOLDER;
-  return is_new_file ? settle_name(list, c, kernel, &s->template) : KW_OK;
+  if (*out == s && s->template.files.kind == BUNDLE_FOLDER)
+    warn_of_name(list, c, kernel, &s->template, naming.is_apart);
+  return KW_OK;
 }
 
 static kw_status add_given(problem_list *list, loaded_template *s, const context *c,

@@ -8,6 +8,7 @@ typedef struct {
   const char *config;
   size_t tag;  // the submitter's
   bool done;
+  bool keeps_trial;  // a finalist that is not run again, and has its trial's result
   item_result result;
   double run_limit, build_limit;  // the one that it exceeded, if either
   // The pool's own:

@@ -1,17 +1,15 @@
 #include "tuner/engine/stages/choose_winner.h"
 
-#include <string.h>
-
 void enter_finalist(job *finals, const trial_log *log, size_t entry) {
   if (entry == NO_ENTRY || job_find(finals, entry)) return;
   const log_entry *e = &log->entries[entry];
   if (e->known && !log_entry_passed(e)) return;
   job_item *item = &finals->items[finals->count++];
-  const bool is_reference = !strcmp(e->variant.hex, log->reference.hex);
   *item = (job_item){.config = e->config, .tag = entry};
-  item->done = e->time.ms > SLOW_CALL_MS &&
-               (is_reference || e->time.ms > FINALIST_REACH * trial_log_best_ms(log));
-  if (item->done)
+  item->done = item->keeps_trial =
+      e->time.ms > SLOW_CALL_MS &&
+      (trial_log_is_reference(log, entry) || e->time.ms > FINALIST_REACH * trial_log_best_ms(log));
+  if (item->keeps_trial)
     item->result = (item_result){e->status, e->time, .samples = {e->time.ms}, .sample_count = 1};
 }
 

@@ -111,9 +111,10 @@ static kw_status submit_checks(finals *f, const job_item *finalist, bool *only_h
     if (applies_at(c, shape, config)) add_check(f, JOB_CHECK, shape, config);
   }
   *only_here = has_other_sizes && f->check_count == 0;
-  const bool is_reference =
-      !strcmp(c->log.entries[finalist->tag].variant.hex, c->log.reference.hex);
-  if (has_time || (f->check_count == 0 && !is_reference)) add_check(f, JOB_CHECK, own, config);
+  // A trial may have shared its program, so it does not vouch for the variant as it is served.
+  const bool is_unproven = finalist->keeps_trial || f->check_count == 0;
+  if (has_time || (is_unproven && !trial_log_is_reference(&c->log, finalist->tag)))
+    add_check(f, JOB_CHECK, own, config);
   if (c->problem->data->timed) add_check(f, JOB_GIVEN, own, config);
   return KW_OK;
 }
@@ -158,20 +159,27 @@ static void judge_previous(const finals *f, const db_winner *stored, finals_outc
 // On data that cannot tell, the stored winner may stay only if other data has vouched for it.
 static kw_status find_previous(finals *f, const baselines *against) {
   stage_context *c = f->context;
-  hash_name basis = {""};
   bool is_new;
   if (!against->previous_config) return KW_OK;
-  if (c->blindness) {
-    TRY(gen_problem_basis(c->problem->template, c->problem->at.shape, &basis));
-    if (strcmp(basis.hex, against->previous->basis) != 0 ||
-        db_is_unverified(against->previous->conditions))
-      return KW_OK;
-  }
+  if (c->blindness && (strcmp(c->log.winner_basis.hex, against->previous->basis) != 0 ||
+                       db_is_unverified(against->previous->conditions)))
+    return KW_OK;
   TRY(trial_log_find(&c->log, against->previous_config, &f->previous, &is_new));
   if (c->blindness &&
       strcmp(c->log.entries[f->previous].variant.hex, against->previous->variant) != 0)
     f->previous = NO_ENTRY;
   return KW_OK;
+}
+
+static const char *reason_to_keep(const stage_context *c, const db_winner *previous,
+                                  const finals_outcome *out) {
+  if (!previous || out->winner == NO_ENTRY || out->previous_failed ||
+      db_is_unverified(previous->conditions))
+    return NULL;
+  if (c->request->settings.unverified) return "it was verified";
+  return out->previous_missed && previous->ms < out->time.ms
+             ? "it was faster, and trouble kept it from being timed again"
+             : NULL;
 }
 
 static kw_status hold_finals(finals *f, const baselines *against, finals_outcome *out) {
@@ -190,6 +198,7 @@ static kw_status hold_finals(finals *f, const baselines *against, finals_outcome
     if (fastest) TRY(check_finalist(f, fastest, out, &finished));
   }
   if (f->previous != NO_ENTRY) judge_previous(f, against->previous, out);
+  out->unstored = reason_to_keep(c, against->previous, out);
   return KW_OK;
 }
 

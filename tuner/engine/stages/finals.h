@@ -16,7 +16,7 @@ typedef struct {
   bool kept_previous, checked_only_here;
   bool previous_missed;  // trouble that may pass kept the stored winner out of the finals
   bool previous_failed;  // the stored winner has now been found wrong or broken
-  const char *unstored;  // as in tune_result; the pipeline sets it
+  const char *unstored;  // NULL, or why the stored winner is to stay in this one's place
 } finals_outcome;
 
 kw_status run_finals(stage_context *c, const baselines *against, finals_outcome *out);

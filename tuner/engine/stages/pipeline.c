@@ -75,19 +75,8 @@ static db_winner winner_of(const stage_context *c, const finals_outcome *finals,
       .flops = c->problem->at.flops,
       .bytes = c->problem->at.bytes,
       .edition = must_keep(memory, c->log.edition.hex),
+      .basis = must_keep(memory, c->log.winner_basis.hex),
   };
-}
-
-// Why the stored winner is to stay in place of the one that the finals chose, or NULL.
-static const char *reason_to_keep(const stage_context *c, const db_winner *previous,
-                                  const finals_outcome *finals) {
-  if (!previous || finals->winner == NO_ENTRY || finals->previous_failed ||
-      db_is_unverified(previous->conditions))
-    return NULL;
-  if (c->request->settings.unverified) return "it was verified";
-  return finals->previous_missed && previous->ms < finals->time.ms
-             ? "it was faster, and trouble kept it from being timed again"
-             : NULL;
 }
 
 // A stored winner that has now failed must not stay, even if nothing takes its place.
@@ -95,12 +84,8 @@ static kw_status decide(stage_context *c, prepared_problem *prepared, finals_out
   TRY(run_finals(c, &prepared->baselines, finals));
   if (finals->winner == NO_ENTRY)
     return finals->previous_failed ? db_drop_winner(c->request->database, &c->log.key) : KW_OK;
-  finals->unstored = reason_to_keep(c, prepared->baselines.previous, finals);
   if (finals->unstored) return KW_OK;
-  hash_name basis;
-  TRY(gen_problem_basis(c->problem->template, c->problem->at.shape, &basis));
-  db_winner winner = winner_of(c, finals, &prepared->memory);
-  winner.basis = basis.hex;
+  const db_winner winner = winner_of(c, finals, &prepared->memory);
   return store_winner(c, &winner);
 }
 

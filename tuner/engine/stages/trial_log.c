@@ -48,7 +48,7 @@ static kw_status find_bases(trial_log *log) {
   gen_variant_free(&reference);
   for (size_t i = 0; i < t->files.count; i++) hash = hash_string(hash, t->files.files[i].content);
   log->elsewhere_basis = hash_to_name(hash);
-  return KW_OK;
+  return gen_problem_basis(t, log->key.shape, &log->winner_basis);
 }
 
 kw_status trial_log_open(trial_log *log, const tune_request *request, const tune_problem *problem,
@@ -159,6 +159,10 @@ bool log_entry_passed(const log_entry *entry) {
   return entry->known && !trial_failed(entry->status) && entry->time.ms > 0;
 }
 
+bool trial_log_is_reference(const trial_log *log, size_t entry) {
+  return !strcmp(log->entries[entry].variant.hex, log->reference.hex);
+}
+
 double trial_log_best_ms(const trial_log *log) {
   double best = 0;
   for (size_t i = 0; i < log->count; i++) {
@@ -186,8 +190,7 @@ trial_counts trial_log_count(const trial_log *log) {
 bool trial_log_suspects_reference(const trial_log *log, size_t disagreements) {
   if (log->disagreements < disagreements || log->problem->data->has_answers) return false;
   for (size_t i = 0; i < log->count; i++) {
-    const log_entry *e = &log->entries[i];
-    if (log_entry_passed(e) && strcmp(e->variant.hex, log->reference.hex) != 0) return false;
+    if (log_entry_passed(&log->entries[i]) && !trial_log_is_reference(log, i)) return false;
   }
   return true;
 }

@@ -26,6 +26,7 @@ typedef struct {
   const char *conditions;  // how its times are taken, as the database has it
   hash_name edition;       // of the template
   hash_name reference;     // the reference's variant
+  hash_name winner_basis;  // see gen_problem_basis
   // A trial's basis is a hash of what its result depends on. These are the bases of a failure at
   // another shape, of a wrong answer, and of any other result; see trial_log_open.
   hash_name elsewhere_basis, wrong_basis, usual_basis;
@@ -57,6 +58,7 @@ kw_status trial_log_record(trial_log *log, const job_item *item);
 
 // Whether the entry was verified and timed.
 bool log_entry_passed(const log_entry *entry);
+bool trial_log_is_reference(const trial_log *log, size_t entry);
 // The time of the fastest entry that passed, or 0.
 double trial_log_best_ms(const trial_log *log);
 // Its texts last as long as the log.
