@@ -12,14 +12,15 @@ static hash_name checksum(const db_binary *b) {
 
 kw_status db_put_binary(db *d, const db_problem *problem, const db_binary *binary) {
   static const char sql[] =
-      "REPLACE INTO program_binary (problem, target, program, checksum, content)"
-      " SELECT problem, ?8, ?9, ?10, ?11 FROM winner WHERE problem = " DB_PROBLEM_ID;
+      "REPLACE INTO program_binary (problem, target, program, checksum, content, unaligned)"
+      " SELECT problem, ?8, ?9, ?10, ?11, ?12 FROM winner WHERE problem = " DB_PROBLEM_ID;
   const hash_name sum = checksum(binary);
   const db_value values[] = {DB_PROBLEM_VALUES(problem),
                              DB_TEXT(binary->target),
                              DB_TEXT(binary->program),
                              DB_TEXT(sum.hex),
-                             {(const char *)binary->bytes, 0, binary->size}};
+                             {(const char *)binary->bytes, 0, binary->size},
+                             DB_NUMBER(binary->is_unaligned)};
   return db_run(d, (db_query){sql, values, COUNT_OF(values)});
 }
 

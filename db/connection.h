@@ -94,10 +94,10 @@ const char *db_column(sqlite3_stmt *row, int column, arena *memory);
 int db_read_problem(sqlite3_stmt *row, arena *memory, db_problem *problem);
 kw_status db_add_problem(db *d, const db_problem *problem);
 
-#define DB_WINNER_COLUMNS                                                            \
-  DB_PROBLEM_COLUMNS                                                                 \
-  ", variant, config, conditions, tuned_at, edition, basis, ms, spread, default_ms," \
-  " reference_ms, flops, bytes"
+#define DB_WINNER_COLUMNS                                                       \
+  DB_PROBLEM_COLUMNS                                                            \
+  ", variant, config, conditions, tuned_at, edition, basis, reach, ms, spread," \
+  " default_ms, reference_ms, flops, bytes"
 int db_read_winner(sqlite3_stmt *row, arena *memory, db_winner *winner);
 
 #endif

@@ -84,7 +84,10 @@ typedef struct {
   const char *variant, *config, *conditions, *tuned_at;
   double ms, spread, default_ms, reference_ms, flops, bytes;
   const char *edition;
-  const char *basis;        // from gen_problem_basis; empty in older results
+  const char *basis;  // from gen_problem_basis; empty in older results
+  // Its speed at other shapes, in percent of the default's there, as in {"n=4095":131}. It is empty
+  // or NULL until that has been measured.
+  const char *reach;
   size_t trials, failures;  // counted by db_winners with `count_trials`
 } db_winner;
 
@@ -129,6 +132,8 @@ kw_status db_knows_kernel(db *d, const char *kernel, bool *known);
 // Stores the winner and, in the same transaction, the files of a user's template. The binary and
 // source of the winner before it go, unless the variant is the same.
 kw_status db_put_winner(db *d, const db_winner *winner, const named_text *files, size_t file_count);
+// Changes only the reach, and only if the stored winner is still that variant.
+kw_status db_put_reach(db *d, const db_winner *winner);
 kw_status db_drop_winner(db *d, const db_problem *problem);
 // By device, driver and kernel, then oldest problem first. Leaves out rows whose checksum is wrong.
 kw_status db_winners(db *d, const db_filter *filter, arena *memory, db_winner **winners,
@@ -154,9 +159,10 @@ typedef struct {
   const char *target, *program;  // hashes of the driver and device, and of the source and options
   const unsigned char *bytes;
   size_t size;
+  bool is_unaligned;  // it serves the winner's unaligned calls
 } db_binary;
 
-// Replaces the binary of the problem's winner.
+// Replaces that binary of the problem's winner.
 kw_status db_put_binary(db *d, const db_problem *problem, const db_binary *binary);
 // Fills in a binary of that target and program, that of `preferred` if there are several. Its size
 // is 0 if there is none. Fails if there are only damaged ones.
@@ -166,10 +172,12 @@ kw_status db_find_binary(db *d, const db_problem *preferred, arena *memory, db_b
 // that it was generated from.
 typedef struct {
   const char *recipe, *source, *options, *reads;
+  bool is_unaligned;  // as in db_binary; reading does not set it
 } db_source;
 
 kw_status db_put_source(db *d, const db_problem *problem, const db_source *source);
-// The problem's source if it is intact and has that recipe, else NULL. A NULL recipe matches any.
+// The problem's source if it is intact and has that recipe, else NULL. A NULL recipe matches the
+// one for aligned calls.
 kw_status db_find_source(db *d, const db_problem *problem, const char *recipe, arena *memory,
                          db_source **source);
 

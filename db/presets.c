@@ -19,7 +19,7 @@ static const char sql[] =
     FIELD(shape) ", " FIELD(shape_json) ", " FIELD(builtin) ", " FIELD(variant) ", "
     FIELD(config) ", " FIELD(conditions) ", " FIELD(tuned_at) ", " FIELD(edition) ", "
     FIELD(ms) ", " FIELD(spread) ", " FIELD(default_ms) ", " FIELD(reference_ms) ", "
-    FIELD(basis) ", " FIELD(flops) ", " FIELD(bytes) " FROM json_each(?3, '$.winners'))"
+    FIELD(basis) ", " FIELD(reach) ", " FIELD(flops) ", " FIELD(bytes) " FROM json_each(?3, '$.winners'))"
     " WHERE kernel = ?1 AND device_id = ?2 AND builtin";
 
 static void read_preset(sqlite3_stmt *row, arena *memory, void *element) {

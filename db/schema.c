@@ -67,7 +67,33 @@ static const char version_3[] =
 
 static const char version_4[] =
     "ALTER TABLE winner ADD COLUMN basis TEXT NOT NULL DEFAULT '';"
-    "ALTER TABLE trial ADD COLUMN build_ms REAL;";
+    "ALTER TABLE winner ADD COLUMN reach TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE trial ADD COLUMN build_ms REAL;"
+
+    "DROP VIEW winners;"
+    "CREATE VIEW winners AS SELECT " PROBLEM_COLUMNS
+    " w.config, w.variant, w.conditions, w.ms, w.default_ms, w.tuned_at, w.spread, w.reference_ms,"
+    " nullif(w.reach, '') AS reach"
+    " FROM winner w JOIN problem p ON p.id = w.problem;"
+
+    // A winner may have a second source and binary, for unaligned calls.
+    "ALTER TABLE winner_source RENAME TO old_source;"
+    "CREATE TABLE winner_source ("
+    " problem INTEGER NOT NULL REFERENCES problem, recipe TEXT NOT NULL,"
+    " source TEXT NOT NULL, options TEXT NOT NULL, reads TEXT NOT NULL, checksum TEXT NOT NULL,"
+    " unaligned INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (problem, unaligned));"
+    "INSERT INTO winner_source SELECT *, 0 FROM old_source;"
+    "DROP TABLE old_source;"
+
+    "ALTER TABLE program_binary RENAME TO old_binary;"
+    "CREATE TABLE program_binary ("
+    " problem INTEGER NOT NULL REFERENCES problem, unaligned INTEGER NOT NULL DEFAULT 0,"
+    " target TEXT NOT NULL, program TEXT NOT NULL, checksum TEXT NOT NULL, content BLOB NOT NULL,"
+    " PRIMARY KEY (problem, unaligned));"
+    "INSERT INTO program_binary SELECT problem, 0, target, program, checksum, content FROM "
+    "old_binary;"
+    "DROP TABLE old_binary;"
+    "CREATE INDEX binary_by_program ON program_binary (program, target);";
 
 static const char *const steps[] = {version_1, version_2, version_3, version_4};
 

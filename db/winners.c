@@ -20,10 +20,10 @@ static kw_status replace(db *d, const db_winner *w) {
   static const char drop_source[] = "DELETE FROM winner_source" OF_ANOTHER_VARIANT;
   static const char sql[] =
       "REPLACE INTO winner (problem, variant, conditions, config, checksum, ms, spread, default_ms,"
-      " reference_ms, flops, bytes, edition, tuned_at, basis)"
+      " reference_ms, flops, bytes, edition, tuned_at, basis, reach)"
       " VALUES (" DB_PROBLEM_ID
       ", ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
-      " coalesce(?18, ''), coalesce(?19, " DB_NOW "), coalesce(?20, ''))";
+      " coalesce(?18, ''), coalesce(?19, " DB_NOW "), coalesce(?20, ''), coalesce(?21, ''))";
   const hash_name sum = checksum(w);
   const db_value values[] = {
       DB_PROBLEM_VALUES(&w->problem),
@@ -40,6 +40,7 @@ static kw_status replace(db *d, const db_winner *w) {
       DB_TEXT(w->edition),
       DB_TEXT(w->tuned_at),
       DB_TEXT(w->basis),
+      DB_TEXT(w->reach),
   };
   TRY(db_add_problem(d, &w->problem));
   TRY(db_run(d, (db_query){drop_binary, values, COUNT_OF(values)}));
@@ -55,18 +56,29 @@ kw_status db_put_winner(db *d, const db_winner *w, const named_text *files, size
   return db_end(d, status);
 }
 
+kw_status db_put_reach(db *d, const db_winner *w) {
+  static const char sql[] =
+      "UPDATE winner SET reach = ?9 WHERE variant = ?8 AND problem = " DB_PROBLEM_ID;
+  const db_value values[] = {DB_PROBLEM_VALUES(&w->problem), DB_TEXT(w->variant),
+                             DB_TEXT(w->reach)};
+  return db_run(d, (db_query){sql, values, COUNT_OF(values)});
+}
+
 kw_status db_drop_winner(db *d, const db_problem *problem) {
   static const char *const sql[] = {"DELETE FROM winner WHERE problem = " DB_PROBLEM_ID,
-                                    "DELETE FROM program_binary WHERE problem = " DB_PROBLEM_ID};
+                                    "DELETE FROM program_binary WHERE problem = " DB_PROBLEM_ID,
+                                    "DELETE FROM winner_source WHERE problem = " DB_PROBLEM_ID};
   const db_value values[] = {DB_PROBLEM_VALUES(problem)};
+  kw_status status = KW_OK;
   TRY(db_begin(d));
-  const kw_status status = db_run(d, (db_query){sql[0], values, COUNT_OF(values)});
-  return db_end(d, status ? status : db_run(d, (db_query){sql[1], values, COUNT_OF(values)}));
+  for (size_t i = 0; i < COUNT_OF(sql) && !status; i++)
+    status = db_run(d, (db_query){sql[i], values, COUNT_OF(values)});
+  return db_end(d, status);
 }
 
 int db_read_winner(sqlite3_stmt *row, arena *memory, db_winner *w) {
-  const char **const texts[] = {&w->variant,  &w->config,  &w->conditions,
-                                &w->tuned_at, &w->edition, &w->basis};
+  const char **const texts[] = {&w->variant, &w->config, &w->conditions, &w->tuned_at,
+                                &w->edition, &w->basis,  &w->reach};
   double *const numbers[] = {&w->ms,           &w->spread, &w->default_ms,
                              &w->reference_ms, &w->flops,  &w->bytes};
   int column = db_read_problem(row, memory, &w->problem);

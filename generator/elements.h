@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/text.h"
 #include "generator/types.h"
 
 // Any element's value, exactly: a double alone cannot hold every 64-bit integer.
@@ -19,6 +20,7 @@ numeric numeric_of_real(double real);
 numeric numeric_of_whole(uint64_t magnitude, bool is_negative);
 numeric numeric_of_signed(int64_t whole);
 
+// These three take the type of a number.
 numeric element_load(const element_type *type, const void *element);
 // False if the type has no such value. Only a float rounds.
 bool element_store(const element_type *type, numeric value, void *element);
@@ -29,5 +31,9 @@ typedef struct {
 
 // An integer in full, and a float with so many significant digits.
 element_text element_format(const element_type *type, const void *element, int digits);
+// Appends an element of any type, as in 3, 1+2j, (1, 2) or (mass=1, id=7).
+void element_show(const element_type *type, const void *element, int digits, text *out);
+// The significant digits that tell all values of a float apart.
+int element_digits(const element_type *type);
 
 #endif

@@ -46,6 +46,13 @@ uint64_t field_integer(lua_State *lua, const char *key) {
   return value;
 }
 
+bool field_flag(lua_State *lua, const char *key) {
+  lua_getfield(lua, -1, key);
+  const bool value = lua_toboolean(lua, -1);
+  lua_pop(lua, 1);
+  return value;
+}
+
 double field_number(lua_State *lua, const char *key) {
   double value;
   field(lua, key, NULL, element_number, &value);

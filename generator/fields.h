@@ -16,6 +16,7 @@ _Noreturn void fields_out_of_memory(lua_State *lua);
 // NULL if the field is nil.
 const char *field_string(lua_State *lua, const char *key, arena *memory);
 uint64_t field_integer(lua_State *lua, const char *key);
+bool field_flag(lua_State *lua, const char *key);
 double field_number(lua_State *lua, const char *key);
 // The position of the field's text in `names`, which ends with NULL.
 int field_choice(lua_State *lua, const char *key, const char *const *names);

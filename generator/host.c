@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "base/suggest.h"
+#include "generator/elements.h"
 #include "generator/fields.h"
 #include "generator/tokens.h"
 #include "generator/types.h"
@@ -100,7 +101,7 @@ static int unknown(lua_State *lua) {
   return 1;
 }
 
-// host.types(): a list of { name, ctype, size }.
+// host.types(): a list of { name, ctype, size, kind, precision }, for the types of numbers.
 static int types(lua_State *lua) {
   lua_newtable(lua);
   for (const element_type *type = element_types; type->name; type++) {
@@ -111,7 +112,48 @@ static int types(lua_State *lua) {
     lua_setfield(lua, -2, "ctype");
     lua_pushinteger(lua, (lua_Integer)type->size);
     lua_setfield(lua, -2, "size");
+    lua_pushstring(lua, element_kind_names[type->kind]);
+    lua_setfield(lua, -2, "kind");
+    lua_pushinteger(lua, type->precision);
+    lua_setfield(lua, -2, "precision");
     lua_rawseti(lua, -2, type - element_types + 1);
+  }
+  return 1;
+}
+
+static const element_type *check_type(lua_State *lua, int position) {
+  const element_type *type = element_type_named(luaL_checkstring(lua, position));
+  luaL_argcheck(lua, type, position, "not the type of a number");
+  return type;
+}
+
+// host.pack_float(type, value): its bytes, or nil if it is too large.
+static int pack_float(lua_State *lua) {
+  const element_type *type = check_type(lua, 1);
+  char bytes[sizeof(double)];
+  if (!element_store(type, numeric_of_real(luaL_checknumber(lua, 2)), bytes)) return 0;
+  lua_pushlstring(lua, bytes, type->size);
+  return 1;
+}
+
+// host.unpack(type, bytes, offset, stride): a list of the numbers at `offset`, `offset + stride`
+// and so on.
+static int unpack(lua_State *lua) {
+  const element_type *type = check_type(lua, 1);
+  size_t size;
+  const char *bytes = luaL_checklstring(lua, 2, &size);
+  const size_t offset = (size_t)luaL_checkinteger(lua, 3),
+               stride = (size_t)luaL_checkinteger(lua, 4);
+  luaL_argcheck(lua, stride >= type->size && offset <= stride - type->size, 4, "too small");
+  lua_createtable(lua, (int)(size / stride), 0);
+  for (size_t i = 0; i < size / stride; i++) {
+    const numeric value = element_load(type, bytes + offset + i * stride);
+    if (type->kind == ELEMENT_FLOAT) {
+      lua_pushnumber(lua, value.real);
+    } else {
+      lua_pushinteger(lua, (lua_Integer)(value.real < 0 ? 0 - value.magnitude : value.magnitude));
+    }
+    lua_rawseti(lua, -2, (lua_Integer)i + 1);
   }
   return 1;
 }
@@ -121,7 +163,8 @@ void host_install(lua_State *lua, bundle *files) {
       {"read", read_file},      {"header", read_header},
       {"is_folder", is_folder}, {"hash_code", hash_code},
       {"helper", read_helper},  {"unknown", unknown},
-      {"types", types},         {NULL, NULL},
+      {"types", types},         {"pack_float", pack_float},
+      {"unpack", unpack},       {NULL, NULL},
   };
   lua_register(lua, "require", require);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

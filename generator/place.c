@@ -24,9 +24,9 @@ gen_place gen_place_of(const gen_template *t, const char *shape, arena *memory) 
     const char *given = value_in(shape, key->name), *value = given ? given : key->standard;
     if (!value) return (gen_place){0};
     unread -= given != NULL;
-    if (key->is_choice) {
+    if (key->kind == GEN_KEY_CHOICE) {
       place.choices = hash_bytes(place.choices, value, strcspn(value, ","));
-    } else {
+    } else if (key->kind == GEN_KEY_SIZE) {
       place.sizes[place.count++] = log2(fmax((double)strtoull(value, NULL, 10), 0.5));
     }
   }

@@ -10,7 +10,8 @@ typedef struct {
   size_t count;
 } gen_place;
 
-// `shape` is in its stored form. Running out of memory shows in `memory->failed`.
+// `shape` is in its stored form, and its leading dimensions count for nothing. Running out of
+// memory shows in `memory->failed`.
 gen_place gen_place_of(const gen_template *t, const char *shape, arena *memory);
 // How unlike two shapes are: log2 of each size's ratio, added in squares. Infinite if a choice
 // differs.

@@ -1,7 +1,5 @@
 #include "generator/template.h"
 
-#include <stdio.h>
-
 #include "base/embedded.h"
 #include "generator/fields.h"
 #include "generator/sandbox.h"
@@ -10,7 +8,8 @@ static void read_key(lua_State *lua, arena *memory, void *element) {
   gen_key *key = element;
   key->name = field_string(lua, "name", memory);
   key->standard = field_string(lua, "standard", memory);
-  key->is_choice = field_integer(lua, "choices") > 0;
+  static const char *const kinds[] = {"size", "leading", "choice", NULL};
+  key->kind = (gen_key_kind)field_choice(lua, "kind", kinds);
 }
 
 static void read_template(lua_State *lua, void *context) {
@@ -93,34 +92,7 @@ kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array 
   return infer(t, "infer", partial, arrays, count, shape);
 }
 
-typedef struct {
-  arena *memory;
-  const char **shapes;
-} relatives_reading;
-
-static void read_relatives(lua_State *lua, void *context) {
-  relatives_reading *reading = context;
-  size_t count;
-  reading->shapes = field_list(lua, NULL, reading->memory, sizeof(char *), element_string, &count);
-}
-
-kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
-                              const char *relatives[GEN_RELATIVES]) {
-  relatives_reading reading = {memory, NULL};
-  const sandbox_request request = {"relatives", {sandbox_string(shape)}, read_relatives, &reading};
-  TRY(sandbox_call(t->sandbox, &request));
-  for (size_t i = 0; i < GEN_RELATIVES; i++) relatives[i] = reading.shapes[i];
-  return KW_OK;
-}
-
-kw_status gen_shape_samples(gen_template *t, const char *shape, size_t most, arena *memory,
-                            const char *samples[GEN_SAMPLES]) {
-  relatives_reading reading = {memory, NULL};
-  char digits[24];
-  snprintf(digits, sizeof digits, "%zu", most);
-  const sandbox_request request = {
-      "samples", {sandbox_string(shape), sandbox_string(digits)}, read_relatives, &reading};
-  TRY(sandbox_call(t->sandbox, &request));
-  for (size_t i = 0; i < GEN_SAMPLES; i++) samples[i] = reading.shapes[i];
-  return KW_OK;
+kw_status gen_shape_infer_exactly(gen_template *t, const char *partial, const gen_array *arrays,
+                                  size_t count, text *shape) {
+  return infer(t, "infer_exactly", partial, arrays, count, shape);
 }

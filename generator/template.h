@@ -5,10 +5,13 @@
 #include "base/hash.h"
 #include "generator/bundle.h"
 
+// A leading dimension tells where an array's rows lie, and nothing about the work.
+typedef enum { GEN_KEY_SIZE, GEN_KEY_LEADING, GEN_KEY_CHOICE } gen_key_kind;
+
 typedef struct {
   const char *name;
   const char *standard;  // its default, or NULL
-  bool is_choice;
+  gen_key_kind kind;
 } gen_key;
 
 typedef struct {
@@ -51,27 +54,8 @@ kw_status gen_shape_choose(gen_template *t, const char *partial, const gen_array
 // Appends the stored form of the shape that completes `partial` and suits the arrays.
 kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
                           size_t count, text *shape);
-
-typedef enum {
-  GEN_ONE_HIGHER,  // the largest size plus one
-  GEN_RAGGED,      // every size changed: odd, and smaller if it is large
-  GEN_PRIMES,      // small primes
-  GEN_ONES,
-  // These two suit constraints that want sizes to divide evenly.
-  GEN_SMALL,    // every size 256, or else halved
-  GEN_DOUBLED,  // the largest size doubled
-  GEN_REDUCED,  // odd, and an eighth of each size: for a reference that is too slow for the others
-  GEN_RELATIVES,
-} gen_relative;
-
-// Other shapes at which a variant tuned for `shape` must be right too.
-kw_status gen_shape_relatives(gen_template *t, const char *shape, arena *memory,
-                              const char *relatives[GEN_RELATIVES]);
-
-enum { GEN_SAMPLES = 4 };
-
-// Small shapes like `shape`, whose sizes multiply to about `most` at most. Some may be alike.
-kw_status gen_shape_samples(gen_template *t, const char *shape, size_t most, arena *memory,
-                            const char *samples[GEN_SAMPLES]);
+// Likewise, but also with the types that a template offers only to those who ask for them.
+kw_status gen_shape_infer_exactly(gen_template *t, const char *partial, const gen_array *arrays,
+                                  size_t count, text *shape);
 
 #endif

@@ -4,23 +4,27 @@
 
 #include "base/embedded.h"
 #include "generator/fields.h"
+#include "generator/problem.h"
 #include "generator/sandbox.h"
 #include "generator/shared_source.h"
 #include "generator/template_space.h"
 
 static void read_binding(lua_State *lua, arena *memory, void *element) {
-  (void)memory;
-  static const char *const kinds[] = {"argument", "scratch", "value", "local", "iteration", NULL};
+  static const char *const kinds[] = {"argument",  "scratch", "value", "local",
+                                      "iteration", "offset",  NULL};
   gen_binding *binding = element;
   binding->kind = (gen_binding_kind)field_choice(lua, "kind", kinds);
   binding->index = field_integer(lua, "index");
   binding->size = field_integer(lua, "size");
   if (lua_getfield(lua, -1, "bytes") == LUA_TSTRING) {
     const char *bytes = lua_tolstring(lua, -1, &binding->size);
-    memcpy(binding->value, bytes, binding->size);
+    unsigned char *copy = arena_alloc(memory, binding->size, 1);
+    if (!copy) fields_out_of_memory(lua);
+    binding->value = memcpy(copy, bytes, binding->size);
   }
-  lua_pop(lua, 1);
-  binding->is_float = binding->kind == GEN_BIND_VALUE && field_integer(lua, "is_float");
+  if (lua_getfield(lua, -2, "number") == LUA_TSTRING)
+    binding->number = element_type_named(lua_tostring(lua, -1));
+  lua_pop(lua, 2);
 }
 
 static size_t read_sizes(lua_State *lua, const char *key, arena *memory, size_t sizes[3]) {
@@ -37,6 +41,8 @@ static void read_launch(lua_State *lua, arena *memory, void *element) {
   read_sizes(lua, "group", memory, launch->group);
   launch->bindings = field_list(lua, "bindings", memory, sizeof(gen_binding), read_binding,
                                 &launch->binding_count);
+  const size_t own = field_integer(lua, "own_bindings");
+  launch->own_binding_count = own ? own : launch->binding_count;
 }
 
 static void read_loop(lua_State *lua, arena *memory, void *element) {
@@ -62,13 +68,17 @@ static void read_variant(lua_State *lua, void *context) {
   v->loops = field_list(lua, "loops", memory, sizeof(gen_loop), read_loop, &v->loop_count);
   v->scratch =
       field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
+  v->may_need_alignment = field_integer(lua, "reads_unaligned") != 0;
   lua_getfield(lua, -1, "source");
-  const shared_source *source = v->shared = shared_source_take(lua);
+  const shared_source *source = v->shared = shared_source_take(lua), *program = source;
+  if (lua_getfield(lua, -2, "program") == LUA_TTABLE)
+    program = v->shared_program = shared_source_take(lua);
   v->source = source->text;
-  v->located_source = source->located;
   v->options = source->options;
   v->source_reads = source->reads;
-  v->program_hash = source->hash;
+  v->program_source = program->text;
+  v->located_source = program->located;
+  v->program_hash = program->hash;
 }
 
 static uint64_t hash_numbers(uint64_t hash, uint64_t a, uint64_t b, uint64_t c) {
@@ -76,15 +86,22 @@ static uint64_t hash_numbers(uint64_t hash, uint64_t a, uint64_t b, uint64_t c) 
   return hash_bytes(hash, numbers, sizeof numbers);
 }
 
+// Stored hashes take at least eight bytes for each value.
+static uint64_t hash_binding(uint64_t hash, const gen_binding *b) {
+  unsigned char padded[8] = {0};
+  hash = hash_numbers(hash, b->kind, b->index, b->size);
+  if (b->value && b->size > sizeof padded) return hash_bytes(hash, b->value, b->size);
+  if (b->value) memcpy(padded, b->value, b->size);
+  return hash_bytes(hash, padded, sizeof padded);
+}
+
 static uint64_t hash_launches(const gen_variant *v) {
-  uint64_t hash = v->program_hash;
+  uint64_t hash = v->shared->hash;
   for (const gen_launch *l = v->launches; l < v->launches + v->launch_count; l++) {
     hash = hash_string(hash, l->kernel);
     hash = hash_numbers(hash, l->items[0], l->items[1], l->items[2]);
     hash = hash_numbers(hash, l->group[0], l->group[1], l->group[2]);
-    for (const gen_binding *b = l->bindings; b < l->bindings + l->binding_count; b++) {
-      hash = hash_bytes(hash_numbers(hash, b->kind, b->index, b->size), b->value, sizeof b->value);
-    }
+    for (size_t i = 0; i < l->own_binding_count; i++) hash = hash_binding(hash, &l->bindings[i]);
   }
   for (size_t i = 0; i < v->loop_count; i++) {
     hash = hash_numbers(hash, v->loops[i].first, v->loops[i].count, v->loops[i].times);
@@ -130,8 +147,25 @@ kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *o
 }
 
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out) {
-  return t->reference ? generate(t, "reference", shape, "", out)
-                      : gen_variant_default(t, shape, out);
+  if (t->reference) return generate(t, "reference", shape, "", out);
+  gen_problem problem;
+  *out = (gen_variant){0};
+  TRY(gen_problem_outline(t, shape, &problem));
+  const kw_status status = gen_variant_default(t, problem.dense_shape, out);
+  gen_problem_free(&problem);
+  return status;
+}
+
+kw_status gen_variant_unaligned(gen_template *t, const char *shape, const char *config,
+                                gen_variant *out) {
+  text marked = {0};
+  *out = (gen_variant){0};
+  text_printf(&marked, "%s" GEN_UNALIGNED, shape);
+  kw_status status =
+      marked.failed ? FAIL_MEMORY() : gen_variant_create(t, marked.data, config, out);
+  if (status == KW_INVALID) status = gen_variant_default(t, marked.data, out);
+  text_free(&marked);
+  return status;
 }
 
 hash_name gen_source_recipe(const gen_template *t, const char *shape, const char *config) {
@@ -172,6 +206,7 @@ double gen_variant_scratch_bytes(const gen_variant *v) {
 
 void gen_variant_free(gen_variant *variant) {
   shared_source_release(variant->shared);
+  shared_source_release(variant->shared_program);
   arena_free(&variant->memory);
   *variant = (gen_variant){0};
 }

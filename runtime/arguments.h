@@ -6,7 +6,23 @@
 
 #include "generator/problem.h"
 
-// Count, scalar sizes, buffer sizes, and that nothing written overlaps anything else.
-kw_status arguments_check(const gen_problem *problem, size_t count, const kwhet_arg *args);
+// Count, scalar sizes, buffer sizes, images, and that nothing written overlaps anything else.
+// `offsets` is as for kwhet_enqueue_at.
+kw_status arguments_check(const gen_problem *problem, size_t count, const kwhet_arg *args,
+                          const size_t *offsets);
+// The first array that does not start on a multiple of `bytes`, or `problem->arg_count`.
+size_t arguments_first_unaligned(const gen_problem *problem, const size_t *offsets, size_t bytes);
+
+// Arguments without offsets that stand for some with them.
+typedef struct {
+  kwhet_arg args[GEN_MOST_ARGS];
+  cl_mem made[GEN_MOST_ARGS];
+} sub_buffers;
+
+// Makes a sub-buffer for each array that has an offset, which must be a multiple of `alignment`
+// bytes. The arguments have been checked. Release `out` whatever the outcome.
+kw_status sub_buffers_create(const gen_problem *problem, const kwhet_arg *args,
+                             const size_t *offsets, size_t alignment, sub_buffers *out);
+void sub_buffers_release(sub_buffers *s);
 
 #endif

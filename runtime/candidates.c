@@ -55,13 +55,16 @@ void candidates_free(candidate_list *list) {
   *list = (candidate_list){0};
 }
 
-static kw_status recall_source(const db_winner *w, db *d, gen_template *t) {
-  const hash_name recipe = gen_source_recipe(t, w->problem.shape, w->config);
+kw_status winner_recall_source(const db_winner *w, bool is_unaligned, db *d, gen_template *t) {
+  text shape = {0};
+  text_printf(&shape, "%s%s", w->problem.shape, is_unaligned ? GEN_UNALIGNED : "");
+  const hash_name recipe = gen_source_recipe(t, text_string(&shape), w->config);
   arena memory = {0};
-  db_source *s;
-  kw_status status = db_find_source(d, &w->problem, recipe.hex, &memory, &s);
-  if (s)
-    status = gen_source_recall(t, w->problem.shape, w->config, s->source, s->options, s->reads);
+  db_source *s = NULL;
+  kw_status status =
+      shape.failed ? FAIL_MEMORY() : db_find_source(d, &w->problem, recipe.hex, &memory, &s);
+  if (s) status = gen_source_recall(t, shape.data, w->config, s->source, s->options, s->reads);
+  text_free(&shape);
   arena_free(&memory);
   return status == KW_MEMORY ? status : KW_OK;
 }
@@ -81,14 +84,20 @@ kw_status candidate_check(candidate *c, db *d, gen_template *t) {
   const db_winner *w = c->winner;
   bool current;
   if (c->kind != CANDIDATE_UNCHECKED) return KW_OK;
-  if (d) TRY(recall_source(w, d, t));
+  if (d) TRY(winner_recall_source(w, false, d, t));
   TRY(winner_is_current(w, t, &current));
   c->kind = current ? CANDIDATE_CURRENT : CANDIDATE_EDITED;
   return KW_OK;
 }
 
+bool is_on_given_data(const db_trial *trial) {
+  return strstr(trial->conditions, "given:") != NULL;
+}
+
+// Passing on generated data says nothing about a failure on the user's.
 static bool is_superseded(const db_trial *trial, const db_trial *latest) {
   for (const db_trial *later = latest; later < trial; later++) {
+    if (is_on_given_data(trial) && !is_on_given_data(later)) continue;
     if (!strcmp(later->variant, trial->variant) && !db_is_unverified(later->conditions) &&
         !strcmp(later->problem.shape, trial->problem.shape))
       return true;
@@ -104,27 +113,16 @@ kw_status candidate_load_trials(candidate_list *list, candidate *c, db *d, gen_t
   if (c->trials_loaded || !d) return KW_OK;
   if (db_config_trials(d, here, c->winner->config, &list->memory, &trials, &count) == KW_MEMORY)
     return KW_MEMORY;
-  for (const db_trial *trial = trials; trial < trials + count && !c->failed_trial; trial++) {
+  for (const db_trial *trial = trials; trial < trials + count; trial++) {
     if (!trial_wrong_or_crashed(trial->status) || is_superseded(trial, trials)) continue;
+    if (c->failed_trial && (is_on_given_data(c->failed_trial) || !is_on_given_data(trial)))
+      continue;
     const gen_place there = gen_place_of(t, trial->problem.shape, &list->memory);
     bool current = false;
     if (isfinite(gen_distance(&there, &c->place)))
       TRY(gen_variant_is_current(t, trial->problem.shape, trial->config, trial->variant, &current));
     if (current) c->failed_trial = trial;
   }
-  c->trials = trials;
-  c->trial_count = count;
   c->trials_loaded = true;
   return list->memory.failed ? FAIL_MEMORY() : KW_OK;
-}
-
-double candidate_slowdown(const candidate *c, const candidate *neighbour) {
-  const db_winner *best = neighbour->winner;
-  if (!strcmp(c->winner->config, best->config)) return 1;
-  for (const db_trial *trial = c->trials; trial < c->trials + c->trial_count; trial++) {
-    if (!strcmp(trial->problem.shape, best->problem.shape) &&
-        !strcmp(trial->conditions, best->conditions))
-      return trial->ms > 0 ? fmax(1, trial->ms / best->ms) : INFINITY;
-  }
-  return 0;
 }

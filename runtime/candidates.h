@@ -6,6 +6,7 @@
 #include "db/db.h"
 #include "generator/place.h"
 #include "runtime/device.h"
+#include "runtime/reach.h"
 
 typedef enum {
   CANDIDATE_UNCHECKED,  // from this driver, and not yet compared with the template
@@ -20,14 +21,17 @@ typedef struct {
   gen_place place;
   candidate_kind kind;
 
+  bool has_recalled_unaligned;
+  reach reach;  // it has no points until a plan needs them
+
   // Set by candidate_load_trials, from this driver's trials of its configuration:
   bool trials_loaded;
-  const db_trial *trials;  // latest first
-  size_t trial_count;
   const db_trial *failed_trial;  // a wrong answer or a crash, at a shape with the same choices
 
   // For the plan being chosen:
   double distance;
+  double gain;                  // from reach_estimate
+  const reach_point *evidence;  // the measurement that is nearest, or NULL
   bool passed_over;
 } candidate;
 
@@ -49,12 +53,13 @@ void candidates_free(candidate_list *list);
 
 // Whether the template still generates a winner's variant, and verifies it as it did then.
 kw_status winner_is_current(const db_winner *w, gen_template *t, bool *current);
+// Gives the template the winner's stored source, if there is one, so that it need not generate it.
+kw_status winner_recall_source(const db_winner *w, bool is_unaligned, db *d, gen_template *t);
 // Settles the kind of an unchecked candidate.
 kw_status candidate_check(candidate *c, db *d, gen_template *t);
+// Whether a trial ran on data from `--in`. A failure there is the one that a candidate keeps.
+bool is_on_given_data(const db_trial *trial);
 kw_status candidate_load_trials(candidate_list *list, candidate *c, db *d, gen_template *t,
                                 const db_problem *here);
-// The time of `c` at the shape of `neighbour`, over that of `neighbour` itself, and at least 1. It
-// is infinite if `c` failed there, and 0 if it was not tried. The trials of `c` must be loaded.
-double candidate_slowdown(const candidate *c, const candidate *neighbour);
 
 #endif

@@ -1,7 +1,8 @@
-// Choosing a plan's variant: each candidate in turn, then the default; and saying why.
+// Choosing a plan's variant: the candidates in turn, with the default among them.
 #include <string.h>
 
 #include "runtime/catalog.h"
+#include "runtime/explain.h"
 #include "runtime/handle.h"
 #include "runtime/ranking.h"
 
@@ -15,9 +16,8 @@ typedef struct {
 } choice;
 
 // Puts the variant's stored binary in the cache, if there is one that the driver takes.
-static kw_status preload(choice *c, const db_problem *tuned) {
+static kw_status preload(choice *c, const gen_variant *v, const db_problem *tuned) {
   kwhet *k = c->plan->handle;
-  const gen_variant *v = &c->plan->variant;
   if (!k->database || program_cache_origin(&k->programs, v->program_hash)) return KW_OK;
   const hash_name program = hash_to_name(v->program_hash);
   db_binary binary = {.target = k->device.target.hex, .program = program.hex};
@@ -29,21 +29,47 @@ static kw_status preload(choice *c, const db_problem *tuned) {
   return KW_OK;
 }
 
-static kw_status build(choice *c, const db_problem *tuned) {
-  kwhet_plan *plan = c->plan;
-  kwhet *k = plan->handle;
-  launcher_parts parts = {.problem = &plan->problem,
-                          .variant = &plan->variant,
+static kw_status build_launcher(choice *c, const gen_variant *v, const db_problem *tuned,
+                                launcher **out) {
+  kwhet *k = c->plan->handle;
+  launcher_parts parts = {.problem = &c->plan->problem,
+                          .variant = v,
                           .device = &k->device,
                           .context = k->programs.context};
-  plan->variant_name = hash_to_name(plan->variant.hash);
-  plan->built_from = "nothing";
-  if (plan->variant.launch_count) {
-    TRY(preload(c, tuned));
-    TRY(program_cache_variant(&k->programs, &plan->variant, &parts.program));
-    plan->built_from = program_cache_origin(&k->programs, plan->variant.program_hash);
+  if (v->launch_count) {
+    TRY(preload(c, v, tuned));
+    TRY(program_cache_variant(&k->programs, v, &parts.program));
   }
-  return launcher_create(&parts, &plan->launcher);
+  return launcher_create(&parts, out);
+}
+
+// A failure here costs only the unaligned calls. `winner` is NULL for the default.
+static kw_status build_unaligned(choice *c, candidate *winner, const db_problem *tuned) {
+  kwhet_plan *plan = c->plan;
+  const ranking *r = &c->ranking;
+  gen_variant *v = &plan->unaligned.variant;
+  if (winner && winner->kind == CANDIDATE_CURRENT && !winner->has_recalled_unaligned &&
+      r->database) {
+    winner->has_recalled_unaligned = true;
+    TRY(winner_recall_source(winner->winner, true, r->database, r->template));
+  }
+  kw_status status = gen_variant_unaligned(r->template, c->key.shape, plan->variant.config, v);
+  if (!status && v->hash != plan->variant.hash)
+    status = build_launcher(c, v, tuned, &plan->unaligned.launcher);
+  if (status == KW_OK || status == KW_MEMORY) return status;
+  text_add(&plan->unaligned.trouble, error_text());
+  return plan->unaligned.trouble.failed ? FAIL_MEMORY() : KW_OK;
+}
+
+static kw_status build(choice *c, candidate *winner) {
+  kwhet_plan *plan = c->plan;
+  const gen_variant *v = &plan->variant;
+  const db_problem *tuned = winner ? &winner->winner->problem : &c->key;
+  TRY(build_launcher(c, v, tuned, &plan->launcher));
+  plan->variant_name = hash_to_name(v->hash);
+  plan->built_from =
+      v->launch_count ? program_cache_origin(&plan->handle->programs, v->program_hash) : "nothing";
+  return v->may_need_alignment ? build_unaligned(c, winner, tuned) : KW_OK;
 }
 
 // A winner is ruled out by any trial without a time, unless that was a build timeout. The default
@@ -67,35 +93,9 @@ static kw_status check_record(choice *c, bool is_default) {
   return trial && rules_out(trial, is_default) ? refuse_for(trial) : KW_OK;
 }
 
-static void explain(kwhet_plan *plan, const candidate *chosen, const candidate *outdone) {
-  const db_winner *w = chosen->winner;
-  const bool exact = chosen->distance == 0;
-  text *why = &plan->why;
-  if (chosen->kind == CANDIDATE_PRESET) {
-    plan->origin = "preset";
-    text_printf(why, "shipped with kwhet for this device model, and tuned with driver %s",
-                w->problem.driver);
-  } else if (chosen->kind == CANDIDATE_OTHER_DRIVER) {
-    plan->origin = "stale";
-    text_printf(why, "tuned on this device model with another driver, %s,", w->problem.driver);
-  } else {
-    plan->origin = chosen->kind == CANDIDATE_EDITED ? "stale" : exact ? "tuned" : "nearest";
-    text_add(why, "tuned on this device and driver");
-  }
-  text_printf(why, " at %s%s, on %s",
-              exact     ? "this shape"
-              : outdone ? ""
-                        : "the nearest usable shape, ",
-              exact ? "" : w->problem.shape, w->tuned_at);
-  if (chosen->kind == CANDIDATE_EDITED) text_add(why, ", but the template has changed since");
-  if (outdone) {
-    text_printf(why, "; at the shapes around this one, it measured faster than the winner at %s",
-                outdone->winner->problem.shape);
-  }
-}
-
 // A configuration that was wrong or crashed at any size is refused, unless it is the current winner
-// of this very shape, and so was verified here. Without a basis, that holds only until an edit.
+// of this very shape, and so was verified here. Without a basis, that holds only until an edit. A
+// failure on the user's data shows that generated data misses the fault, so it counts everywhere.
 static kw_status try_candidate(choice *c, candidate *next) {
   const ranking *r = &c->ranking;
   const db_winner *w = next->winner;
@@ -103,29 +103,33 @@ static kw_status try_candidate(choice *c, candidate *next) {
   if (c->refuses_edited &&
       (next->kind == CANDIDATE_EDITED || (next->kind == CANDIDATE_OTHER_DRIVER && !is_of_edition)))
     return FAIL(KW_TEMPLATE, "it was not verified with the file as it is now");
-  if (next->kind != CANDIDATE_CURRENT || next->distance > 0 || !(is_of_edition || *w->basis)) {
-    TRY(candidate_load_trials(r->list, next, r->database, r->template, &c->key));
-    const db_trial *failed = next->failed_trial;
-    const bool is_exact = next->kind == CANDIDATE_CURRENT && next->distance == 0;
-    if (failed && !(is_exact && !strcmp(failed->edition, w->edition))) return refuse_for(failed);
-  }
+  const bool is_exact = next->kind == CANDIDATE_CURRENT && !strcmp(w->problem.shape, c->key.shape);
+  TRY(candidate_load_trials(r->list, next, r->database, r->template, &c->key));
+  const db_trial *failed = next->failed_trial;
+  const bool is_vouched_for = failed && is_exact && !is_on_given_data(failed) &&
+                              (is_of_edition || *w->basis || !strcmp(failed->edition, w->edition));
+  if (failed && !is_vouched_for) return refuse_for(failed);
   TRY(gen_variant_create(r->template, c->key.shape, next->winner->config, &c->plan->variant));
   TRY(check_record(c, false));
-  return build(c, &next->winner->problem);
+  TRY(build(c, next));
+  explain_winner(next, c->key.shape, &c->plan->origin, &c->plan->why);
+  return KW_OK;
 }
 
-static kw_status try_default(choice *c) {
+// `outranked` is the best winner that is left, or NULL.
+static kw_status try_default(choice *c, const candidate *outranked) {
   kwhet_plan *plan = c->plan;
-  const bool had_none = c->remarks.length == 0;
+  const bool had_none = c->remarks.length == 0 && !outranked;
   TRY(gen_variant_default(c->ranking.template, c->key.shape, &plan->variant));
   const kw_status record = check_record(c, true);
   if (record) {
     return FAIL(record, "there is no usable variant of %s at %s: the default is %s, and %s",
                 c->key.kernel, c->key.shape, plan->variant.config, error_text());
   }
-  TRY(build(c, &c->key));
+  TRY(build(c, NULL));
   plan->origin = "default";
   text_add(&plan->why, "the template's default");
+  if (outranked) explain_lack_of_reach(outranked, &plan->why);
   if (had_none) {
     text_printf(&plan->why, ", since %s has no winner for this device model, kernel and choices",
                 text_string(&plan->handle->db_path));
@@ -135,18 +139,24 @@ static kw_status try_default(choice *c) {
 
 static kw_status choose(choice *c) {
   const kwhet *k = c->plan->handle;
-  const ranking *r = &c->ranking;
+  ranking *r = &c->ranking;
   TRY(candidates_load(r->list, r->database, r->template, &c->key, &k->device));
   if (!k->database) text_printf(&c->remarks, "; %s", text_string(&k->db_trouble));
   if (r->list->trouble) text_printf(&c->remarks, "; %s", r->list->trouble);
   TRY(ranking_start(r));
+  bool has_default = true;
   for (bool first = true;; first = false) {
     candidate *next;
-    const candidate *outdone;
-    TRY(ranking_next(r, &next, &outdone));
-    if (!next) return try_default(c);
+    TRY(ranking_next(r, &next));
+    if (!next) return try_default(c, NULL);
+    if (has_default && !ranking_beats_default(next)) {
+      const kw_status status = try_default(c, next);
+      if (status == KW_OK || status == KW_MEMORY) return status;
+      text_printf(&c->remarks, "; the default was passed over: %s", error_text());
+      gen_variant_free(&c->plan->variant);
+      has_default = false;
+    }
     const kw_status status = try_candidate(c, next);
-    if (!status) explain(c->plan, next, outdone);
     if (status == KW_OK || status == KW_MEMORY) return status;
     gen_variant_free(&c->plan->variant);
     next->passed_over = true;
@@ -161,7 +171,7 @@ kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel) {
   kwhet *k = plan->handle;
   choice c = {.plan = plan, .key = catalog_key(&kernel->template, &plan->problem, &k->device)};
   c.refuses_edited = kernel->is_adopted;
-  c.ranking = (ranking){&kernel->candidates, k->database, &kernel->template, &c.key};
+  c.ranking = (ranking){&kernel->candidates, k->database, &kernel->template, &c.key, false};
   kw_status status = choose(&c);
   text_add(&plan->why, text_string(&c.remarks));
   if (!status && (plan->why.failed || c.remarks.failed)) status = FAIL_MEMORY();

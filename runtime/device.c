@@ -58,6 +58,15 @@ static cl_ulong optional_bits(cl_device_id handle, cl_device_info what) {
   return clGetDeviceInfo(handle, what, sizeof bits, &bits, NULL) == CL_SUCCESS ? bits : 0;
 }
 
+static size_t least_of(cl_device_id handle, cl_device_info first, cl_device_info last) {
+  cl_ulong least = CL_ULONG_MAX;
+  for (cl_device_info what = first; what <= last; what++) {
+    const cl_ulong value = optional_bits(handle, what);
+    least = value < least ? value : least;
+  }
+  return (size_t)least;
+}
+
 static cl_uint compute_capability(const device_info *d) {
   cl_uint major = 0, minor = 0;
   if (!strstr(d->platform, "NVIDIA")) return 0;
@@ -120,6 +129,10 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0 && !d->is_gpu;
   d->has_f64 = optional_bits(handle, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
   d->has_fma = (optional_bits(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
+  d->has_images = optional_bits(handle, CL_DEVICE_IMAGE_SUPPORT) != 0;
+  d->max_image_2d = least_of(handle, CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+  d->max_image_3d = least_of(handle, CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_DEPTH);
+  d->sub_buffer_alignment = (size_t)(optional_bits(handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN) + 7) / 8;
   d->vector_bytes = 4 * float_lanes;
   d->compute_capability = compute_capability(d);
   d->has_clang_builtins = d->is_cpu && (strstr(d->platform, "Portable Computing Language") ||
@@ -149,12 +162,15 @@ void device_json(const device_info *d, text *json) {
       {"is_cpu", true, d->is_cpu},
       {"has_f64", true, d->has_f64},
       {"has_fma", true, d->has_fma},
+      {"has_images", true, d->has_images},
       {"has_clang_builtins", true, d->has_clang_builtins},
       {"shares_memory", true, d->shares_memory},
       {"units", false, d->units},
       {"vector_bytes", false, d->vector_bytes},
       {"compute_capability", false, d->compute_capability},
       {"max_group", false, d->max_group},
+      {"max_image_2d", false, d->max_image_2d},
+      {"max_image_3d", false, d->max_image_3d},
       {"local_bytes", false, d->local_bytes},
       {"constant_bytes", false, d->constant_bytes},
       {"cache_bytes", false, d->cache_bytes},

@@ -14,13 +14,15 @@ typedef struct {
   hash_name id;
   hash_name versioned_id;  // with Mesa's versions left in the name, as in databases of format 3
   hash_name target;  // the model, and every name and version of the driver: what a binary is for
-  bool is_gpu, is_cpu, has_f64, has_fma;
+  bool is_gpu, is_cpu, has_f64, has_fma, has_images;
   bool has_clang_builtins;  // the driver is known to build Clang's hints about caches
   bool shares_memory;       // with the host, as a CPU or an integrated GPU does
   bool may_have_watchdog;   // the system may reset it during a launch of some seconds
   cl_uint units, vector_bytes;
   cl_uint compute_capability;  // NVIDIA's, as 90 for 9.0; else 0
   size_t max_group, max_items[3];
+  size_t max_image_2d, max_image_3d;  // the longest that every side of an image can be
+  size_t sub_buffer_alignment;        // in bytes
   cl_ulong local_bytes, constant_bytes, cache_bytes, memory_bytes, max_buffer_bytes;
 } device_info;
 

@@ -37,6 +37,12 @@ struct kwhet_plan {
   gen_problem problem;
   gen_variant variant;
   launcher *launcher;
+  // For calls whose arrays do not start on the template's alignment, if those need another variant.
+  struct {
+    gen_variant variant;
+    launcher *launcher;
+    text trouble;  // why there is none, though one is needed
+  } unaligned;
   const char *origin, *built_from;
   hash_name variant_name;
   text why;

@@ -9,7 +9,7 @@ static kw_status set(cl_kernel kernel, const gen_launch *launch, size_t index, k
 
 kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_arg *args,
                       cl_uint pass) {
-  for (size_t i = 0; i < launch->binding_count; i++) {
+  for (size_t i = 0; i < launch->own_binding_count; i++) {
     const gen_binding *b = &launch->bindings[i];
     if (b->kind == GEN_BIND_ARGUMENT && args) TRY(set(kernel, launch, i, args[b->index]));
     if (b->kind == GEN_BIND_ITERATION) TRY(set(kernel, launch, i, (kwhet_arg)KWHET_ARG(pass)));
@@ -17,9 +17,28 @@ kw_status kernel_bind(cl_kernel kernel, const gen_launch *launch, const kwhet_ar
   return KW_OK;
 }
 
+kw_status kernel_bind_offsets(cl_kernel kernel, const gen_launch *launch,
+                              const gen_problem *problem, const size_t *offsets) {
+  for (size_t i = launch->own_binding_count; i < launch->binding_count; i++) {
+    const gen_binding *b = &launch->bindings[i];
+    if (b->kind != GEN_BIND_OFFSET) continue;
+    const gen_arg *arg = &problem->args[b->index];
+    const cl_ulong bytes = offsets && arg->bytes ? offsets[b->index] * arg->type->size : 0;
+    TRY(set(kernel, launch, i, (kwhet_arg)KWHET_ARG(bytes)));
+  }
+  return KW_OK;
+}
+
 kw_status kernel_bind_constants(cl_kernel kernel, const gen_launch *launch, const cl_mem *scratch) {
   cl_uint count = 0;
   clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+  if (count != launch->binding_count && launch->own_binding_count < launch->binding_count) {
+    return FAIL(
+        KW_OPENCL,
+        "the kernel '%s' does not take the %zu arguments of its launch; with `offsets`, each"
+        " array must be declared with a *",
+        launch->kernel, launch->own_binding_count);
+  }
   if (count != launch->binding_count) {
     return FAIL(KW_OPENCL, "the kernel '%s' takes %u arguments, but its launch passes %zu",
                 launch->kernel, count, launch->binding_count);
@@ -82,5 +101,6 @@ kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,
   TRY(opencl_check(code, "creating a kernel"));
   TRY(check_group(*out, launch, parts->device));
   TRY(kernel_bind_constants(*out, launch, scratch));
+  TRY(kernel_bind_offsets(*out, launch, parts->problem, NULL));
   return check_local_memory(*out, launch, parts->device);
 }

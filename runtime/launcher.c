@@ -12,10 +12,12 @@ struct launcher {
   const gen_variant *variant;
   cl_context context;
   cl_device_id device;
+  size_t sub_buffer_alignment;
   cl_kernel *kernels;  // one for each launch, with its constant arguments already set
   cl_mem *scratch;
   // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
   mutex lock;
+  bool has_offsets;  // the kernels hold those of the last call
   bool scratch_is_lent;
   bool scratch_is_shared;  // between queues, or within an out-of-order one
   cl_event last_use;       // of shared scratch
@@ -60,6 +62,7 @@ kw_status launcher_create(const launcher_parts *parts, launcher **out) {
                   .variant = v,
                   .context = parts->context,
                   .device = parts->device->handle,
+                  .sub_buffer_alignment = parts->device->sub_buffer_alignment,
                   .kernels = calloc(v->launch_count + 1, sizeof(cl_kernel)),
                   .scratch_is_lent = parts->scratch != NULL};
   mutex_open(&l->lock);
@@ -133,13 +136,22 @@ static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   return enqueue_sharing_scratch(l, c);
 }
 
-kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
+// A call without offsets sets none, unless the one before it had some.
+static kw_status enqueue_locked(launcher *l, chain *c) {
+  const size_t *offsets = c->call->offsets;
+  l->has_offsets |= offsets != NULL;
+  for (size_t i = 0; l->has_offsets && i < l->variant->launch_count; i++)
+    TRY(kernel_bind_offsets(l->kernels[i], &l->variant->launches[i], l->problem, offsets));
+  l->has_offsets = offsets != NULL;
+  return l->variant->scratch_count ? enqueue_with_scratch(l, c)
+                                   : chain_enqueue(c, c->call->done != NULL);
+}
+
+static kw_status enqueue_checked(launcher *l, const launcher_call *call) {
   chain c = {.call = call, .variant = l->variant, .kernels = l->kernels};
-  TRY(arguments_check(l->problem, call->arg_count, call->args));
   TRY(chain_start(&c, l->device));
   mutex_lock(&l->lock);
-  const kw_status status = l->variant->scratch_count ? enqueue_with_scratch(l, &c)
-                                                     : chain_enqueue(&c, call->done != NULL);
+  const kw_status status = enqueue_locked(l, &c);
   mutex_unlock(&l->lock);
   if (!status && call->done) {
     *call->done = c.last;
@@ -147,4 +159,23 @@ kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
     clReleaseEvent(c.last);
   }
   return status;
+}
+
+// The commands in the queue keep the sub-buffers alive.
+static kw_status enqueue_on_sub_buffers(launcher *l, const launcher_call *call) {
+  sub_buffers parts;
+  launcher_call whole = *call;
+  whole.args = parts.args;
+  whole.offsets = NULL;
+  kw_status status =
+      sub_buffers_create(l->problem, call->args, call->offsets, l->sub_buffer_alignment, &parts);
+  if (!status) status = enqueue_checked(l, &whole);
+  sub_buffers_release(&parts);
+  return status;
+}
+
+kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
+  TRY(arguments_check(l->problem, call->arg_count, call->args, call->offsets));
+  return call->offsets && !l->problem->alignment ? enqueue_on_sub_buffers(l, call)
+                                                 : enqueue_checked(l, call);
 }

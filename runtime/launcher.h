@@ -30,6 +30,8 @@ typedef struct {
   const cl_event *wait_list;
   cl_event *done;   // may be NULL
   cl_event *first;  // if not NULL, receives an event for the first pass of each launch
+  // As for kwhet_enqueue_at. If the template takes offsets, the variant must suit their alignment.
+  const size_t *offsets;
 } launcher_call;
 
 // Fails if a launch does not match its kernel or exceeds the device's limits.

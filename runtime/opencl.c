@@ -43,3 +43,12 @@ const char *opencl_error_name(cl_int code) {
   }
   return "an OpenCL error";
 }
+
+cl_mem opencl_root_of(cl_mem buffer, size_t *origin) {
+  cl_mem parent = NULL;
+  size_t start = 0;
+  clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&parent, NULL);
+  if (parent) clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof start, &start, NULL);
+  *origin += start;
+  return parent ? parent : buffer;
+}

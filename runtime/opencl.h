@@ -9,6 +9,10 @@
 // A name such as "CL_INVALID_VALUE".
 const char *opencl_error_name(cl_int code);
 
+// The buffer that a sub-buffer is part of, or else the buffer itself. Adds its start there to
+// `origin`.
+cl_mem opencl_root_of(cl_mem buffer, size_t *origin);
+
 // KW_OK for CL_SUCCESS. Otherwise the error text names `doing` and the code.
 static inline kw_status opencl_check(cl_int code, const char *doing) {
   if (code == CL_SUCCESS) return KW_OK;

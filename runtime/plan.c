@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "runtime/arguments.h"
 #include "runtime/handle.h"
 #include "runtime/record.h"
 
@@ -61,23 +62,47 @@ void kwhet_plan_destroy(kwhet_plan *plan) {
   if (!plan) return;
   launcher_destroy(plan->launcher);
   gen_variant_free(&plan->variant);
+  launcher_destroy(plan->unaligned.launcher);
+  gen_variant_free(&plan->unaligned.variant);
+  text_free(&plan->unaligned.trouble);
   gen_problem_free(&plan->problem);
   text_free(&plan->why);
   kwhet_close(plan->handle);
   free(plan);
 }
 
-kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
-                           const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
-                           cl_event *done) {
+static kw_status enqueue(const kwhet_plan *plan, const launcher_call *call) {
+  const gen_problem *problem = &plan->problem;
+  if (!call->offsets || !problem->alignment || call->arg_count != problem->arg_count)
+    return launcher_enqueue(plan->launcher, call);
+  const size_t first = arguments_first_unaligned(problem, call->offsets, problem->alignment);
+  const bool is_aligned = first == problem->arg_count;
+  if (!is_aligned && plan->unaligned.trouble.length) {
+    return FAIL(KW_UNSUPPORTED,
+                "'%s' does not start on a multiple of %zu bytes, and no variant allows that: %s",
+                problem->args[first].name, problem->alignment, plan->unaligned.trouble.data);
+  }
+  return launcher_enqueue(
+      is_aligned || !plan->unaligned.launcher ? plan->launcher : plan->unaligned.launcher, call);
+}
+
+kwhet_status kwhet_enqueue_at(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
+                              const kwhet_arg *args, const size_t *offsets, cl_uint wait_count,
+                              const cl_event *wait_list, cl_event *done) {
   // `done` may point into the wait list, so it is written last.
   cl_event event = NULL;
   const launcher_call call = {queue, arg_count, args, wait_count, wait_list, done ? &event : NULL,
-                              NULL};
-  const kw_status status = plan ? launcher_enqueue(plan->launcher, &call)
-                                : FAIL(KW_INVALID, "kwhet_enqueue: the plan is NULL");
+                              NULL,  offsets};
+  const kw_status status =
+      plan ? enqueue(plan, &call) : FAIL(KW_INVALID, "kwhet_enqueue: the plan is NULL");
   if (done) *done = event;
   return (kwhet_status)status;
+}
+
+kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
+                           const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *done) {
+  return kwhet_enqueue_at(plan, queue, arg_count, args, NULL, wait_count, wait_list, done);
 }
 
 const char *kwhet_plan_info(const kwhet_plan *plan, const char *key) {

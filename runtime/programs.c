@@ -131,7 +131,8 @@ const char *program_cache_origin(const program_cache *cache, uint64_t hash) {
 }
 
 kw_status program_cache_variant(program_cache *cache, const gen_variant *v, cl_program *out) {
-  const kw_status status = program_cache_source(cache, v->program_hash, v->source, v->options, out);
+  const kw_status status =
+      program_cache_source(cache, v->program_hash, v->program_source, v->options, out);
   if (status != KW_BUILD) return status;
   // Build again with #line directives, so that the error log cites the template's lines.
   cl_program unexpected;

@@ -9,12 +9,14 @@ typedef struct {
   db *database;  // may be NULL
   gen_template *template;
   const db_problem *here;
+  bool has_gains;
 } ranking;
 
 // Measures each candidate's distance from the shape, and makes all of them eligible.
-kw_status ranking_start(const ranking *r);
-// The best candidate that has not been passed over, or NULL. If measurements put it ahead of a
-// nearer one, `outdone` is that one.
-kw_status ranking_next(const ranking *r, candidate **best, const candidate **outdone);
+kw_status ranking_start(ranking *r);
+// The best candidate that has not been passed over, or NULL.
+kw_status ranking_next(ranking *r, candidate **best);
+// Whether a candidate that ranking_next gave is a better guess than the template's default.
+bool ranking_beats_default(const candidate *c);
 
 #endif

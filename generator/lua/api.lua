@@ -33,7 +33,7 @@ local function key_list()
   local keys = {}
   for i, key in ipairs(template.keys) do
     keys[i] = { name = key.name, standard = key.default ~= nil and tostring(key.default) or nil,
-      choices = #(key.values or {}) }
+      kind = key.is_size and "size" or key.is_leading and "leading" or "choice" }
   end
   return keys
 end
@@ -86,6 +86,12 @@ function api.choose(shape_text, arrays) return require("infer").choices(template
 
 function api.infer(shape_text, arrays) return require("infer").shape(template, shape_text, arrays) end
 
+function api.infer_exactly(shape_text, arrays) return require("infer").shape(template, shape_text, arrays, true) end
+
+function api.argument_type(shape_text, name) return require("infer").argument_type(template, shape_text, name) end
+
+function api.compare(shape_text, name, arrays) return require("comparisons").run(api.problem(shape_text), name, arrays) end
+
 function api.admit(shape_text, config_json)
   local s = shape.parse(template, shape_text)
   if shape.text(template, s) ~= shape_text then
@@ -96,6 +102,19 @@ end
 
 function api.relatives(shape_text) return shape.relatives(template, shape.parse(template, shape_text)) end
 
+function api.gaps(shape_text)
+  local s = shape.parse(template, shape_text)
+  return shape.with_gaps(template, s, problem.arguments(template, s))
+end
+
+function api.ends(shape_text) return shape.ends(template, shape_text) end
+
+function api.resize(shape_text, size_list)
+  local sizes = {}
+  for size in string.gmatch(size_list, "%d+") do sizes[#sizes + 1] = tonumber(size) end
+  return { shape.with_sizes(template, shape.parse(template, shape_text), sizes) }
+end
+
 function api.samples(shape_text, most)
   return shape.samples(template, shape.parse(template, shape_text), tonumber(most))
 end
@@ -103,6 +122,12 @@ end
 local function generate(code, p, at, canonical)
   local variant = launches.generate(code, p, at, device)
   variant.source, variant.config = source.generate(context, code, p, at, canonical), canonical
+  if template.alignment and code ~= template.reference then
+    local offsets = require "offsets"
+    offsets.bind(variant.launches, at.args)
+    variant.program = offsets.source(variant.source, code.where)
+    variant.reads_unaligned = (at.reads_unaligned or variant.source.reads_unaligned) and 1 or 0
+  end
   return variant
 end
 
@@ -122,7 +147,8 @@ function api.recall(shape_text, config_json, source_text, options, reads)
 end
 
 function api.reference(shape_text)
-  return generate(template.reference, values.strict({}, "parameter"), problem_at(shape_text), "{}")
+  local at = problem_at(problem_at(shape_text).dense or shape_text)
+  return generate(template.reference, values.strict({}, "parameter"), at, "{}")
 end
 
 function api.space() return require("space").describe(template) end

@@ -40,6 +40,8 @@ local function check_name(name, of)
   good_names[name] = true
 end
 
+constructors.check_name = check_name
+
 local function check_size(value, what, name)
   local size = whole(value)
   if size and size >= 0 then return size end
@@ -78,7 +80,7 @@ end
 
 function public.dim(name, options)
   check_name(name, "dim")
-  local key = { name = name, min = 0, max = math.maxinteger, multiple = 1 }
+  local key = { name = name, is_size = true, min = 0, max = math.maxinteger, multiple = 1 }
   for option, value in next, check_options(options, "option of dim", { "default", "min", "max", "multiple" }) do
     key[option] = check_size(value, option)
   end
@@ -86,13 +88,22 @@ function public.dim(name, options)
   return make("key", key)
 end
 
-function public.choice(name, list)
+function public.leading(name)
+  check_name(name, "leading")
+  return make("key", { name = name, is_leading = true, default = 0, min = 0, max = math.maxinteger, multiple = 1 })
+end
+
+function public.choice(name, list, options)
   check_name(name, "choice")
   list = check_values(list, name)
   for _, value in ipairs(list) do
     if not string.find(tostring(value), "^[%w_.+-]+$") then fail("%s cannot be written in a shape", show(value)) end
   end
-  return make("key", { name = name, values = list, default = list[1] })
+  local explicit = {}
+  for _, value in ipairs(check_options(options, "option of choice", { "explicit" }).explicit or {}) do
+    explicit[value] = values.index_of(list, value) or fail(errors.unknown("value of " .. name, value, list))
+  end
+  return make("key", { name = name, values = list, default = list[1], explicit = explicit })
 end
 
 function public.param(name, list, summary)
@@ -102,16 +113,23 @@ function public.param(name, list, summary)
   return make("param", { name = name, values = check_values(list, name), summary = summary, where = where })
 end
 
+-- What OpenCL promises for all of a kernel's arguments together.
+local MOST_SCALAR_BYTES = 1024
+
 local TOLERANCES, FILLS = { "absolute", "relative", "typical", "least", "total", "change" }, { "fill", "edge" }
 
 local ARGUMENT_OPTIONS = {
   scalar = { "fill", "edge" },
-  input = { "fill", "edge" },
-  inout = { "fill", "edge", "tolerance", "independent", "repeatable" },
-  output = { "tolerance", "independent" },
+  input = { "fill", "edge", "leading" },
+  inout = { "fill", "edge", "leading", "tolerance", "compare", "independent", "repeatable" },
+  output = { "leading", "tolerance", "compare", "independent" },
 }
 
-local function check_tolerance(tolerance)
+local COMPARISONS = { "sum", "unordered" }
+
+---@param tolerance any as a template gives it
+---@return table?
+function constructors.check_tolerance(tolerance)
   tolerance = type(tolerance) == "number" and { absolute = tolerance } or tolerance
   for name, value in next, check_options(tolerance, "kind of tolerance", TOLERANCES) do
     if type(value) ~= "number" or value - value ~= 0 or value < 0 then
@@ -121,25 +139,48 @@ local function check_tolerance(tolerance)
   return tolerance
 end
 
-local function argument(role, name, type_name, extents, options)
-  check_name(name, role)
-  options = check_options(options, "option of " .. role, ARGUMENT_OPTIONS[role])
+--- Checks the options `fill` and `edge`.
+---@param options table
+function constructors.check_data_options(options)
   for _, option in ipairs(FILLS) do
     if options[option] ~= nil and constructors.kind_of(options[option]) ~= "fill" then
       fail("%s must come from uniform, integers, indices, constant, formula or supplied", option)
     end
   end
+end
+
+local function check_kind(role, name, element, extents, options)
+  if element.kind == "sampler" and role ~= "scalar" then fail("the sampler '%s' must be a scalar", name) end
+  if element.kind == "image" and (#extents < 2 or #extents > 3 or options.leading) then
+    fail("the image '%s' needs two or three extents, and has no leading dimension", name)
+  end
+  if role == "scalar" and element.size > MOST_SCALAR_BYTES then
+    fail("'%s' takes %d bytes, and a scalar can take at most %d", name, element.size, MOST_SCALAR_BYTES)
+  end
+end
+
+local function argument(role, name, type_name, extents, options)
+  check_name(name, role)
+  options = check_options(options, "option of " .. role, ARGUMENT_OPTIONS[role])
+  constructors.check_data_options(options)
   if type(extents) ~= "table" then fail("'%s' needs a list of extents, such as { s.n }", name) end
-  local checked = {}
+  local checked, element, compare = {}, types.get(type_name), options.compare
   for i = 1, #extents do checked[i] = check_size(extents[i], "an extent of '%s'", name) end
+  if element.parts then check_kind(role, name, element, checked, options) end
+  if compare ~= nil and type(compare) ~= "function" and not values.index_of(COMPARISONS, compare) then
+    fail("`compare` must be 'sum', 'unordered' or a function, but is %s", show(compare))
+  end
   return make("argument", {
     role = role,
     name = name,
-    type = types.get(type_name),
+    type = element.pixel or element,
+    image = element.pixel and element,
     extents = checked,
+    leading = options.leading,
     fill = options.fill,
     edge = options.edge,
-    tolerance = check_tolerance(options.tolerance),
+    tolerance = constructors.check_tolerance(options.tolerance),
+    compare = compare,
     independent = options.independent,
     repeatable = options.repeatable,
   })
@@ -169,7 +210,7 @@ end
 function public.indices(count) return public.integers(0, math.max(check_size(count, "the count") - 1, 0)) end
 
 function public.constant(value)
-  if type(value) ~= "number" then fail("expected a number, but got %s", show(value)) end
+  if type(value) ~= "number" and type(value) ~= "table" then fail("expected a number, but got %s", show(value)) end
   return make("fill", { constant = value })
 end
 
@@ -186,11 +227,24 @@ function public.formula(code, sizes)
   return make("fill", { code = code, sizes = given, where = errors.running_place() })
 end
 
--- u64(n), f32(x) and so on: a value that a launch passes to its kernel.
-for _, element in ipairs(types.all) do
-  public[element.name] = function(value)
-    return make("value", { bytes = types.pack(value, element), is_float = element.is_float and 1 or 0 })
+-- A value that a launch passes to its kernel.
+function public.typed(type_name, value)
+  local element = types.get(type_name)
+  if element.size > MOST_SCALAR_BYTES then fail("a value can take at most %d bytes", MOST_SCALAR_BYTES) end
+  return make("value", { bytes = types.pack(value, element), number = not element.parts and element.name or nil })
+end
+
+-- u64(n), f32(x) and so on are short for that.
+for _, element in ipairs(types.numbers) do
+  if not element.is_narrow and element.kind ~= "bool" then
+    public[element.name] = function(value)
+      return make("value", { bytes = types.pack(value, element), number = element.name })
+    end
   end
+end
+
+for _, name in ipairs { "struct", "field", "typedef", "image", "sampler" } do
+  public[name] = function(...) return require("composites")[name](...) end
 end
 
 local function bytes_of(type_name, count, what, name)
@@ -211,10 +265,22 @@ end
 function public.iteration() return make("iteration", {}) end
 
 function public.ctype(type_name, width)
-  local name = types.get(type_name).ctype
-  if width == nil or width == 1 then return name end
-  if not values.index_of({ 2, 3, 4, 8, 16 }, width) then fail("there is no vector of width %s", show(width)) end
-  return name .. whole(width)
+  local element = types.get(type_name)
+  if not element.ctype then fail("write an image's type in the source, as image2d_t or image3d_t") end
+  if width == nil or width == 1 then return element.ctype end
+  local lanes = whole(width) and whole(width) * (element.kind == "complex" and 2 or 1)
+  if not values.index_of(types.WIDTHS, lanes) or element.parts and element.kind ~= "complex" then
+    fail("there is no vector of width %s%s", show(width), element.parts and " of " .. element.name or "")
+  end
+  return (element.lane or element).ctype .. lanes
+end
+
+function public.type_info(type_name)
+  local element = types.get(type_name)
+  return {
+    name = element.name, kind = element.kind, size = element.size, lanes = element.lanes or 1,
+    lane = (element.lane or element).name, precision = (element.lane or element).precision or 0,
+  }
 end
 
 function public.sizeof(type_name) return types.get(type_name).size end

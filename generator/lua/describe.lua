@@ -22,8 +22,28 @@ local function describe_key(key, s)
     "name", key.name, "kind", key.values and "choice" or "dim", "values", or_null(key.values),
     "default", or_null(key.default), "value", or_null(s[key.name]),
     "min", or_null(key.min), "max", or_null(key.max ~= math.maxinteger and key.max or nil),
-    "multiple", or_null(key.multiple),
+    "multiple", or_null(key.multiple), "leading", key.is_leading or false,
   }
+end
+
+local function describe_type(element)
+  local entries = { "name", element.name, "kind", element.kind, "size", element.size }
+  local function add(key, value) table.move({ key, value }, 1, 2, #entries + 1, entries) end
+  if element.lane then
+    add("lane", describe_type(element.lane))
+    add("lanes", element.lanes)
+  end
+  local fields = {}
+  for i, field in ipairs(element.fields or {}) do
+    fields[i] = object {
+      "name", field.name, "type", describe_type(field.type), "offset", field.offset, "count", or_null(field.count),
+    }
+  end
+  if element.fields then add("fields", fields) end
+  for _, key in ipairs { "precision", "normalized", "address", "filter" } do
+    if element[key] ~= nil and element[key] ~= 0 then add(key, element[key]) end
+  end
+  return object(entries)
 end
 
 local function describe_arguments(template, s)
@@ -31,7 +51,12 @@ local function describe_arguments(template, s)
   for i, argument in ipairs(extents.arguments(template, s)) do
     local shown = {}
     for axis, extent in ipairs(argument.extents) do shown[axis] = extents.show(extent) end
-    list[i] = object { "name", argument.name, "role", argument.role, "type", argument.type, "extents", shown }
+    local image = argument.stated.image
+    list[i] = object {
+      "name", argument.name, "role", argument.role, "type", argument.type.name, "extents", shown,
+      "element", describe_type(argument.type), "leading", or_null(argument.stated.leading),
+      "image", image and object { "normalized", image.normalized, "order", image.order } or json.null,
+    }
   end
   return list
 end
@@ -53,12 +78,13 @@ return function(template, text)
   for i, key in ipairs(template.keys) do keys[i], partial = describe_key(key, s), partial or s[key.name] == nil end
   -- While a shape is partial, an array may yet bind a dimension that has a default.
   for _, key in ipairs(template.keys) do
-    if partial and open[key.name] and not key.values then s[key.name] = nil end
+    if partial and open[key.name] and key.is_size then s[key.name] = nil end
   end
   for i, algorithm in ipairs(template.algorithms) do algorithms[i] = describe_algorithm(algorithm) end
   for i, note in ipairs(template.notes) do notes[i] = one_line(note) end
   return json.encode(object {
     "name", template.name, "summary", template.summary, "shape", keys, "args", describe_arguments(template, s),
     "typical", template.typical, "algorithms", algorithms, "notes", notes, "scratch", one_line(template.scratch),
+    "offsets", template.alignment ~= nil,
   })
 end

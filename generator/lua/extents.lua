@@ -35,7 +35,7 @@ end
 
 ---@param template table
 ---@param s table a shape in which only sizes may be missing
----@return { name: string, role: string, type: string, extents: Extent[] }[]
+---@return { name: string, role: string, type: Type, extents: Extent[], stated: table }[]
 function extents.arguments(template, s)
   local base, stand_ins = probe(template, s)
   local probes, list = {}, {}
@@ -43,7 +43,7 @@ function extents.arguments(template, s)
     if s[name] == nil then probes[name] = { probe(template, s, name, 1), [4095] = probe(template, s, name, 4095) } end
   end
   for i, argument in ipairs(base) do
-    list[i] = { name = argument.name, role = argument.role, type = argument.type.name, extents = {} }
+    list[i] = { name = argument.name, role = argument.role, type = argument.type, extents = {}, stated = argument }
     for axis, size in ipairs(argument.extents) do list[i].extents[axis] = classify(size, i, axis, probes, stand_ins) end
   end
   return list

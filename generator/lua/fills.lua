@@ -1,6 +1,7 @@
--- Turns an input generator into the body of an OpenCL function that returns element `i`.
+-- Turns an input generator into the body of an OpenCL function that returns `lane` of element `i`.
 -- Ranges and sizes arrive in its argument `given`, so that a new shape compiles nothing.
 local constructors = require "constructors"
+local errors = require "errors"
 local types = require "types"
 local values = require "values"
 
@@ -8,11 +9,10 @@ local fills = {}
 
 local public = constructors.public
 
-local function default(argument)
-  if argument.role == "scalar" then
-    return argument.type.is_float and public.uniform(0.5, 1.5) or public.integers(1, 8)
-  end
-  return argument.type.is_float and public.uniform(-1, 1) or public.integers(0, 100)
+local function default(role, element)
+  if element.kind == "bool" then return public.integers(0, 1) end
+  if role == "scalar" then return element.is_float and public.uniform(0.5, 1.5) or public.integers(1, 8) end
+  return element.is_float and public.uniform(-1, 1) or public.integers(0, 100)
 end
 
 local function bits(value, element) return (string.unpack("=i" .. element.size, types.pack(value, element))) end
@@ -33,13 +33,26 @@ local function formula(fill)
   return { code = table.concat(lines, "\n"), given = given, text = "a formula" }
 end
 
+-- A list gives each lane its own value.
+local function constant_lanes(list, part, element)
+  if #list ~= part.lanes then errors.fail("constant needs one number, or a list of %d", part.lanes) end
+  local literals = {}
+  for i, value in ipairs(list) do literals[i] = types.literal(value, element.name) end
+  local text = table.concat(literals, ", ")
+  local code = string.format("const %s lanes[] = {%s};\nreturn lanes[lane];", element.ctype, text)
+  return { code = code, given = {}, text = "constant { " .. text .. " }" }
+end
+
+--- A narrow float is generated as f32, and rounded by the caller.
 ---@param fill table? what a generator's constructor returned
 ---@param argument table
+---@param part Part of the argument's type
 ---@return { code: string, given: integer[], text: string, is_range: integer? }
-function fills.compile(fill, argument)
-  local element = argument.type
-  fill = fill or default(argument)
+function fills.compile(fill, argument, part)
+  local element = types.wide(part.type)
+  fill = fill or default(argument.role, element)
   if fill.code then return formula(fill) end
+  if type(fill.constant) == "table" then return constant_lanes(fill.constant, part, element) end
   if fill.constant then
     local text = fill.is_supplied and "supplied()" or string.format("constant(%g)", fill.constant)
     return { code = "return " .. from_bits(element, 0) .. ";", given = { bits(fill.constant, element) }, text = text }

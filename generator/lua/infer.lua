@@ -2,6 +2,7 @@
 local errors = require "errors"
 local extents = require "extents"
 local shape = require "shape"
+local types = require "types"
 local values = require "values"
 
 local infer = {}
@@ -27,20 +28,27 @@ local function argument_for(array, arguments)
     errors.unknown("argument", array.name, names))]
 end
 
-local function split_type(name)
-  local kind, bits = string.match(name, "^(%a)(%d+)$")
-  return kind, tonumber(bits) or 0
-end
+local UNSUITABLE = -10000000
 
 -- Best is the very type, then the narrowest of its kind that holds its values, then another that
 -- does. Changing values outweighs all that, and does least harm in the widest.
-local function suitability(wanted, given)
-  local kind, bits = split_type(wanted)
-  local given_kind, given_bits = split_type(given)
+local function number_suitability(wanted, given)
+  local bits, alike = 8 * wanted.size, wanted.is_float == given.is_float
   if wanted == given then return 400 end
-  local alike = (kind == "f") == (given_kind == "f")
-  local holds = bits > given_bits and (kind == "f" or alike and (kind == "i" or given_kind ~= "i"))
+  -- Such types are for the arrays that have them.
+  if wanted.name == "bf16" or wanted.kind == "bool" then return UNSUITABLE end
+  local holds = given.kind == "bool" or wanted.size > given.size
+    and (wanted.is_float or alike and (wanted.kind == "signed" or given.kind ~= "signed"))
   return holds and (alike and 300 or 200) - bits or (alike and 100 or 0) + bits - 100000
+end
+
+-- Real numbers become complex ones only if another array needs that.
+local function suitability(wanted, given_name)
+  local given = types.find(given_name) or { size = 0, is_float = false }
+  if wanted.name == given_name then return 400 end
+  if wanted.fields or given.lanes and given.lanes ~= wanted.lanes then return UNSUITABLE end
+  local is_promoted = wanted.kind == "complex" and not given.lanes
+  return number_suitability(wanted.lane or wanted, given.lane or given) - (is_promoted and 200000 or 0)
 end
 
 local function total_suitability(template, s, arrays)
@@ -53,14 +61,14 @@ local function total_suitability(template, s, arrays)
 end
 
 -- A choice that the caller left open takes the first value that best suits the arrays' types.
-local function choose_types(template, s, open, arrays)
+local function choose_types(template, s, open, arrays, exactly)
   for _, key in ipairs(template.keys) do
     if key.values and open[key.name] then
-      local best, most = key.default, total_suitability(template, s, arrays)
+      local best, most = s[key.name], total_suitability(template, s, arrays)
       for _, value in ipairs(key.values) do
         s[key.name] = value
         local fits, total = pcall(total_suitability, template, s, arrays)
-        if fits and total > most then best, most = value, total end
+        if fits and total > most and (exactly or not key.explicit[value]) then best, most = value, total end
       end
       s[key.name] = best
     end
@@ -123,7 +131,7 @@ local function refuse_array(array, argument, s, template)
   local wanted, known = {}, {}
   for axis, extent in ipairs(argument.extents) do wanted[axis] = extents.show(extent) end
   for _, key in ipairs(template.keys) do
-    if not key.values and s[key.name] then known[#known + 1] = key.name .. "=" .. s[key.name] end
+    if key.is_size and s[key.name] then known[#known + 1] = key.name .. "=" .. s[key.name] end
   end
   refuse("'%s' has the extents [%s], but %s needs [%s]%s", array.name, table.concat(array.sizes, ", "), template.name,
     table.concat(wanted, ", "), #known > 0 and " where " .. table.concat(known, ",") or "")
@@ -160,13 +168,25 @@ local function bind_all(template, s, arrays)
   end
 end
 
-local function with_choices(template, text, arrays)
+local function with_choices(template, text, arrays, exactly)
   local s, open = shape.parse_partial(template, text)
   for _, key in ipairs(template.keys) do
-    if open[key.name] and not key.values then s[key.name] = nil end
+    if open[key.name] and key.is_size then s[key.name] = nil end
   end
-  choose_types(template, s, open, arrays)
+  choose_types(template, s, open, arrays, exactly)
+  -- One choice may make an array complex, and so let it weigh on another, which gives the precision.
+  for _, array in ipairs(arrays) do
+    if (types.find(array.type) or {}).kind == "complex" then choose_types(template, s, open, arrays, exactly) end
+  end
   return s
+end
+
+---@param template table
+---@param text string a partial shape
+---@param name string
+---@return { type: Type }
+function infer.argument_type(template, text, name)
+  return argument_for({ name = name }, extents.arguments(template, (shape.parse_partial(template, text))))
 end
 
 ---@param template table
@@ -184,10 +204,11 @@ end
 ---@param template table
 ---@param text string a partial shape
 ---@param array_list string
+---@param exactly boolean? also take the values that a choice lists as `explicit`
 ---@return string
-function infer.shape(template, text, array_list)
+function infer.shape(template, text, array_list, exactly)
   local arrays = read_arrays(array_list)
-  local s = with_choices(template, text, arrays)
+  local s = with_choices(template, text, arrays, exactly)
   bind_all(template, s, arrays)
   for _, key in ipairs(template.keys) do
     if s[key.name] == nil then s[key.name] = key.default end

@@ -34,7 +34,7 @@ local function binding(value, state)
     return { kind = "argument", index = at - 1 }
   end
   local kind = constructors.kind_of(value)
-  if kind == "value" then return { kind = kind, bytes = value.bytes, is_float = value.is_float } end
+  if kind == "value" then return { kind = kind, bytes = value.bytes, number = value.number } end
   if kind == "scratch" then return { kind = kind, index = scratch_position(value, state) - 1 } end
   if kind == "local" or kind == "iteration" then return { kind = kind, size = value.size } end
   state.fail("a kernel's argument must be a name, a typed value such as u64(n), scratch, local_memory or "

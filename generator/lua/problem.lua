@@ -8,8 +8,13 @@ local values = require "values"
 local problem = {}
 
 local MOST_ARGUMENTS = 64
-local DEFAULT_TOLERANCE = { f32 = 2e-5, f64 = 1e-12 }
-local DEFAULT_CHANGE = 1e-3
+-- As in generator/problem.h.
+local UNALIGNED = " (unaligned)"
+
+local function is_leading(template, name)
+  local at = values.index_of(values.names(template.keys), name)
+  return at and template.keys[at].is_leading
+end
 
 --- Calls the template's `args`, and checks the list that it returns.
 ---@param template table
@@ -26,16 +31,20 @@ function problem.arguments(template, s)
       fail("argument %d must come from scalar, input, output or inout", i)
     end
     if seen[argument.name] then fail("two arguments are called '%s'", argument.name) end
+    if argument.leading ~= nil and not is_leading(template, argument.leading) then
+      fail("`leading` of '%s' must name a key from leading(...), but is %s", argument.name,
+        values.show(argument.leading))
+    end
     seen[argument.name], writes = true, writes or argument.role == "output" or argument.role == "inout"
   end
   if not writes then fail("`args` has no output or inout, so there is nothing to verify") end
   return list
 end
 
-local function element_count(argument, text)
-  if values.index_of(argument.extents, 0) then return 0 end
+local function product(argument, extents, text)
+  if values.index_of(extents, 0) then return 0 end
   local count = 1
-  for _, extent in ipairs(argument.extents) do
+  for _, extent in ipairs(extents) do
     if count > math.maxinteger // argument.type.size // extent then
       errors.refuse("shape", "at %s, the size of '%s' overflows 63 bits", text, argument.name)
     end
@@ -51,16 +60,36 @@ local function suggest_single(template, s)
   return single and "; try " .. single or ""
 end
 
+local function has_doubles(element)
+  for _, part in ipairs(element.parts or {}) do
+    if has_doubles(part.type) then return true end
+  end
+  return element.is_float and element.size == 8
+end
+
+local function check_image(argument, device)
+  if not device.has_images then
+    errors.refuse("unsupported", "'%s' is an image, and %s has none", argument.name, device.name)
+  end
+  local most = #argument.extents == 2 and device.max_image_2d or device.max_image_3d
+  if math.max(table.unpack(argument.extents)) > most then
+    errors.refuse("unsupported", "the image '%s' is %s, and no side of one can exceed %d on %s", argument.name,
+      table.concat(argument.extents, " by "), most, device.name)
+  end
+end
+
 local function check_fit(template, result, device)
   local total = 0.0
   for _, argument in ipairs(result.args) do
-    if argument.type == "f64" and not device.has_f64 then
-      errors.refuse("unsupported", "'%s' is f64, which is unsupported on %s: it has no double precision%s",
-        argument.name, device.name, suggest_single(template, result.s))
+    if not device.has_f64 and has_doubles(argument.type) then
+      errors.refuse("unsupported", "'%s' is %s, which is unsupported on %s: it has no double precision%s",
+        argument.name, argument.type.name, device.name, suggest_single(template, result.s))
     end
-    if argument.bytes > device.max_buffer_bytes then
+    if argument.image then check_image(argument, device) end
+    local bytes = argument.span or argument.bytes
+    if bytes > device.max_buffer_bytes then
       errors.refuse("unsupported", "%s does not fit %s: '%s' takes %s, and its largest buffer is %s", result.text,
-        device.name, argument.name, gibibytes(argument.bytes), gibibytes(device.max_buffer_bytes))
+        device.name, argument.name, gibibytes(bytes), gibibytes(device.max_buffer_bytes))
     end
     total = total + argument.bytes
   end
@@ -70,35 +99,27 @@ local function check_fit(template, result, device)
   end
 end
 
-local function sized(argument, text)
-  local count = element_count(argument, text)
-  return {
-    name = argument.name, role = argument.role, type = argument.type.name, extents = argument.extents,
-    count = count, bytes = count * argument.type.size, stated = argument,
+-- The last row has no gap after it.
+local function add_gaps(a, argument, pitch, text)
+  local length = a.last_extent
+  if pitch < length then
+    errors.refuse("shape", "%s=%d is too small: the rows of '%s' have %d elements", argument.leading, pitch, a.name,
+      length)
+  end
+  if a.count == 0 then return end
+  a.pitch = pitch
+  a.span = (product(argument, { a.count // length, pitch }, text) - pitch + length) * argument.type.size
+end
+
+local function sized(argument, s, text)
+  local count = product(argument, argument.extents, text)
+  local a = {
+    name = argument.name, role = argument.role, type = argument.type, image = argument.image,
+    extents = argument.extents, count = count, bytes = count * argument.type.size, stated = argument,
+    last_extent = argument.leading and argument.extents[#argument.extents] or count,
   }
-end
-
-local function add_data(a)
-  local fills, argument, usual = require "fills", a.stated, DEFAULT_TOLERANCE[a.type]
-  local tolerance = argument.tolerance or { relative = usual, typical = usual, change = DEFAULT_CHANGE }
-  a.fill, a.edge = fills.compile(argument.fill, argument), argument.edge and fills.compile(argument.edge, argument)
-  a.supplied = argument.fill and argument.fill.is_supplied and 1 or 0
-  a.absolute, a.relative, a.typical = tolerance.absolute or 0, tolerance.relative or 0, tolerance.typical or 0
-  a.least, a.total = tolerance.least or 0, tolerance.total or 0
-  a.change = a.role == "inout" and argument.type.is_float and tolerance.change or 0
-  a.independent, a.repeatable = argument.independent and 1 or 0, argument.repeatable and 1 or 0
-end
-
-local function without_lines(fill) return { fill.given, (string.gsub(fill.code, "#line[^\n]*", "")) } end
-
--- Stored trials hold a hash of this, so what it gives for a template must never change. Anything
--- new is added only for the arguments that it affects.
-local function identity_of(a)
-  local fill = without_lines(a.fill)
-  local identity = { a.role, a.type, a.count, fill[1], fill[2], a.absolute, a.relative, a.typical }
-  local has_more = a.least + a.total > 0 or a.stated.tolerance and a.change > 0
-  if has_more or a.relative > 0 and not a.stated.type.is_float then identity[9] = { a.least, a.total, a.change } end
-  return identity
+  if argument.leading and s[argument.leading] > 0 then add_gaps(a, argument, s[argument.leading], text) end
+  return a
 end
 
 local function work(template, s)
@@ -111,15 +132,19 @@ local function work(template, s)
   return result.flops or 0, result.bytes or 0
 end
 
---- What a plan needs.
+--- What a plan needs. `reads_unaligned` becomes true once the template has asked about that.
 ---@param template table
 ---@param device table a strict view
----@param text string a shape
+---@param text string a shape, with UNALIGNED after it for unaligned calls
 ---@return table
 function problem.new(template, device, text)
-  local s = shape.parse(template, text)
-  local result = { s = s, view = values.strict(s, "shape key"), args = {}, positions = {} }
-  result.text = shape.text(template, s)
+  local is_unaligned = template.alignment and string.sub(text, -#UNALIGNED) == UNALIGNED
+  local s = shape.parse(template, is_unaligned and string.sub(text, 1, -#UNALIGNED - 1) or text)
+  if is_unaligned then s.unaligned = true end
+  local result = { s = s, args = {}, positions = {}, alignment = template.alignment }
+  result.view = values.strict(s, "shape key", function() result.reads_unaligned = true end, "unaligned")
+  result.text = shape.text(template, s) .. (is_unaligned and UNALIGNED or "")
+  result.dense = s.dense == false and shape.dense(template, s) or nil
   if template.accepts then
     local accepted, reason = template.accepts(result.view, device)
     if not accepted then
@@ -128,7 +153,7 @@ function problem.new(template, device, text)
     end
   end
   for i, argument in ipairs(problem.arguments(template, s)) do
-    result.args[i], result.positions[argument.name] = sized(argument, result.text), i
+    result.args[i], result.positions[argument.name] = sized(argument, s, result.text), i
   end
   check_fit(template, result, device)
   return result
@@ -140,10 +165,8 @@ end
 ---@return table result
 function problem.complete(template, result)
   local identity, hard_identity = {}, {}
-  for i, a in ipairs(result.args) do
-    add_data(a)
-    identity[i], hard_identity[i] = identity_of(a), { a.independent, a.edge and without_lines(a.edge) or false }
-  end
+  for i, a in ipairs(result.args) do identity[i], hard_identity[i] = require("checks").add(a) end
+  hard_identity[#hard_identity + 1] = template.alignment
   result.json, result.identity = shape.json(template, result.s), json.encode(identity)
   result.hard_identity = json.encode(hard_identity)
   result.flops, result.bytes = work(template, result.view)

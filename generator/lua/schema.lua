@@ -12,7 +12,7 @@ local MOST_PARAMS, MOST_VALUES = 63, 60000
 local CODE = { "source", "launch", "defines", "options", "specialize" }
 local ALGORITHM = { "name", "summary", "params", "constraints", "default", table.unpack(CODE) }
 local TEMPLATE = { "format", "notes", "scratch", "shape", "typical", "accepts", "args", "work", "algorithms",
-  "reference", table.unpack(ALGORITHM) }
+  "reference", "offsets", table.unpack(ALGORITHM) }
 
 local ALLOWED = {
   name = "string", summary = "string", format = "number", shape = "table", typical = "table", accepts = "function",
@@ -20,7 +20,7 @@ local ALLOWED = {
   params = "table", constraints = "table", default = "function or table or string",
   source = "string or table or function", launch = "function",
   defines = "boolean or table or function", options = "string or function", specialize = "table or function",
-  notes = "table", scratch = "string",
+  notes = "table", scratch = "string", offsets = "boolean or number",
 }
 
 local function fail(t, key, ...) errors.fail_at(files.place_of_field(t, key), ...) end
@@ -123,6 +123,32 @@ local function all_params(template)
   return params
 end
 
+-- The largest of OpenCL's types.
+local MOST_ALIGNMENT = 128
+
+-- The bytes that an array must start on a multiple of, for a variant that is not `s.unaligned`.
+local function alignment_of(t)
+  if not t.offsets then return nil end
+  local bytes = t.offsets == true and MOST_ALIGNMENT or values.whole(t.offsets)
+  if not bytes or bytes < 1 or bytes > MOST_ALIGNMENT or bytes & (bytes - 1) ~= 0 then
+    fail(t, "offsets", "`offsets` must be true, or a power of two up to %d", MOST_ALIGNMENT)
+  end
+  return bytes
+end
+
+-- What `s` holds beside the keys. Sources see these whatever `specialize` says.
+local function facts_of(t, template)
+  local facts = { template.alignment and "unaligned" }
+  for _, key in ipairs(template.keys) do template.has_leading = template.has_leading or key.is_leading end
+  facts[#facts + 1] = template.has_leading and "dense" or nil
+  for _, name in ipairs(facts) do
+    if values.index_of(values.names(template.keys), name) then
+      fail(t, "shape", "with offsets or leading dimensions, no key can be called '%s'", name)
+    end
+  end
+  return facts
+end
+
 ---@param t any what the template's file returned
 ---@return table
 function schema.check(t)
@@ -136,12 +162,14 @@ function schema.check(t)
   local template = {
     name = t.name, summary = t.summary or "", accepts = t.accepts, args = t.args, work = t.work,
     notes = gather({}, t, "notes", of_type("string"), "paragraphs"), scratch = t.scratch or "",
-    keys = gather({}, t, "shape", made_by("key"), "dim(...) and choice(...)"),
+    keys = gather({}, t, "shape", made_by("key"), "dim(...), leading(...) and choice(...)"),
     typical = gather({}, t, "typical", of_type("string"), "shapes"),
     typical_where = files.place_of_field(t, "typical"),
     algorithms = {},
     has_algorithms = t.algorithms ~= nil,
+    alignment = alignment_of(t),
   }
+  template.facts = facts_of(t, template)
   if t.algorithms then
     for i, entry in ipairs(gather({}, t, "algorithms", of_type("table"), "tables")) do
       check_fields(entry, "an algorithm", ALGORITHM)

@@ -43,6 +43,9 @@ local function parse_value(key, text)
     end
     refuse(errors.unknown("value of " .. key.name, text, key.values))
   end
+  if string.find(text, "..", 1, true) then
+    refuse("%s=%s is a range, which only `kwhet tune` takes", key.name, text)
+  end
   local size = parse_size(key.name, text)
   if size < key.min then refuse("%s must be at least %d, but is %d", key.name, key.min, size) end
   if size > key.max then refuse("%s must be at most %d, but is %d", key.name, key.max, size) end
@@ -67,7 +70,9 @@ function shape.parse_partial(template, text)
   local open = {}
   for _, key in ipairs(template.keys) do
     if s[key.name] == nil then s[key.name], open[key.name] = key.default, true end
+    if key.is_leading then s.dense = s.dense ~= false and s[key.name] == 0 end
   end
+  if template.alignment then s.unaligned = false end
   return s, open
 end
 
@@ -99,15 +104,18 @@ function shape.text(template, s)
   return table.concat(parts, ",")
 end
 
---- The stored form of `s` with f32 for each choice of f64, or nil if the template offers no such change.
+local SINGLE = { f64 = "f32", c64 = "c32" }
+
+--- The stored form of `s` with single precision for each choice of double, or nil if the template offers none.
 ---@param template table
 ---@param s table
 ---@return string?
 function shape.in_single_precision(template, s)
   local single, differs = {}, false
   for _, key in ipairs(template.keys) do
-    local changes = s[key.name] == "f64" and values.index_of(key.values, "f32") ~= nil
-    single[key.name], differs = changes and "f32" or s[key.name], differs or changes
+    local other = SINGLE[s[key.name]]
+    local changes = other ~= nil and values.index_of(key.values, other) ~= nil
+    single[key.name], differs = changes and other or s[key.name], differs or changes
   end
   return differs and shape.text(template, single) or nil
 end
@@ -122,18 +130,61 @@ function shape.json(template, s)
   return json.encode(json.object(entries))
 end
 
--- `s` with each dimension set by `size_of(size, position)`, within what its key allows.
+-- `s` with each size set by `size_of(size, position)`, within what its key allows, and with dense arrays.
 local function resized(template, s, size_of)
   local result, position = {}, 0
   for _, key in ipairs(template.keys) do
-    result[key.name] = s[key.name]
-    if not key.values then
+    result[key.name] = key.is_leading and 0 or s[key.name]
+    if key.is_size then
       position = position + 1
       local size = -(-math.max(size_of(s[key.name], position), key.min) // key.multiple) * key.multiple
       result[key.name] = math.min(size, key.max // key.multiple * key.multiple)
     end
   end
   return shape.text(template, result)
+end
+
+--- The stored form of `s` with these sizes, or the nearest that its keys allow.
+---@param template table
+---@param s table
+---@param sizes integer[]
+---@return string
+function shape.with_sizes(template, s, sizes)
+  return resized(template, s, function(_, position) return sizes[position] end)
+end
+
+--- The stored form of `s` without its leading dimensions.
+---@param template table
+---@param s table
+---@return string
+function shape.dense(template, s)
+  local dense = {}
+  for _, key in ipairs(template.keys) do dense[key.name] = key.is_leading and 0 or s[key.name] end
+  return shape.text(template, dense)
+end
+
+--- The stored forms of the two ends of a shape in which sizes may be ranges, as in "m=1..8Ki".
+---@param template table
+---@param text string
+---@return string[]
+function shape.ends(template, text)
+  if #text > 4096 then refuse("a shape can have at most 4096 characters") end
+  local ranged = {}
+  local function at_end(which)
+    return shape.parse(template, (string.gsub(text, "([%w_]+)%s*=%s*([^,%s=]-)%s*%.%.+%s*([^,%s=]*)", function(name, ...)
+      if select(which, ...) == "" then refuse("the range of %s needs both its ends, as in %s=1..8Ki", name, name) end
+      ranged[name] = true
+      return name .. "=" .. select(which, ...)
+    end)))
+  end
+  local low, high = at_end(1), at_end(2)
+  for _, key in ipairs(template.keys) do
+    if ranged[key.name] and not key.is_size then refuse("only a size can be a range, and %s is none", key.name) end
+    if ranged[key.name] and low[key.name] > high[key.name] then
+      refuse("the range of %s goes down, from %d to %d", key.name, low[key.name], high[key.name])
+    end
+  end
+  return { shape.text(template, low), shape.text(template, high) }
 end
 
 local PRIMES = { 7, 3, 13, 5, 11, 17 }
@@ -159,6 +210,24 @@ function shape.relatives(template, s)
   }
 end
 
+--- `s` in the order of gen_gaps: dense, with aligned gaps between the rows of its arrays, and with odd ones.
+---@param template table
+---@param s table
+---@param arguments table[] those at `s`
+---@return string[]
+function shape.with_gaps(template, s, arguments)
+  local aligned, odd = {}, {}
+  for _, key in ipairs(template.keys) do
+    local length = 0
+    for _, argument in ipairs(arguments) do
+      if argument.leading == key.name then length = math.max(length, argument.extents[#argument.extents] or 1) end
+    end
+    aligned[key.name] = key.is_leading and length + 32 or s[key.name]
+    odd[key.name] = key.is_leading and (length + 2) | 1 or s[key.name]
+  end
+  return { shape.dense(template, s), shape.text(template, aligned), shape.text(template, odd) }
+end
+
 -- `s` with no size above `cap_at(step, position)`, at the last step that keeps their product within `most`.
 local function shrunk(template, s, most, cap_at)
   local text
@@ -167,7 +236,7 @@ local function shrunk(template, s, most, cap_at)
       return math.min(size, cap_at(step, position))
     end), 1.0
     local sizes = shape.parse(template, candidate)
-    for _, key in ipairs(template.keys) do product = product * (key.values and 1 or sizes[key.name]) end
+    for _, key in ipairs(template.keys) do product = product * (key.is_size and sizes[key.name] or 1) end
     if product <= most or not text then text = candidate end
   end
   return text

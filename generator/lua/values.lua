@@ -96,8 +96,9 @@ local function read_only(_, key) errors.fail("cannot assign to '%s': the table i
 ---@param t table
 ---@param what string what a key is called
 ---@param on_read fun(key: string)? told of each key before it is read
+---@param watched string? the only key that `on_read` needs to be told of
 ---@return table
-function values.strict(t, what, on_read)
+function values.strict(t, what, on_read, watched)
   local function read(_, key)
     if on_read then on_read(key) end
     local value = t[key]
@@ -113,9 +114,10 @@ function values.strict(t, what, on_read)
   end
   -- A plan reads these hundreds of times, and a table answers without a call.
   local index = read
-  if not on_read then
+  if watched or not on_read then
     index = {}
     for key, value in next, t do index[key] = value end
+    if watched then index[watched] = nil end
     setmetatable(index, { __index = read })
   end
   return setmetatable({}, { __index = index, __newindex = read_only, __pairs = each, __metatable = false })

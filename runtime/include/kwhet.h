@@ -41,7 +41,7 @@ typedef enum kwhet_status {
 typedef struct kwhet kwhet;
 typedef struct kwhet_plan kwhet_plan;
 
-/* An argument as for clSetKernelArg: the address of a scalar, or of a cl_mem. */
+/* An argument as for clSetKernelArg: the address of a scalar, a cl_mem or a cl_sampler. */
 typedef struct {
   size_t size;
   const void *value;
@@ -77,6 +77,17 @@ kwhet_status kwhet_enqueue(kwhet_plan *plan, cl_command_queue queue, size_t arg_
                            const kwhet_arg *args, cl_uint wait_count, const cl_event *wait_list,
                            cl_event *done);
 
+/* As kwhet_enqueue. offsets[i] is where array i starts in its buffer, in elements, and is 0 for a
+ * scalar or an image. NULL means all 0. With leading dimensions in the plan's shape, such as
+ * "lda=5000", the arrays are blocks of larger ones. What lies between their rows is never written,
+ * and blocks of one buffer may be passed together if they share no element that is written.
+ *
+ * Every built-in takes any offset. A template without `offsets = true` takes only those at which
+ * the device allows a sub-buffer, and refuses others with KWHET_UNSUPPORTED. */
+kwhet_status kwhet_enqueue_at(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,
+                              const kwhet_arg *args, const size_t *offsets, cl_uint wait_count,
+                              const cl_event *wait_list, cl_event *done);
+
 /* A fact about the plan, valid for its lifetime, or NULL for an unknown key:
  *   "origin"      "tuned", "nearest", "stale", "preset" or "default"
  *   "why"         a sentence on how the variant was chosen
@@ -104,6 +115,11 @@ typedef struct {
  * the rest, but not if a type does. The caller frees `*whole` with free(). */
 kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, size_t array_count,
                                const kwhet_array *arrays, char **whole);
+
+/* Likewise, but takes the arrays' own types wherever the kernel has them. kwhet_infer_shape widens
+ * some unless `shape` names them: it gives f32 for arrays of f16, say. */
+kwhet_status kwhet_infer_exact_shape(kwhet *k, const char *kernel, const char *shape,
+                                     size_t array_count, const kwhet_array *arrays, char **whole);
 
 /* This thread's last failure, or "". Valid until the thread's next call into the library. */
 const char *kwhet_error(void);

@@ -1,3 +1,5 @@
+local numbers = require "kwhet.numbers"
+
 -- Rows of infinities, rows with a few NaNs, and ties in all the rest.
 local HARD_ROWS = [[
   random_at(i / cols, 1) < 0.1f ? INFINITY :
@@ -6,8 +8,9 @@ local HARD_ROWS = [[
 
 -- A row's extreme is near zero, where floats are dense enough for each long row to have its own.
 local function rows(s)
-  local fill = formula((s.op == "min" and "" or "-") .. "(random(0) + 0x1p-24f * random(1))")
-  return { fill = fill, edge = formula(HARD_ROWS, { cols = s.cols }) }
+  local factor = (s.op == "min" and "" or "-") .. (s.type == "f16" and "0x1p15f * " or "")
+  local fill = formula(factor .. "(random(0) + 0x1p-24f * random(1))")
+  return { fill = fill, edge = formula(HARD_ROWS, { cols = s.cols }), leading = "lda" }
 end
 
 return {
@@ -19,9 +22,11 @@ return {
   shape = {
     dim("rows"),
     dim("cols", { min = 1 }),
-    choice("type", { "f64", "f32" }),
+    numbers.float_choice("f64", "f32"),
     choice("op", { "min", "max" }),
+    leading("lda"),
   },
+  offsets = 32,
   typical = { "rows=4096,cols=4096", "rows=1Mi,cols=16", "rows=16,cols=1Mi" },
   args = function(s)
     return {
@@ -37,23 +42,7 @@ return {
 
   reference = {
     specialize = {},
-    source = [[
-$ local T = ctype(s.type)
-kernel void argmin(global const ${T} *a, global long *index, global ${T} *value, long cols) {
-  const size_t row = get_global_id(0);
-  a += row * cols;
-  ${T} best = a[0];
-  long at = 0;
-  for (long j = 1; j < cols; j++) {
-    if (a[j] ${s.op == "min" and "<" or ">"} best || (isnan(a[j]) && !isnan(best))) {
-      best = a[j];
-      at = j;
-    }
-  }
-  index[row] = at;
-  value[row] = best;
-}
-]],
+    source = file "reference.cl",
     launch = function(_, s)
       return { { kernel = "argmin", args = { "a", "index", "value", i64(s.cols) }, items = { s.rows } } }
     end,

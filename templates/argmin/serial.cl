@@ -1,5 +1,6 @@
-$ local common, vectors = require("shared").pieces(s), require "kwhet.vectors"
-$ local v, T = vectors.new(s.type, p.vector, device), ctype(s.type)
+$ local common, vectors = require("shared").pieces(s, device), require "kwhet.vectors"
+$ local v, wide = vectors.new(s.type, p.vector, device), require("kwhet.numbers").wide(s.type)
+$ local T = v.scalar
 $ -- Positions are as wide as the values, so that one comparison selects both.
 $ local position_type = s.type == "f64" and "i64" or "i32"
 $ local positions = vectors.new(position_type, p.vector, device)
@@ -44,7 +45,7 @@ $ end
 $
 $ local function open_streams(offset)
 $   for stream = 1, p.streams - 1 do
-  global const ${T} *const a_${stream} = a + ${offset(stream)};
+  global const ${v.stored} *const a_${stream} = a + ${offset(stream)};
   ${v.name} best_${stream} = ${common.worst};
   ${positions.name} at_${stream} = 0;
 $   end
@@ -84,7 +85,7 @@ $ -- Takes the vectors that are left, then the best of the lanes' best.
 $ local function close_lanes()
 $   if p.unroll * p.streams > 1 then step(1, 1, "length") end
 
-$   fold(s.type, "best", common.beats)
+$   fold(wide, "best", common.beats)
   // The first position of that value, or -1 if there was a NaN. Short rows cannot afford a branch.
 $   local width = v.width
   const ${ctype("i32", width)} first${width} =
@@ -96,14 +97,14 @@ $   fold("i32", "first", "<")
   if (first1 < 0) at = j = 0;
 $   if p.track == "step" then
   // So far `at` tells only the step that holds the best.
-  for (at -= at % ${v.width}; j > 0 && a[at] != best1;) at++;
+  for (at -= at % ${v.width}; j > 0 && ${v:read("a", "at")} != best1;) at++;
 $   end
-  ${T} best = a[at];
+  ${T} best = ${v:read("a", "at")};
 $ end
 $
 $ local function finish(kernel)
 #pragma unroll 1
-  for (; j < length; j++) consider(&best, &at, a[j], j);
+  for (; j < length; j++) consider(&best, &at, ${v:read("a", "j")}, j);
   ${common.store(kernel)}
 $ end
 $
@@ -130,7 +131,7 @@ $   local function exists(stream) return ("piece + %d < rows"):format(stream * p
 ${common.head("kernel void", "argmin", top)}
   if (length == 0) return;
 $   open_lanes()
-$   open_streams(function(stream) return ("(%s ? %dUL * cols : 0)"):format(exists(stream), stream * p.gap) end)
+$   open_streams(function(stream) return ("(%s ? %dUL * %s : 0)"):format(exists(stream), stream * p.gap, common.lda) end)
 $   step(p.unroll, p.streams, "length")
   const uint scanned = j;
   const ${positions.name} unscanned = next;

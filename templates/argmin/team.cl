@@ -1,6 +1,7 @@
-$ local common, groups = require("shared").pieces(s), require "kwhet.groups"
+$ local common, groups = require("shared").pieces(s, device), require "kwhet.groups"
 $ local vectors = require "kwhet.vectors"
-$ local wide, T = vectors.new(s.type, p.vector, device, s.aligned), ctype(s.type)
+$ local wide = vectors.new(s.type, p.vector, device, s.aligned)
+$ local T = wide.scalar
 $
 $ local function step(v, count, stride)
   for (; j + ${(count - 1) * stride + v.width} <= length; j += ${count * stride}) {
@@ -26,7 +27,7 @@ $   if unroll > 1 then
 $     step(v, 1, lanes * v.width)
 $   end
 $   if v.width > 1 and not s.aligned then
-  for (; j < length; j++) consider(&best, &at, a[j], j);
+  for (; j < length; j++) consider(&best, &at, ${v:read("a", "j")}, j);
 $   end
 
 $   local fields, merge = { { T, "best" }, { "uint", "at" } }, "merge(&best, &at, other_best, other_at);"

@@ -1,5 +1,6 @@
 -- The parameters say how much work an item gets, and not how many items a row gets, so that a winner
 -- carries over to rows of other lengths and numbers.
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
@@ -42,7 +43,7 @@ return {
     function(p, _, device) return p.exchange == "local" or groups.has_shuffles(device) end,
   },
   default = function(s)
-    local vector, unroll = s.cols >= 4 and 16 // sizeof(s.type) or 1, s.cols >= 16 and 2 or 1
+    local vector, unroll = s.cols >= 4 and 16 // numbers.wide_size(s.type) or 1, s.cols >= 16 and 2 or 1
     return { group = 256, steps = s.cols > 32 and 2 or 1, items = 2048, unroll = unroll, vector = vector }
   end,
 
@@ -50,7 +51,7 @@ return {
     local lanes, group, tile = layout(p, s, device)
     return {
       lanes = lanes, group = group, second_group = second_group(p),
-      split = s.cols > tile, aligned = s.cols % p.vector == 0,
+      split = s.cols > tile, aligned = blocks.rows_align(s, device, "lda", s.cols, p.vector),
     }
   end,
   source = file "team.cl",

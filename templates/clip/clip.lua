@@ -22,6 +22,7 @@ return pipeline.template {
 
   shape = { dim("n"), dim("iterations", { default = 16, min = 1, max = 1 << 31 }), choice("type", { "f32", "f64" }) },
   typical = { "n=4Mi" },
+  offsets = 32,
   args = function(s)
     return {
       input("x", s.type, { s.n }, { fill = formula(BELL), edge = formula(HARD) }),

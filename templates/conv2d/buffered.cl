@@ -1,9 +1,11 @@
 $ local shared, numbers = require "shared", require "kwhet.numbers"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device)
 $ local T, W, width, halo = v.scalar, p.vector, p.vectors * p.vector, s.frows - 1
+$ local layout = shared.layout(s)
+$ local lda, ldout = layout.lda, layout.ldout
 $ local function load(r, x) return ("*(local const any_vector *)(from + %s)"):format(numbers.plus("j", r * s.pitch + x * W)) end
 ${v:declaration()}
-typedef ${v.name} __attribute__((aligned(${sizeof(s.type)}))) any_vector;
+typedef ${v.name} __attribute__((aligned(${numbers.wide_size(s.type)}))) any_vector;
 
 ${shared.head(s, device, { group = 1, tile = "get_global_id(0)", height = p.tile_rows, width = p.tile_cols })}
   local ${T} buffer[${(p.item_rows + halo) * s.pitch}] __attribute__((aligned(64)));
@@ -19,20 +21,20 @@ ${shared.head(s, device, { group = 1, tile = "get_global_id(0)", height = p.tile
       const long row = top + y + r - ${s.frows // 2};
       int x = 0;
       if (row >= 0 && row < rows) {
-        for (; x < inside; x++) to[x] = pixel(image, rows, cols, row, first_col + x);
+        for (; x < inside; x++) to[x] = pixel(${layout.image}, row, first_col + x);
 #pragma unroll 4
-        for (; x + ${W} <= outside; x += ${W}) *(local any_vector *)(to + x) = ${v:load("image", "row * cols + first_col + x")};
+        for (; x + ${W} <= outside; x += ${W}) *(local any_vector *)(to + x) = ${v:load("image", "row * " .. lda .. " + first_col + x")};
       }
 #pragma unroll 1
-      for (; x < length; x++) to[x] = pixel(image, rows, cols, row, first_col + x);
+      for (; x < length; x++) to[x] = pixel(${layout.image}, row, first_col + x);
     }
 
     for (int x = 0; x < width; x += ${width}) {
-      global ${T} *const to = out + (top + y) * cols + left + x;
+      global ${v.stored} *const to = out + (top + y) * ${ldout} + left + x;
 $ for r = 0, p.prefetch and p.item_rows - 1 or -1 do
 $   for at = 0, width - 1, 64 // sizeof(s.type) do
-      __builtin_prefetch(image + (top + y + ${p.item_rows + halo - s.frows // 2 + r}) * cols + left + x + ${at}, 0, 2);
-      __builtin_prefetch(to + ${r} * cols + ${at + 4 * width}, 1);
+      __builtin_prefetch(image + (top + y + ${p.item_rows + halo - s.frows // 2 + r}) * ${lda} + left + x + ${at}, 0, 2);
+      __builtin_prefetch(to + ${r} * ${ldout} + ${at + 4 * width}, 1);
 $   end
 $ end
       local const ${T} *from = buffer + x;
@@ -40,7 +42,7 @@ $ end
       if (y + ${p.item_rows} <= height && x + ${width} <= width) {
 $ for r = 0, p.item_rows - 1 do
 $   for x = 0, p.vectors - 1 do
-        ${v:store("to", numbers.plus(r .. " * cols", x * W), ("sum%d_%d"):format(r, x))}
+        ${v:store("to", numbers.plus(r .. " * " .. ldout, x * W), ("sum%d_%d"):format(r, x))}
 $   end
 $ end
         continue;
@@ -52,7 +54,7 @@ $   for x = 0, p.vectors - 1 do
 $   end
 $ end
       for (int r = 0; r < min(height - y, ${p.item_rows}); r++) {
-        for (int c = 0; c < min(width - x, ${width}); c++) to[r * cols + c] = ((${T} *)sums[r])[c];
+        for (int c = 0; c < min(width - x, ${width}); c++) ${v:write("to", "r * " .. ldout .. " + c", "((" .. T .. " *)sums[r])[c]")}
       }
     }
   }

@@ -6,11 +6,13 @@ local HEIGHTS, WIDTHS = { 12, 24, 48, 96, 192 }, { 48, 192, 384, 768, 1536, 3072
 
 -- An odd number of cache lines, so that rows do not compete for the same places in the cache.
 local function pitch(p, s)
-  local line = 64 // sizeof(s.type)
+  local line = 64 // numbers.wide_size(s.type)
   return (ceil_div(p.tile_cols + s.fcols - 1, line) | 1) * line
 end
 
-local function buffer_bytes(p, s) return 1.0 * (p.item_rows + s.frows - 1) * pitch(p, s) * sizeof(s.type) end
+local function buffer_bytes(p, s)
+  return 1.0 * (p.item_rows + s.frows - 1) * pitch(p, s) * numbers.wide_size(s.type)
+end
 
 return {
   name = "buffered",

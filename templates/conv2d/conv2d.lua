@@ -7,7 +7,7 @@ return {
   notes = {
     [[`out[r, c]` is the sum of `filter[i, j] * image[r + i - frows / 2, c + j - fcols / 2]`, with the halves rounded
       down. Outside the image are zeros, or with `edge=clamp` the nearest pixel. The filter's size is built into the
-      program, and the image's is not.]],
+      program, and the image's is not. With `f16` and `bf16`, the sums are `f32`, and each output is rounded once.]],
   },
   scratch = "none.",
 
@@ -16,18 +16,22 @@ return {
     dim("cols"),
     dim("frows", { min = 1, max = 1 << 30 }),
     dim("fcols", { min = 1, max = 1 << 30 }),
-    choice("type", { "f32", "f64" }),
+    numbers.float_choice("f32", "f64"),
     choice("edge", { "zero", "clamp" }),
+    leading("lda"),
+    leading("ldout"),
   },
+  offsets = 16,
   typical = { "rows=2048,cols=2048,frows=3,fcols=3", "rows=2048,cols=2048,frows=7,fcols=7" },
   args = function(s)
     local taps = s.frows * s.fcols
     -- An infinity spoils exactly the outputs that it reaches, which shows a tap too many.
     local hard = formula("random_below(8 * taps, 1) ? 2 * random(0) - 1 : INFINITY", { taps = taps })
+    local tolerance = numbers.tolerance(s.type, 2 * taps * numbers.epsilon(numbers.wide(s.type)))
     return {
-      input("image", s.type, { s.rows, s.cols }, { edge = hard }),
+      input("image", s.type, { s.rows, s.cols }, { leading = "lda", edge = hard }),
       input("filter", s.type, { s.frows, s.fcols }),
-      output("out", s.type, { s.rows, s.cols }, { tolerance = 2 * taps * numbers.epsilon(s.type) }),
+      output("out", s.type, { s.rows, s.cols }, { leading = "ldout", tolerance = tolerance }),
     }
   end,
   work = function(s)

@@ -1,7 +1,7 @@
 $ local shared, numbers = require "shared", require "kwhet.numbers"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device)
-$ local T, width = v.scalar, p.vectors * p.vector
-$ local function load(r, x) return v:load("from", numbers.plus(r .. " * cols + j", x * v.width)) end
+$ local T, width, layout = v.scalar, p.vectors * p.vector, shared.layout(s)
+$ local function load(r, x) return v:load("from", numbers.plus(("%d * %s + j"):format(r, layout.lda), x * v.width)) end
 ${v:declaration()}
 
 ${shared.head(s, device, { group = p.group, tile = "get_global_id(0)", height = p.item_rows, width = width })}
@@ -13,20 +13,20 @@ ${shared.head(s, device, { group = p.group, tile = "get_global_id(0)", height = 
 #pragma unroll 1
         for (long i = 0; i < ${s.frows}; i++) {
           for (long j = 0; j < ${s.fcols}; j++) {
-            sum = ${fma}(filter[i * ${s.fcols} + j], pixel(image, rows, cols, first_row + r + i, first_col + c + j), sum);
+            sum = ${fma}(${v:read("filter", "i * " .. s.fcols .. " + j")}, pixel(${layout.image}, first_row + r + i, first_col + c + j), sum);
           }
         }
-        out[(top + r) * cols + left + c] = sum;
+        ${v:write("out", "(top + r) * " .. layout.ldout .. " + left + c", "sum")}
       }
     }
     return;
   }
 
-  global const ${T} *from = image + first_row * cols + first_col;
-  ${shared.block { p = p, s = s, v = v, fma = fma, pitch = "cols", load = load, columns_unrolled = device.is_cpu and 1 or 8 }}
+  global const ${v.stored} *from = image + first_row * ${layout.lda} + first_col;
+  ${shared.block { p = p, s = s, v = v, fma = fma, pitch = layout.lda, load = load, columns_unrolled = device.is_cpu and 1 or 8 }}
 $ for r = 0, p.item_rows - 1 do
 $   for x = 0, p.vectors - 1 do
-  ${v:store("out", numbers.plus(("(top + %d) * cols + left"):format(r), x * v.width), ("sum%d_%d"):format(r, x))}
+  ${v:store("out", numbers.plus(("(top + %d) * %s + left"):format(r, layout.ldout), x * v.width), ("sum%d_%d"):format(r, x))}
 $   end
 $ end
 }

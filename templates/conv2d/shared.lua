@@ -1,5 +1,7 @@
 -- What conv2d's algorithms have in common: the image is cut into tiles, and has an edge.
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
 
 local shared = {}
 
@@ -9,7 +11,7 @@ local shared = {}
 ---@return boolean
 function shared.halo_fits(s, device)
   local room = device.is_cpu and device.local_bytes or groups.local_bytes(device)
-  return ((s.frows + 16.0) * (s.fcols + 72) + 1.0 * s.frows * (s.fcols + 3)) * sizeof(s.type) < room
+  return ((s.frows + 16.0) * (s.fcols + 72) + 1.0 * s.frows * (s.fcols + 3)) * numbers.wide_size(s.type) < room
     and (device.is_cpu or s.fcols <= 128)
 end
 
@@ -31,21 +33,34 @@ function shared.unroll_is_used(p, s) return p.unroll <= s.frows end
 function shared.launches(s, height, width, items, group)
   local down, across = ceil_div(s.rows, height), ceil_div(s.cols, width)
   local args = { "image", "filter", "out", i64(s.rows), i64(s.cols), u64(across) }
+  blocks.arguments(s, args, blocks.distance(s, "lda", s.cols), blocks.distance(s, "ldout", s.cols))
   return { groups.launch("conv2d", args, down * across * items, group) }
 end
 
+--- What the source calls the distances between rows, and the arguments that tell a function about the image.
+---@param s table
+---@return { lda: string, ldout: string, image: string, parameter: string }
+function shared.layout(s)
+  return {
+    lda = blocks.pitch(s, "lda", "cols"), ldout = blocks.pitch(s, "ldout", "cols"),
+    image = s.dense and "image, rows, cols" or "image, rows, cols, lda",
+    parameter = blocks.parameters(s, "long", "lda"),
+  }
+end
+
 local HEAD = [[
+$ local S = v.stored
 // The pixel at any row and column.
-${T} pixel(global const ${T} *image, long rows, long cols, long r, long c) {
+${v.scalar} pixel(global const ${S} *image, long rows, long cols${layout.parameter}, long r, long c) {
 $ if s.edge == "zero" then
-  return r >= 0 && r < rows && c >= 0 && c < cols ? image[r * cols + c] : 0;
+  return r >= 0 && r < rows && c >= 0 && c < cols ? ${v:read("image", "r * " .. layout.lda .. " + c")} : 0;
 $ else
-  return image[clamp(r, 0L, rows - 1) * cols + clamp(c, 0L, cols - 1)];
+  return ${v:read("image", "clamp(r, 0L, rows - 1) * " .. layout.lda .. " + clamp(c, 0L, cols - 1)")};
 $ end
 }
 
-${kernel} conv2d(global const ${T} *restrict image, global const ${T} *restrict filter, global ${T} *restrict out,
-            long rows, long cols, ulong across) {
+${kernel} conv2d(global const ${S} *restrict image, global const ${S} *restrict filter, global ${S} *restrict out,
+            long rows, long cols, ulong across${more}) {
   const ulong band = ${tile} / across;
   const long top = band * ${height}, left = (${tile} - band * across) * ${width};
 ]]
@@ -56,7 +71,10 @@ ${kernel} conv2d(global const ${T} *restrict image, global const ${T} *restrict 
 ---@param tiling { group: integer, tile: string, height: integer, width: integer }
 ---@return string
 function shared.head(s, device, tiling)
-  local names = { s = s, T = ctype(s.type), kernel = groups.kernel(tiling.group, device) }
+  local names = {
+    s = s, v = require("kwhet.vectors").new(s.type, 1, device), kernel = groups.kernel(tiling.group, device),
+    layout = shared.layout(s), more = blocks.parameters(s, "long", "lda", "ldout"),
+  }
   for name, value in pairs(tiling) do names[name] = value end
   return render(HEAD, names)
 end
@@ -67,7 +85,7 @@ $ local function rows_of_filter(count)
 #pragma unroll ${s.fcols <= columns_unrolled and s.fcols or 1}
 for (int j = 0; j < ${s.fcols}; j++) {
 $   for u = 0, count - 1 do
-  const ${v.name} weight${u} = weights[${plus("j", u * s.fcols)}];
+  const ${v.name} weight${u} = ${v:read("weights", plus("j", u * s.fcols))};
 $   end
 $   for r = 0, p.item_rows + count - 2 do
 $     for x = 0, p.vectors - 1 do
@@ -85,7 +103,7 @@ $   for x = 0, p.vectors - 1 do
 ${v.name} sum${r}_${x} = 0;
 $   end
 $ end
-global const ${v.scalar} *weights = filter;
+global const ${v.stored} *weights = filter;
 #pragma unroll 1
 for (int i = 0; i < ${s.frows // p.unroll}; i++, from += ${p.unroll} * ${pitch}, weights += ${p.unroll * s.fcols}) {
   ${capture(rows_of_filter, p.unroll)}

@@ -1,9 +1,10 @@
 $ local shared, numbers, vectors = require "shared", require "kwhet.numbers", require "kwhet.vectors"
-$ local W, fma, plus = 16 // sizeof(s.type), numbers.multiply_add(device), numbers.plus
+$ local W, fma, plus = 16 // numbers.wide_size(s.type), numbers.multiply_add(device), numbers.plus
 $ local v, io = vectors.new(s.type, W, device, s.aligned), vectors.new(s.type, s.aligned and W or 1, device, true)
 $ local T, V, G, own = v.scalar, v.name, p.group, p.vectors * W
 $ local margin, pitch, filter_pitch = round_up(s.fcols // 2, W), s.width // W, ceil_div(s.fcols, W)
-$ local skew = margin - s.fcols // 2
+$ local skew, layout = margin - s.fcols // 2, shared.layout(s)
+$ local lda, ldout = layout.lda, layout.ldout
 $
 $ -- Copies the window in runs. Every load of a run is under way before the first is waited for.
 $ local function copy(load)
@@ -42,9 +43,9 @@ $ end
 ${v:declaration()}
 
 // Pixels from any row and column${io.width > 1 and ". A vector lies wholly inside the image or wholly outside" or ""}.
-${io.name} near_edge(global const ${T} *image, long rows, long cols, long r, long c) {
+${io.name} near_edge(global const ${v.stored} *image, long rows, long cols${layout.parameter}, long r, long c) {
   const long row = clamp(r, 0L, rows - 1), col = clamp(c, 0L, cols - ${io.width});
-  const ${io.name} found = ${io:load("image", "row * cols + col")};
+  const ${io.name} found = ${io:load("image", "row * " .. lda .. " + col")};
 $ if s.edge == "zero" then
   return row == r && col == c ? found : 0;
 $ else
@@ -57,15 +58,15 @@ ${shared.head(s, device, { group = G, tile = "get_group_id(0)", height = G // p.
   const uint item = get_local_id(0);
   const long first_row = top - ${s.frows // 2}, first_col = left - ${margin};
 $ local taps = s.frows * s.fcols
-  const ${T} tap = filter[min(item, ${taps - 1}u)];
+  const ${T} tap = ${v:read("filter", ("min(item, %du)"):format(taps - 1))};
   if (first_row >= 0 && first_row + ${s.height} <= rows && first_col >= 0 && first_col + ${s.width} <= cols) {
-    global const ${T} *const corner = image + first_row * cols + first_col;
-    ${capture(copy, function(r, c) return io:load("corner", r .. " * cols + " .. c) end)}
+    global const ${v.stored} *const corner = image + first_row * ${lda} + first_col;
+    ${capture(copy, function(r, c) return io:load("corner", r .. " * " .. lda .. " + " .. c) end)}
   } else {
-    ${capture(copy, function(r, c) return ("near_edge(image, rows, cols, first_row + %s, first_col + %s)"):format(r, c) end)}
+    ${capture(copy, function(r, c) return ("near_edge(%s, first_row + %s, first_col + %s)"):format(layout.image, r, c) end)}
   }
   for (uint k = item; k < ${taps}; k += ${G}) {
-    ((local ${T} *)taps)[k / ${s.fcols} * ${filter_pitch * W} + k % ${s.fcols}] = k == item ? tap : filter[k];
+    ((local ${T} *)taps)[k / ${s.fcols} * ${filter_pitch * W} + k % ${s.fcols}] = k == item ? tap : ${v:read("filter", "k")};
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -83,11 +84,11 @@ $ end
   ${s.frows % p.unroll > 0 and capture(rows_of_filter, s.frows % p.unroll) or ""}
 
   const int height = min(rows - top - y, ${p.item_rows}L), width = min(cols - left - x, ${own}L);
-  out += (top + y) * cols + left + x;
+  out += (top + y) * ${ldout} + left + x;
 $ for r = 0, p.item_rows - 1 do
 $   for c = 0, own - 1, io.width do
 $     local value = io:build(function(lane) return ("sum%d_%d"):format(r, c + lane) end)
-  if (height > ${r} && width > ${c}) ${io:store("out", plus(r .. " * cols", c), value)}
+  if (height > ${r} && width > ${c}) ${io:store("out", plus(r .. " * " .. ldout, c), value)}
 $   end
 $ end
 }

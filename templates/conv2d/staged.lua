@@ -1,8 +1,9 @@
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
 
-local function vector(s) return 16 // sizeof(s.type) end
+local function vector(s) return 16 // numbers.wide_size(s.type) end
 
 local function tile(p, s) return p.group // p.lanes * p.item_rows, p.lanes * p.vectors * vector(s) end
 
@@ -14,7 +15,8 @@ end
 
 local function fits(p, s, device)
   local height, width = window(p, s)
-  return (1.0 * height * width + 1.0 * s.frows * (s.fcols + 3)) * sizeof(s.type) < groups.local_bytes(device)
+  local count = 1.0 * height * width + 1.0 * s.frows * (s.fcols + 3)
+  return count * numbers.wide_size(s.type) < groups.local_bytes(device)
 end
 
 -- The multiply-adds for a row of the filter. Those of a step should stay within the instruction cache.
@@ -45,9 +47,10 @@ return {
     return p
   end,
 
-  specialize = function(p, s)
+  specialize = function(p, s, device)
     local height, width = window(p, s)
-    return { frows = s.frows, fcols = s.fcols, aligned = s.cols % vector(s) == 0, height = height, width = width }
+    local aligned = s.ldout % vector(s) == 0 and blocks.rows_align(s, device, "lda", s.cols, vector(s))
+    return { frows = s.frows, fcols = s.fcols, aligned = aligned, height = height, width = width }
   end,
   source = file "staged.cl",
   launch = function(p, s)

@@ -18,6 +18,7 @@ return {
     groups.fits,
     function(p, _, device) return not device.is_gpu or p.group > 1 or device.max_group < 16 end,
     function(p, s, device) return p.vector <= 2 * vectors.native_width(s.type, device) end,
+    function(p, s) return p.vector <= 8 or not shared.is_complex(s) end,
     function(p) return p.tile * p.unroll <= 768 end,
     -- A GPU has no vector registers, and takes seconds to compile what would only spill.
     function(p, _, device) return not device.is_gpu or p.tile * p.vector <= 16 end,

@@ -17,6 +17,8 @@ return {
       ones shorter than the filter.]],
     [[`taps` is built into the program, and `n` is not. Variants sum in different orders, so they differ by rounding.
       They are held to within `2 * taps` epsilons of the reference, on data from -1 to 1.]],
+    [[With `type=c32` or `c64` the samples are complex, and `h` is real unless `coefficients=complex`. With `f16` and
+      `bf16`, the sums are `f32`, and each output is rounded once.]],
   },
   scratch = "none.",
 
@@ -24,16 +26,22 @@ return {
     dim("n"),
     dim("taps", { min = 1, max = 1 << 30 }),
     dim("channels", { default = 1 }),
-    choice("type", { "f32", "f64" }),
+    numbers.float_choice("f32", "f64", "c32", "c64"),
     choice("stream", { "no", "yes" }),
+    choice("coefficients", { "real", "complex" }),
   },
+  offsets = 16,
+  accepts = function(s)
+    return s.coefficients == "real" or shared.is_complex(s), "complex coefficients need type=c32 or type=c64"
+  end,
   typical = { "n=1.2M,taps=58", "n=1Mi,taps=256" },
   args = function(s)
     -- Two orders of summing products of numbers below 1 differ by far less than this.
-    local rounding = { absolute = 2 * s.taps * numbers.epsilon(s.type) }
+    local terms = s.taps * (s.coefficients == "complex" and 2 or 1)
+    local rounding = numbers.tolerance(s.type, 2 * terms * numbers.epsilon(numbers.wide(s.type)))
     local args = {
       input("x", s.type, { s.channels, s.n }, samples(s)),
-      input("h", s.type, { s.taps }),
+      input("h", shared.tap_type(s), { s.taps }),
       output("y", s.type, { s.channels, s.n }, { tolerance = rounding }),
     }
     if s.stream == "yes" then
@@ -43,7 +51,8 @@ return {
   end,
   work = function(s)
     local outputs = 1.0 * s.channels * s.n
-    return { flops = 2 * outputs * s.taps, bytes = (2 * outputs + s.taps) * sizeof(s.type) }
+    local products = s.coefficients == "complex" and 4 or shared.is_complex(s) and 2 or 1
+    return { flops = 2 * products * outputs * s.taps, bytes = (2 * outputs + s.taps) * sizeof(s.type) }
   end,
 
   algorithms = { require "direct", require "staged" },

@@ -1,7 +1,18 @@
 -- What fir's algorithms have in common: their arguments, the signal's edges, and the history.
 local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
+local vectors = require "kwhet.vectors"
 
 local shared = {}
+
+---@param s table
+---@return boolean
+function shared.is_complex(s) return type_info(s.type).kind == "complex" end
+
+--- The type of `h`.
+---@param s table
+---@return string
+function shared.tap_type(s) return s.coefficients == "complex" and s.type or type_info(s.type).lane end
 
 --- The arguments of a filtering kernel, ending with `sizes`.
 ---@param s table
@@ -41,20 +52,20 @@ end
 local SAMPLE = [[
 // Sample i of a channel, for any i.
 $ if s.remembers then
-${T} sample(global const ${T} *x, global const ${T} *history, long n, long i) {
-  if (i < 0) return i >= -${s.taps - 1} ? history[${s.taps - 1} + i] : 0;
-  return i < n ? x[i] : 0;
+${v.scalar} sample(global const ${v.stored} *x, global const ${v.stored} *history, long n, long i) {
+  if (i < 0) return i >= -${s.taps - 1} ? ${v:read("history", s.taps - 1 .. " + i")} : 0;
+  return i < n ? ${v:read("x", "i")} : 0;
 }
 $ else
-${T} sample(global const ${T} *x, long n, long i) {
-  return i >= 0 && i < n ? x[i] : 0;
+${v.scalar} sample(global const ${v.stored} *x, long n, long i) {
+  return i >= 0 && i < n ? ${v:read("x", "i")} : 0;
 }
 $ end
 ]]
 
 local SIGNATURE = [[
-kernel void fir(global const ${T} *restrict x, global const ${T} *restrict h,
-                global ${T} *restrict y,${s.stream == "yes" and " global const " .. T .. " *restrict history," or ""}
+kernel void fir(global const ${S} *restrict x, global const ${H} *restrict h,
+                global ${S} *restrict y,${s.stream == "yes" and " global const " .. S .. " *restrict history," or ""}
                 long n${s.multichannel and ", ulong pieces, ulong channels" or ""}) {
 ]]
 
@@ -75,28 +86,42 @@ $ end
 local KEEP = [[
 // Moves a channel's history on by n samples. Each round reads before it writes, and only from
 // places that no earlier round wrote.
-kernel void keep(global const ${T} *x, global ${T} *history, long n) {
+kernel void keep(global const ${v.stored} *x, global ${v.stored} *history, long n) {
   x += get_group_id(0) * n;
   history += get_group_id(0) * ${kept};
   for (int first = 0; first < ${kept}; first += ${size}) {
     const int j = first + get_local_id(0);
-    const ${T} value = j < ${kept} ? sample(x, history, n, j + n - ${kept}) : 0;
+    const ${v.scalar} value = j < ${kept} ? sample(x, history, n, j + n - ${kept}) : 0;
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (j < ${kept}) history[j] = value;
+    if (j < ${kept}) ${v:write("history", "j", "value")}
   }
 }
 ]]
+
+-- `x` is one sample or a vector of them. A complex product adds the imaginary part times `x` turned a quarter.
+local function multiply_add(fma, taps, v, tap, x, sum)
+  if not v.is_complex then return ("%s(%s, %s, %s)"):format(fma, tap, x, sum) end
+  if not taps.is_complex then return ("%s((%s)(%s), %s, %s)"):format(fma, v.name, tap, x, sum) end
+  local signs = v:build(function() return ("(%s)(-%s.y, %s.y)"):format(v.scalar, tap, tap) end)
+  local swapped = ("(%s).s%s"):format(x, ("1032547698badcfe"):sub(1, 2 * v.width))
+  return ("%s((%s)(%s.x), %s, %s(%s, %s, %s))"):format(fma, v.name, tap, x, fma, signs, swapped, sum)
+end
 
 --- The pieces of text that both algorithms use.
 ---@param s table
 ---@param device table
 ---@return table
 function shared.pieces(s, device)
-  local T = ctype(s.type)
+  local v, taps = vectors.new(s.type, 1, device), vectors.new(shared.tap_type(s), 1, device)
+  local fma = numbers.multiply_add(device)
   return {
-    sample_function = render(SAMPLE, { s = s, T = T }),
-    signature = render(SIGNATURE, { s = s, T = T }),
-    keep_kernel = s.remembers and render(KEEP, { T = T, kept = s.taps - 1, size = history_group(device) }) or "",
+    one = v,
+    taps = taps,
+    -- `sum + tap * x`, where `x` and `sum` have the type of the Vector `of`.
+    multiply_add = function(of, tap, x, sum) return multiply_add(fma, taps, of, tap, x, sum) end,
+    sample_function = render(SAMPLE, { s = s, v = v }),
+    signature = render(SIGNATURE, { s = s, S = v.stored, H = taps.stored }),
+    keep_kernel = s.remembers and render(KEEP, { v = v, kept = s.taps - 1, size = history_group(device) }) or "",
     -- Points x, y and history at the channel of piece `id`, whose first output becomes `start`.
     find_channel = function(id, span) return render(CHANNEL, { s = s, id = id, span = span }) end,
     sample = function(i) return ("sample(x, %sn, %s)"):format(s.remembers and "history, " or "", i) end,

@@ -1,10 +1,12 @@
 $ local common, vectors = require("shared").pieces(s, device), require "kwhet.vectors"
-$ local fma = require("kwhet.numbers").multiply_add(device)
-$ local v = vectors.new(s.type, p.vector, device)
+$ local v, taps = vectors.new(s.type, p.vector, device), vectors.new(require("shared").tap_type(s), p.vector, device)
 $ -- Channels that do not start on a vector's boundary are copied one sample at a time.
 $ local io = vectors.new(s.type, s.aligned and p.vector or 1, device, true)
 $ local T, V, W = v.scalar, v.name, p.vector
 $ local span, halo, one_pass = p.group * p.tile, round_up(s.pass - 1, W), s.pass == s.taps
+$
+$ -- Goes on from a declaration of samples to one of taps.
+$ local function and_taps(qualifiers) return taps.name == V and "," or "; " .. qualifiers .. taps.name end
 $
 $ -- Applies `count` taps, from `weights[0]` on. x0 is the vector of samples at the item's first
 $ -- output, x1 the next, and back1 the one before.
@@ -15,13 +17,13 @@ const ${V} x${at} = from[${at}];
 $   end
 $   for k = 0, count - 1 do
 $     if k % W == 0 then
-const ${V} h${k // W} = weights[${k // W}];
+const ${taps.name} h${k // W} = weights[${k // W}];
 $     end
 $     if k > 0 and (k - 1) % W == 0 then
 const ${V} ${name(-k // W)} = from[${-k // W}];
 $     end
 $     for j = 0, p.tile - 1 do
-sum${j} = ${fma}(${v:lane("h" .. k // W, k % W)}, ${v:lane(name((j - k) // W), (j - k) % W)}, sum${j});
+sum${j} = ${common.multiply_add(common.one, taps:lane("h" .. k // W, k % W), v:lane(name((j - k) // W), (j - k) % W), "sum" .. j)};
 $     end
 $   end
 $ end
@@ -34,19 +36,19 @@ $
 $ local function load_taps(first_tap, count)
 // Every load is under way before the first is waited for: a short signal is all latency.
 $   for at = 0, count - 1, p.group do
-const ${T} tap${at} = ${or_zero(count, at, ("h[%sitem + %d]"):format(first_tap and first_tap .. " + " or "", at))};
+const ${taps.scalar} tap${at} = ${or_zero(count, at, taps:read("h", ("%sitem + %d"):format(first_tap and first_tap .. " + " or "", at)))};
 $   end
 $ end
 $ local function stage_taps(count)
 $   for at = 0, count - 1, p.group do
-${only_below(count, at)}((local ${T} *)filter)[item + ${at}] = tap${at};
+${only_below(count, at)}((local ${taps.scalar} *)filter)[item + ${at}] = tap${at};
 $   end
 $ end
 $
 $ -- The window's samples, from `first` on, where all of them are inside the signal.
 $ local inside = ("first >= 0 && first + %d <= n"):format(halo + span)
 $ local function load_samples(declaration)
-global const ${T} *const from = x + first + item * ${io.width};
+global const ${v.stored} *const from = x + first + item * ${io.width};
 $   for at = 0, copies - 1, p.group do
 ${declaration}in${at} = ${or_zero(copies, at, io:load("from", at * io.width))};
 $   end
@@ -74,7 +76,7 @@ $   end
 $ end
 $ local function apply_all(count)
 $   local looped = count // p.unroll * p.unroll
-local const ${V} *from = window + ${halo // W} + item * ${p.tile // W}, *weights = filter;
+local const ${V} *from = window + ${halo // W} + item * ${p.tile // W}${and_taps("local const ")} *weights = filter;
 $   if looped > 0 then
 #pragma unroll 1
 for (int k = 0; k < ${looped}; k += ${p.unroll}, from -= ${p.unroll // W}, weights += ${p.unroll // W}) {
@@ -100,19 +102,19 @@ ${results}[item * ${p.tile // W} + ${at}] = ${v:build(function(i) return "sum" .
 $   end
 barrier(CLK_LOCAL_MEM_FENCE);
 if (start + ${span} <= n) {
-  global ${T} *const to = y + start + item * ${io.width};
+  global ${v.stored} *const to = y + start + item * ${io.width};
 $   for at = 0, span // io.width - 1, p.group do
   ${io:store("to", at * io.width, ("((local %s *)%s)[item + %d]"):format(io.name, results, at))}
 $   end
 } else {
   const int room = n - start - item;
 $   for at = 0, span - 1, p.group do
-  if (room > ${at}) y[start + item + ${at}] = ${singles}[item + ${at}];
+  if (room > ${at}) ${v:write("y", "start + item + " .. at, ("%s[item + %d]"):format(singles, at))}
 $   end
 }
 $ end
 $ local function store_directly()
-global ${T} *const to = y + start + item * ${p.tile};
+global ${v.stored} *const to = y + start + item * ${p.tile};
 const long room = n - start - item * ${p.tile};
 if (room >= ${p.tile}) {
 $   for at = 0, p.tile - 1, io.width do
@@ -120,7 +122,7 @@ $   for at = 0, p.tile - 1, io.width do
 $   end
 } else {
 $   for j = 0, p.tile - 2 do
-  if (room > ${j}) to[${j}] = sum${j};
+  if (room > ${j}) ${v:write("to", j, "sum" .. j)}
 $   end
 }
 $ end
@@ -177,7 +179,7 @@ ${io:declaration()}
 ${common.sample_function}
 
 ${common.signature}
-  local ${V} window[${(halo + span) // W}], filter[${ceil_div(s.pass, W)}];
+  local ${V} window[${(halo + span) // W}]${and_taps("local ")} filter[${ceil_div(s.pass, W)}];
   local ${T} *const staged = (local ${T} *)window;
   const int item = get_local_id(0);
   ${common.find_channel("get_group_id(0)", span * p.rounds)}

@@ -1,4 +1,6 @@
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
 local shared = require "shared"
 
 -- A longer filter is applied in several passes, so that local memory stays small.
@@ -20,7 +22,7 @@ return {
   },
   constraints = {
     groups.fits,
-    function(p, s) return p.tile % p.vector == 0 and p.vector * sizeof(s.type) <= 16 end,
+    function(p, s) return p.tile % p.vector == 0 and p.vector * numbers.wide_size(s.type) <= 16 end,
     function(p) return p.tile * p.unroll <= 2560 end,
     -- With few items to a unit, nothing hides the fetching of a long step: about 3 us on an H100.
     function(p, s, device)
@@ -28,20 +30,22 @@ return {
       return not device.is_gpu or is_busy or p.tile * math.min(p.unroll, s.taps) <= 768
     end,
     function(p, _, device) return p.rounds == 1 or not device.is_cpu and p.store == "staged" end,
-    function(p, s) return p.rounds == 1 or s.taps <= TAPS_PER_PASS and p.vector * sizeof(s.type) == 16 end,
+    function(p, s) return p.rounds == 1 or s.taps <= TAPS_PER_PASS and p.vector * numbers.wide_size(s.type) == 16 end,
     function(p, s, device)
       local samples = p.group * p.tile * math.min(p.rounds, 2)
-      return (samples + 2 * pass_taps(s) + 8) * sizeof(s.type) <= groups.local_bytes(device)
+      return (samples + 2 * pass_taps(s) + 8) * numbers.wide_size(s.type) <= groups.local_bytes(device)
     end,
   },
   default = function(s)
-    local width = 16 // sizeof(s.type)
-    return { group = s.n < 4096 and 32 or 128, tile = 3 * width, unroll = 32, vector = width, store = "staged" }
+    local width = 16 // numbers.wide_size(s.type)
+    local tile = 3 * math.max(width, 2)
+    return { group = s.n < 4096 and 32 or 128, tile = tile, unroll = 32, vector = width, store = "staged" }
   end,
 
-  specialize = function(p, s)
+  specialize = function(p, s, device)
     local facts = shared.facts(s)
-    facts.aligned, facts.pass = s.channels <= 1 or s.n % p.vector == 0, pass_taps(s)
+    facts.aligned = p.vector == 1 or (s.channels <= 1 or s.n % p.vector == 0) and blocks.may_align(s, device)
+    facts.pass = pass_taps(s)
     return facts
   end,
   source = file "staged.cl",

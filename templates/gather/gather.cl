@@ -1,5 +1,7 @@
 $ local groups, sweeps, vectors = require "kwhet.groups", require "kwhet.sweeps", require "kwhet.vectors"
-$ local v, entries = vectors.new(s.type, p.vector, device, true), vectors.new("i32", p.vector, device, true)
+$ local aligned = p.vector == 1 or require("kwhet.blocks").may_align(s, device)
+$ local v = vectors.new(require("kwhet.numbers").moved(s.type), p.vector, device, aligned)
+$ local entries = vectors.new("i32", p.vector, device, aligned)
 $ local T, width = v.scalar, math.max(s.width, 1)
 $ local source = p.table == "local" and "copy" or "table"
 $
@@ -26,7 +28,7 @@ $   for u, offset in ipairs(offsets) do
 $     if within_row then
 $       local at = ("(ulong)entry%d * %d + (skew + %s) %% %d"):format(u, width, offset, width)
 $       local row = p.table == "global" and v:load("table", at) or ("vload%d(0, %s + %s)"):format(v.width, source, at)
-const ${v.name} found${u} = entry${u} < entries ? ${row} : 0;
+const ${v.name} found${u} = entry${u} < entries ? ${row} : ${v.size < 4 and "(" .. v.name .. ")" or ""}0;
 $     else
 ${v.name} found${u};
 $       for i = 0, v.width - 1 do

@@ -15,7 +15,8 @@ return {
   notes = { "An index outside the table gives a row of zeros. `width` is built into the program." },
   scratch = "none.",
 
-  shape = { dim("n"), dim("entries"), dim("width", { default = 1 }), choice("type", { "f32", "f64" }) },
+  shape = { dim("n"), dim("entries"), dim("width", { default = 1 }), numbers.any_choice() },
+  offsets = 32,
   typical = { "n=16Mi,entries=1024", "n=256Ki,entries=32Ki,width=64" },
   args = function(s)
     local stray = formula("random(1) < 0.02f ? (int)(random_below(2, 0) ? INT_MIN : INT_MAX) : "
@@ -34,6 +35,7 @@ return {
   ),
   constraints = sweeps.constraints("group",
     function(p) return p.group * p.unroll * p.vector * p.streams <= p.tile end,
+    function(p, s) return p.vector == 1 or sizeof(s.type) <= 8 end,
     function(p, s) return p.prefetch == 0 or s.width == 1 end,
     function(p, s, device)
       local room = { constant = device.constant_bytes, ["local"] = groups.local_bytes(device) - 64 }
@@ -42,6 +44,7 @@ return {
   ),
   default = function(s, device)
     local p = sweeps.default(s.type, 1 << 20, device)
+    if sizeof(s.type) > 8 then p.vector = 1 end
     if device.is_cpu and s.width == 1 then
       -- A CPU's vector gathers are slower than its single loads.
       p.tile, p.streams, p.unroll, p.vector, p.prefetch = 1 << 14, 1, 8, 1, 2048
@@ -64,7 +67,7 @@ return {
   reference = {
     specialize = {},
     source = [[
-$ local T = ctype(s.type)
+$ local T = ctype(require("kwhet.numbers").moved(s.type))
 kernel void gather(global const ${T} *table, global const int *index, global ${T} *out, long entries, long width) {
   const long at = get_global_id(0), entry = index[at / width];
   out[at] = entry >= 0 && entry < entries ? table[entry * width + at % width] : 0;

@@ -5,7 +5,8 @@ local updates = require "kwhet.updates"
 -- On data from -1 to 1, two orders of summing differ by far less than the first term.
 local function tolerance(s)
   local shortened = s.math == "tf32" and s.type == "f32"
-  return 4 * (s.k + 4) * numbers.epsilon(s.type) + (shortened and 3 * 2 ^ -10 * math.sqrt(s.k) or 0)
+  local absolute = 4 * (s.k + 4) * numbers.epsilon(numbers.wide(s.type))
+  return numbers.tolerance(s.type, absolute + (shortened and 3 * 2 ^ -10 * math.sqrt(s.k) or 0))
 end
 
 -- The side of the square that an item of the reference makes. One element at a time takes a CPU minutes.
@@ -16,7 +17,9 @@ return {
   summary = "matrix products: `c = alpha * a * b + beta * c`",
   notes = {
     [[With `transa=yes` the first matrix is `a[batch, k, m]`, and with `transb=yes` the second is `b[batch, n, k]`.
-      With `beta` zero, what `c` held is ignored, NaN included, and with `alpha` zero so are `a` and `b`.]],
+      With `beta` zero, what `c` held is ignored, NaN included, and with `alpha` zero so are `a` and `b`. The
+      matrices of a batch follow one another, with a leading dimension after every row. With `f16` and `bf16`, the
+      scalars and the sums are `f32`, and each element of `c` is rounded once.]],
     [[`math=exact` uses the full precision of `type`. The other two allow NVIDIA's tensor cores for `f32`, from compute
       capability 8.0, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
       `tf32x3` splits each into two such numbers and takes three products, which is about as accurate as `exact`,
@@ -24,26 +27,33 @@ return {
       performance has the measured error of each.]],
   },
   scratch = [[a padded copy of each operand that is packed, and with `split` a copy of `c` for each part. Those
-    copies of `c` are together no larger than `a` and `b`, or 32 MiB.]],
+    copies of `c` are together no larger than `a` and `b`, or 32 MiB. With `f16` and `bf16`, all are in `f32`,
+    and there is always a copy of `c`.]],
 
   shape = {
     dim("m"),
     dim("n"),
     dim("k"),
     dim("batch", { default = 1 }),
-    choice("type", { "f32", "f64" }),
+    numbers.float_choice("f32", "f64"),
     choice("transa", { "no", "yes" }),
     choice("transb", { "no", "yes" }),
     choice("math", { "exact", "tf32x3", "tf32" }),
+    leading("lda"),
+    leading("ldb"),
+    leading("ldc"),
   },
+  offsets = 16,
   typical = { "m=1024,n=1024,k=1024" },
   args = function(s)
     local beta, c = updates.options(tolerance(s))
+    local a, b = updates.operand(s.k), updates.operand(s.k)
+    a.leading, b.leading, c.leading = "lda", "ldb", "ldc"
     return {
-      scalar("alpha", s.type),
-      input("a", s.type, s.transa == "no" and { s.batch, s.m, s.k } or { s.batch, s.k, s.m }, updates.operand(s.k)),
-      input("b", s.type, s.transb == "no" and { s.batch, s.k, s.n } or { s.batch, s.n, s.k }, updates.operand(s.k)),
-      scalar("beta", s.type, beta),
+      scalar("alpha", numbers.wide(s.type)),
+      input("a", s.type, s.transa == "no" and { s.batch, s.m, s.k } or { s.batch, s.k, s.m }, a),
+      input("b", s.type, s.transb == "no" and { s.batch, s.k, s.n } or { s.batch, s.n, s.k }, b),
+      scalar("beta", numbers.wide(s.type), beta),
       inout("c", s.type, { s.batch, s.m, s.n }, c),
     }
   end,

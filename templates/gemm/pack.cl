@@ -1,17 +1,18 @@
-$ local T, step = ctype(s.type), group // side
+$ local blocks, v = require "kwhet.blocks", require("kwhet.vectors").new(s.type, 1, device)
+$ local T, step, pitch = v.scalar, group // side, blocks.pitch(s, "pitch", "length")
 // Copies an operand to to[batch][k][padded], with zeros past `outer`.
-${require("kwhet.groups").kernel(group, device)} pack(global const ${T} *restrict from, global ${T} *restrict to, ulong outer, ulong padded, ulong k,
-          int along_k) {
+${require("kwhet.groups").kernel(group, device)} pack(global const ${v.stored} *restrict from, global ${T} *restrict to, ulong outer, ulong padded, ulong k,
+          int along_k${blocks.parameters(s, "ulong", "pitch")}) {
   local ${T} square[${side}][${side + 1}];
   const uint down = (k + ${side - 1}) / ${side}, across = (padded + ${side - 1}) / ${side};
   const uint id = get_group_id(0), x = get_local_id(0) % ${side}, y = get_local_id(0) / ${side};
   const ulong left = id % across * ${side}UL, top = id / across % down * ${side}UL, matrix = id / across / down;
   const ulong length = along_k ? k : outer, lines = along_k ? outer : k;
   const ulong place = (along_k ? top : left) + x, line = (along_k ? left : top) + y;
-  from += matrix * outer * k + line * length + place;
+  from += matrix * ${s.dense and "outer * k" or "lines * pitch"} + line * ${pitch} + place;
   to += (matrix * k + top + y) * padded + left + x;
 $ for u = 0, side - 1, step do
-  const ${T} in${u} = place < length && line + ${u} < lines ? from[${u} * length] : 0;
+  const ${T} in${u} = place < length && line + ${u} < lines ? ${v:read("from", u .. " * " .. pitch)} : 0;
 $ end
 $ for u = 0, side - 1, step do
   square[y + ${u}][x] = in${u};

@@ -1,13 +1,16 @@
 $ local shared, numbers, updates = require "shared", require "kwhet.numbers", require "kwhet.updates"
-$ local v, fma, plus = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device), numbers.plus
-$ local T, V, W, line = v.scalar, v.name, v.width, 64 // sizeof(s.type)
+$ local blocks, vectors, size = require "kwhet.blocks", require "kwhet.vectors", numbers.wide_size(s.type)
+$ local v, given = vectors.new(numbers.wide(s.type), p.vector, device), vectors.new(s.type, 1, device)
+$ local T, S, V, W, line = v.scalar, given.stored, v.name, v.width, 64 // size
+$ local fma, plus, ldc = numbers.multiply_add(device), numbers.plus, blocks.pitch(s, "ldc", "n")
+$ local a, b = table.unpack(shared.operands(s))
 $ local side = { m = p.rows, n = p.vectors * W }
 $
 $ -- A piece is whatever lies together in the operand: a panel's rows, or eight rows of every panel.
 $ local function pack_function(operand)
 $   local outer, count = operand.outer, side[operand.outer]
 // Writes panels[panel][k][${count}], with zeros past the edge.
-void pack_${operand.name}(global const ${T} *restrict from, global ${T} *restrict panels, ulong ${outer}, ulong k, ulong piece) {
+void pack_${operand.name}(global const ${S} *restrict from, global ${T} *restrict panels, ulong ${outer}, ulong k, ulong piece${blocks.parameters(s, "ulong", operand.leading)}) {
 $   if operand.along_k then
   const ulong first = piece * ${count}, start = 0, end = k;
   {
@@ -20,7 +23,7 @@ $   end
 #pragma clang loop vectorize(disable)
       for (ulong i = start; i < end; i++) {
 $   for j = 0, count - 1 do
-        const ${T} x${j} = from[${shared.position(operand, "(" .. plus("first", j) .. ")", "i")}];
+        const ${T} x${j} = ${given:read("from", shared.position(operand, "(" .. plus("first", j) .. ")", "i"))};
 $   end
 $   for j = 0, count - 1 do
         to[i * ${count} + ${j}] = x${j};
@@ -29,7 +32,7 @@ $   end
     } else {
       for (ulong i = start; i < end; i++) {
         for (uint j = 0; j < ${count}; j++) {
-          to[i * ${count} + j] = first + j < ${outer} ? from[${shared.position(operand, "(first + j)", "i")}] : 0;
+          to[i * ${count} + j] = first + j < ${outer} ? ${given:read("from", shared.position(operand, "(first + j)", "i"))} : 0;
         }
       }
     }
@@ -42,7 +45,7 @@ $ local function terms(count)
 $   for u = 0, count - 1 do
 $     for name, width in pairs(p.prefetch > 0 and count == p.unroll and { a = side.m, b = side.n } or {}) do
 $       for at = round_up(u * width, line), name ~= p.stays and (u + 1) * width - 1 or -1, line do
-__builtin_prefetch(${name} + ${at + p.prefetch // sizeof(s.type)});
+__builtin_prefetch(${name} + ${at + p.prefetch // size});
 $       end
 $     end
 $     for j = 0, p.vectors - 1 do
@@ -66,20 +69,20 @@ $   end
 $ end
 ${v:declaration()}
 
-${updates.functions(s.type, device)}
+${shared.functions(s, device)}
 
 ${W > 1 and updates.vector_function(v) or ""}
 
 $ for _, operand in ipairs(shared.operands(s)) do pack_function(operand) end
-kernel void pack(global const ${T} *a, global const ${T} *b, global ${T} *a_panels, global ${T} *b_panels,
-                 ulong m, ulong n, ulong k, ulong pieces) {
+kernel void pack(global const ${S} *a, global const ${S} *b, global ${T} *a_panels, global ${T} *b_panels,
+                 ulong m, ulong n, ulong k, ulong pieces${blocks.parameters(s, "ulong", "lda", "ldb")}) {
   const ulong matrix = get_global_id(0) / pieces, piece = get_global_id(0) % pieces;
   const ulong down = (m + ${side.m - 1}) / ${side.m}, across = (n + ${side.n - 1}) / ${side.n};
-  const ulong of_a = ${shared.operands(s)[1].along_k and "down" or "(k + 7) / 8"};
+  const ulong of_a = ${a.along_k and "down" or "(k + 7) / 8"};
   if (piece < of_a) {
-    pack_a(a + matrix * m * k, a_panels + matrix * down * ${side.m} * k, m, k, piece);
+    pack_a(a + matrix * ${shared.matrix_pitch(s, a, "m * k")}, a_panels + matrix * down * ${side.m} * k, m, k, piece${s.dense and "" or ", lda"});
   } else {
-    pack_b(b + matrix * n * k, b_panels + matrix * across * ${side.n} * k, n, k, piece - of_a);
+    pack_b(b + matrix * ${shared.matrix_pitch(s, b, "n * k")}, b_panels + matrix * across * ${side.n} * k, n, k, piece - of_a${s.dense and "" or ", ldb"});
   }
 }
 
@@ -120,21 +123,21 @@ $ local function update(i, j, sum) return ("update%d(c + %d * n + %d, %s, alpha,
 }
 
 kernel void gemm(${T} alpha, global const ${T} *restrict a, global const ${T} *restrict b, ${T} beta,
-                 global ${T} *restrict c, ulong m, ulong n, ulong k, uint tile_k, uint panels_m, uint panels_n) {
+                 global ${T} *restrict c, ulong m, ulong n, ulong k, uint tile_k, uint panels_m, uint panels_n${blocks.parameters(s, "ulong", "ldc")}) {
   const ulong tile_m = panels_m * ${side.m}, tile_n = panels_n * ${side.n};
   const ulong down = (m + tile_m - 1) / tile_m, across = (n + tile_n - 1) / tile_n;
   const ulong tile = get_global_id(0), matrix = tile / across / down;
   const ulong top = tile % down * tile_m, left = tile / down % across * tile_n;
   a += matrix * ((m + ${side.m - 1}) / ${side.m} * ${side.m}) * k;
   b += matrix * ((n + ${side.n - 1}) / ${side.n} * ${side.n}) * k;
-  c += matrix * m * n;
+  c += matrix * m * ${ldc};
 $ local over_rows = ("for (ulong row = top; row < min(top + tile_m, m); row += %d) {"):format(side.m)
 $ local over_cols = ("for (ulong col = left; col < min(left + tile_n, n); col += %d) {"):format(side.n)
   for (ulong first = 0; first < k; first += tile_k) {
     const uint depth = min(k - first, (ulong)tile_k);
     ${p.stays == "a" and over_rows or over_cols}
       ${p.stays == "a" and over_cols or over_rows}
-        multiply(a + row * k + first * ${side.m}, b + col * k + first * ${side.n}, depth, c + row * n + col, n,
+        multiply(a + row * k + first * ${side.m}, b + col * k + first * ${side.n}, depth, c + row * ${ldc} + col, ${ldc},
                  m - row, n - col, alpha, first == 0 ? beta : 1);
       }
     }

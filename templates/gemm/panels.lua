@@ -1,3 +1,4 @@
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
@@ -42,7 +43,7 @@ return {
     function(p, s) return p.tile_k == 128 or p.tile_k < 2 * s.k end,
     function(p, s, device)
       local longest = math.max(round_up(s.m, p.rows), round_up(s.n, p.vectors * p.vector))
-      return 1.0 * longest * s.k * s.batch * sizeof(s.type) <= device.max_buffer_bytes
+      return 1.0 * longest * s.k * s.batch * numbers.wide_size(s.type) <= device.max_buffer_bytes
     end,
   },
   default = function(s, device)
@@ -60,19 +61,22 @@ return {
   specialize = {},
   source = file "panels.cl",
   launch = function(p, s, device)
-    return shared.launches(s, device, math.min(s.k, 1), function(to, alpha, beta)
+    return shared.launches(s, device, math.min(s.k, 1), function(to, alpha, beta, ldc)
       local side, packed, pieces = sides(p), {}, 0
       for _, operand in ipairs(shared.operands(s)) do
         local padded = round_up(s[operand.outer], side[operand.outer])
-        packed[operand.name] = scratch(operand.name, s.type, s.batch * padded * s.k)
+        packed[operand.name] = scratch(operand.name, numbers.wide(s.type), s.batch * padded * s.k)
         pieces = pieces + (operand.along_k and padded // side[operand.outer] or ceil_div(s.k, 8))
       end
       local down, across = tiles(p, s)
       local m, n, k = u64(s.m), u64(s.n), u64(s.k)
       local args = { alpha, packed.a, packed.b, beta, to, m, n, k, u32(p.tile_k), u32(p.panels_m), u32(p.panels_n) }
+      local a, b = table.unpack(shared.operands(s))
+      local packing = { "a", "b", packed.a, packed.b, m, n, k, u64(pieces) }
+      blocks.arguments(s, packing, shared.distance(s, a), shared.distance(s, b))
       return {
-        groups.launch("pack", { "a", "b", packed.a, packed.b, m, n, k, u64(pieces) }, s.batch * pieces, 1),
-        groups.launch("gemm", args, s.batch * down * across, 1),
+        groups.launch("pack", packing, s.batch * pieces, 1),
+        groups.launch("gemm", blocks.arguments(s, args, ldc), s.batch * down * across, 1),
       }
     end)
   end,

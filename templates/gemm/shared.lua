@@ -1,5 +1,7 @@
 -- What gemm's algorithms have in common. They treat both operands alike: each has an outer side,
 -- m or n, and its rows lie either along that or along k.
+local blocks = require "kwhet.blocks"
+local numbers = require "kwhet.numbers"
 local updates = require "kwhet.updates"
 
 local shared = {}
@@ -8,14 +10,22 @@ local shared = {}
 ---@field name "a"|"b"
 ---@field outer "m"|"n"
 ---@field along_k boolean
+---@field row "m"|"n"|"k" the length of a row
+---@field leading "lda"|"ldb"
+---@field pitch string what a source calls the distance between rows
 
 ---@param s table
 ---@return Operand[]
 function shared.operands(s)
-  return {
-    { name = "a", outer = "m", along_k = s.transa == "no" },
-    { name = "b", outer = "n", along_k = s.transb == "yes" },
+  local operands = {
+    { name = "a", outer = "m", along_k = s.transa == "no", leading = "lda" },
+    { name = "b", outer = "n", along_k = s.transb == "yes", leading = "ldb" },
   }
+  for _, o in ipairs(operands) do
+    o.row = o.along_k and "k" or o.outer
+    o.pitch = blocks.pitch(s, o.leading, o.row)
+  end
+  return operands
 end
 
 --- An expression for an element's position in one matrix of an operand.
@@ -24,9 +34,30 @@ end
 ---@param inner string
 ---@return string
 function shared.position(operand, outer, inner)
-  if operand.along_k then return ("%s * k + %s"):format(outer, inner) end
-  return ("%s * %s + %s"):format(inner, operand.outer, outer)
+  if operand.along_k then return ("%s * %s + %s"):format(outer, operand.pitch, inner) end
+  return ("%s * %s + %s"):format(inner, operand.pitch, outer)
 end
+
+--- An expression for the distance from one matrix of an operand to the next.
+---@param s table
+---@param operand Operand
+---@param dense string that without leading dimensions
+---@return string
+function shared.matrix_pitch(s, operand, dense)
+  return s.dense and dense or (operand.along_k and operand.outer or "k") .. " * " .. operand.pitch
+end
+
+--- The elements from one row of an operand to the next.
+---@param s table
+---@param operand Operand
+---@return integer
+function shared.distance(s, operand) return blocks.distance(s, operand.leading, s[operand.row]) end
+
+--- What must stand once at the top of a source.
+---@param s table
+---@param device table
+---@return string
+function shared.functions(s, device) return updates.functions(s.type, device, not s.dense) end
 
 ---@param s table
 ---@param device table
@@ -44,7 +75,7 @@ shared.split = param("split", SPLITS, "parts that k is cut into, for small resul
 ---@param s table
 ---@return boolean
 function shared.split_pays(p, s)
-  local room = math.max(1.0 * s.k * (s.m + s.n) * s.batch, (32 << 20) / sizeof(s.type))
+  local room = math.max(1.0 * s.k * (s.m + s.n) * s.batch, (32 << 20) / numbers.wide_size(s.type))
   return p.split == 1 or s.k >= 64 * p.split and 1.0 * p.split * s.m * s.n * s.batch <= room
 end
 
@@ -65,10 +96,13 @@ end
 ---@param s table
 ---@param device table
 ---@param parts integer
----@param launches fun(to: any, alpha: any, beta: any): table[]
+---@param launches fun(to: any, alpha: any, beta: any, ldc: integer): table[]
 ---@return table[]
 function shared.launches(s, device, parts, launches)
-  local update = { out = "c", type = s.type, batch = s.batch, size = s.m * s.n, parts = parts, launches = launches }
+  local update = { out = "c", type = s.type, batch = s.batch, size = s.m * s.n, parts = parts }
+  local ldc = blocks.distance(s, "ldc", s.n)
+  update.rows = not s.dense and { length = s.n, pitch = ldc } or nil
+  function update.launches(to, alpha, beta) return launches(to, alpha, beta, to == "c" and ldc or s.n) end
   return updates.launches(update, device)
 end
 

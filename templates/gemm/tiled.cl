@@ -1,5 +1,6 @@
 $ local numbers, vectors = require "kwhet.numbers", require "kwhet.vectors"
-$ local fma, T, widest = numbers.multiply_add(device), ctype(s.type), 16 // sizeof(s.type)
+$ local wide = numbers.wide(s.type)
+$ local fma, T, widest = numbers.multiply_add(device), ctype(wide), 16 // sizeof(wide)
 $ local a, b = table.unpack(operands)
 $ a.own, a.lanes, a.place = p.item_m, 32 // p.lanes, "row"
 $ b.own, b.lanes, b.place = p.item_n, p.lanes, "col"
@@ -7,7 +8,7 @@ $
 $ -- An item reads vectors. Along k those hold several terms of one of its rows or columns, and
 $ -- otherwise one term of several. Items that lie side by side take turns at those.
 $ for _, o in ipairs(operands) do
-$   o.read = vectors.new(s.type, o.along_k and widest or math.min(widest, o.own), device)
+$   o.read = vectors.new(wide, o.along_k and widest or math.min(widest, o.own), device)
 $   o.terms, o.run = o.along_k and o.read.width or 1, o.along_k and 1 or o.read.width
 $ end
 $ local function distance(o, e) return e // o.run * o.run * o.lanes + e % o.run end

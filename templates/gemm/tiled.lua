@@ -23,14 +23,14 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
     function(p) return p.item_m <= 4 * p.item_n and p.item_n <= 4 * p.item_m end,
     -- More sums would spill, and more code would miss the instruction cache.
     function(p, s)
-      local words = p.item_m * p.item_n * sizeof(s.type) // 4
+      local words = p.item_m * p.item_n * numbers.wide_size(s.type) // 4
       return words <= 128 and words * group(p) <= 32768 and words * p.tile_k <= 2048
     end,
     -- PoCL takes many seconds to compile a long loop around a barrier.
     function(p, _, device) return not device.is_cpu or p.item_m * p.item_n * p.tile_k <= 256 end,
   },
   default = function(s, device)
-    local is_single, is_large = s.type == "f32", tiles.is_large(s, device)
+    local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device)
     local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
     p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))
     p.tile_n = numbers.at_most(tiles.sides, math.min(2 * s.n - 1, is_single and 128 or 64))

@@ -1,13 +1,14 @@
 $ local vectors, updates, plus = require "kwhet.vectors", require "kwhet.updates", require("kwhet.numbers").plus
-$ local T, G, size, operands = ctype(s.type), product.group, sizeof(s.type), product.operands
+$ local blocks, wide = require "kwhet.blocks", require("kwhet.numbers").wide(s.type)
+$ local T, G, size, operands, ldc = ctype(wide), product.group, sizeof(wide), product.operands, blocks.pitch(s, "ldc", "n")
 $ local is_async, Offset = p.copy == "async", s.long_rows and "ulong" or "uint"
 $
 $ -- An item copies `count` vectors of each tile. All sizes are powers of two, so its own part of a
 $ -- position and the constant part never carry.
 $ for _, o in ipairs(operands) do
 $   local width = math.min(s[o.name .. "_width"], math.max(o.lines * o.length // G, 1))
-$   o.v, o.count = vectors.new(s.type, width, device, true), ceil_div(o.lines * o.length, G * width)
-$   o.pitch, o.first = o.along_k and "k" or o.name .. "_pitch", o.outer == "m" and "top" or "left"
+$   o.v, o.count = vectors.new(o.is_packed and wide or s.type, width, device, true), ceil_div(o.lines * o.length, G * width)
+$   o.pitch, o.first = o.along_k and s.dense and "k" or o.name .. "_pitch", o.outer == "m" and "top" or "left"
 $ end
 $ local function place(o, u)
 $   local ahead = u * G * o.v.width
@@ -19,7 +20,7 @@ $ local function locate(o)
 $   local item = o.lines * o.length < G and "item % " .. o.lines * o.length or "item"
 const uint ${o.name}_line = ${item} * ${o.v.width} / ${o.length}, ${o.name}_along = item * ${o.v.width} % ${o.length};
 const uint ${o.name}_slot = ${o.name}_line * ${o.stride} + ${o.name}_along;
-${o.name} += ${o.along_k and ("(matrix * %s + %s) * k + begin"):format(o.outer, o.first) or ("(matrix * k + begin) * %s + %s"):format(o.pitch, o.first)};
+${o.name} += ${o.along_k and ("(matrix * %s + %s) * %s + begin"):format(o.outer, o.first, o.pitch) or ("(matrix * k + begin) * %s + %s"):format(o.pitch, o.first)};
 $   if s[o.name .. "_ragged"] then
 // What lies past the edge is never stored, so anything within may stand in for it.
 const uint ${o.name}_last = min(${o.outer} - ${o.first}, ${o.side}UL) - ${o.along_k and 1 or o.v.width};
@@ -83,21 +84,21 @@ $ local out_width = s.c_width
 $ for j = 1, s.c_width - 1 do
 $   while j < out_width and not product.sums[0][j] do out_width = out_width // 2 end
 $ end
-$ local out, typedefs = vectors.new(s.type, out_width, device, true), {}
+$ local out, typedefs = vectors.new(wide, out_width, device, true), {}
 $ for _, v in ipairs { out, operands[1].v, operands[2].v } do typedefs[v:declaration()] = true end
 $ for declaration in pairs(typedefs) do
 ${declaration}
 $ end
 
-${updates.functions(s.type, device)}
+${require("shared").functions(s, device)}
 
 ${updates.unchecked_function(out)}
 
 ${pack}
 
-${require("kwhet.groups").kernel(G, device)} gemm(${T} alpha, global const ${T} *restrict a, global const ${T} *restrict b, ${T} beta,
+${require("kwhet.groups").kernel(G, device)} gemm(${T} alpha, global const ${operands[1].v.stored} *restrict a, global const ${operands[2].v.stored} *restrict b, ${T} beta,
           global ${T} *restrict c, ulong m, ulong n, ulong k, ulong a_pitch, ulong b_pitch, ulong span,
-          uint parts, uint band) {
+          uint parts, uint band${blocks.parameters(s, "ulong", "ldc")}) {
 $ for _, o in ipairs(operands) do
   local ${T} ${o.name}_tiles[${p.buffers}][${o.size}] __attribute__((aligned(16)));
 $ end
@@ -143,12 +144,12 @@ $ end
   }
 
   const int height = (int)min(m - top, ${p.tile_m}UL) - (int)row, width = (int)min(n - left, ${p.tile_n}UL) - (int)col;
-  c += (piece * m + top + row) * n + left + col;
+  c += (piece * m + top + row) * ${ldc} + left + col;
 $ for i, sums in pairs(product.sums) do
 $   for j in pairs(sums) do
 $     if j % out.width == 0 then
 $       local value = out:build(function(lane) return sums[j + lane] end)
-  if (height > ${i} && width > ${j}) combine${out.width}(c + ${i} * n + ${j}, ${value}, alpha, beta);
+  if (height > ${i} && width > ${j}) combine${out.width}(c + ${i} * ${ldc} + ${j}, ${value}, alpha, beta);
 $     end
 $   end
 $ end

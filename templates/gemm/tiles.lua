@@ -1,5 +1,6 @@
 -- What `tiled` and `tensor` have in common: a group makes a tile of c, from tiles of the operands
 -- that pass through local memory in the orientation that they have in global memory.
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
@@ -10,7 +11,7 @@ local tiles = {}
 local KERNEL, PACK = file "tiles.cl", file "pack.cl"
 local PACK_GROUP = 256
 
-local function pack_side(s) return 256 // sizeof(s.type) end
+local function pack_side(s) return 256 // numbers.wide_size(s.type) end
 
 tiles.sides = numbers.doubling(16, 256)
 
@@ -32,25 +33,48 @@ function tiles.params(...)
   }
 end
 
-local function is_packed(p, operand) return p.pack == "both" or p.pack == operand.name end
+local function is_listed(p, o) return p.pack == "both" or p.pack == o.name end
 
--- The widest access of at most 16 bytes at which every row of this length can start.
-local function aligned_width(length, s)
-  local width = 16 // sizeof(s.type)
-  while length % width ~= 0 do width = width // 2 end
+local function widest(s) return 16 // numbers.wide_size(s.type) end
+
+-- The widest access of at most 16 bytes on which every row of an array starts and ends.
+local function aligned_width(s, device, key, length)
+  local width = widest(s)
+  while not blocks.rows_align(s, device, key, length, width) do width = width // 2 end
   return width
 end
 
---- The operands as the kernel sees them. Each gains `side`, that of its tile, and in local memory
+local function is_misaligned(s, device, o) return aligned_width(s, device, o.leading, s[o.row]) < widest(s) end
+
+local function other_side(s, o) return o.outer == "m" and s.n or s.m end
+
+-- From this size of the other operand on, a copy costs less than narrow loads.
+local READ_OFTEN = 1024
+
+local function packed_count(p, s, o) return 1.0 * s.batch * s.k * round_up(s[o.outer], p["tile_" .. o.outer]) end
+
+local function can_pack(p, s, device, o)
+  return device.max_group >= PACK_GROUP and packed_count(p, s, o) * numbers.wide_size(s.type) <= device.max_buffer_bytes
+end
+
+-- Parameters are tuned on dense arrays. So an operand that only its offset or its gaps misalign is packed unasked.
+local function is_packed(p, s, device, o)
+  return is_listed(p, o) or other_side(s, o) >= READ_OFTEN and s[o.row] % widest(s) == 0
+    and is_misaligned(s, device, o) and can_pack(p, s, device, o)
+end
+
+--- The operands as the kernel sees them. Each gains `is_packed`, `side`, that of its tile, and in local memory
 --- `stride` and `size`.
 ---@param p table
 ---@param s table
 ---@param padding fun(p: table, along_k: boolean): integer elements after each row in local memory
+---@param packs fun(o: Operand): boolean
 ---@return Operand[]
-function tiles.operands(p, s, padding)
+local function staged_operands(p, s, padding, packs)
   local operands = shared.operands(s)
   for _, o in ipairs(operands) do
-    o.along_k, o.side = o.along_k and not is_packed(p, o), p["tile_" .. o.outer]
+    o.is_packed = packs(o)
+    o.along_k, o.side = o.along_k and not o.is_packed, p["tile_" .. o.outer]
     o.length, o.lines = o.along_k and p.tile_k or o.side, o.along_k and o.side or p.tile_k
     o.stride = o.length + padding(p, o.along_k)
     o.size = o.lines * o.stride
@@ -58,15 +82,10 @@ function tiles.operands(p, s, padding)
   return operands
 end
 
-local function is_misaligned(s, o) return aligned_width(s[o.along_k and "k" or o.outer], s) * sizeof(s.type) < 16 end
-
--- Packing pays where it turns an operand round or aligns it, and the copy is read many times.
-local function packing_helps(p, s, o)
-  local other = o.outer == "m" and s.n or s.m
-  return not is_packed(p, o) or other >= 256 and (o.along_k or is_misaligned(s, o))
+-- Packing pays where it turns an operand round, aligns it or widens it, and the copy is read many times.
+local function packing_helps(s, device, o)
+  return other_side(s, o) >= 256 and (o.along_k or is_misaligned(s, device, o) or numbers.wide(s.type) ~= s.type)
 end
-
-local function packed_count(p, s, o) return 1.0 * s.batch * s.k * round_up(s[o.outer], p["tile_" .. o.outer]) end
 
 --- The constraints, after any others that are given.
 ---@param group fun(p: table): integer
@@ -79,26 +98,26 @@ local function constraints(group, padding, ...)
     function(p, _, device) return group(p) <= math.min(device.max_group, 512) end,
     function(p, s) return p.tile_m < 2 * math.max(s.m, 32) and p.tile_n < 2 * math.max(s.n, 32) end,
     function(p, s)
-      local each = p.tile_k * sizeof(s.type) / group(p)
+      local each = p.tile_k * numbers.wide_size(s.type) / group(p)
       return math.min(p.tile_m, p.tile_n) * each >= 4 and (p.tile_m + p.tile_n) * each <= 256
     end,
-    function(p, _, device)
+    -- An asynchronous copy cannot convert.
+    function(p, s, device)
       if p.copy == "registers" then return p.buffers <= 2 end
-      return p.buffers >= 2 and device.compute_capability >= 80
+      return p.buffers >= 2 and device.compute_capability >= 80 and (numbers.wide(s.type) == s.type or p.pack == "both")
     end,
     function(p, s, device)
-      local a, b = table.unpack(tiles.operands(p, s, padding))
-      return p.buffers * (a.size + b.size) * sizeof(s.type) < groups.local_bytes(device)
+      local a, b = table.unpack(staged_operands(p, s, padding, function(o) return is_packed(p, s, device, o) end))
+      return p.buffers * (a.size + b.size) * numbers.wide_size(s.type) < groups.local_bytes(device)
     end,
     -- PoCL 7.1 miscompiles a read of local memory that is used only after the tile has been replaced.
     function(p, _, device) return not (p.lookahead and device.is_cpu) end,
     function(p, s) return p.band == 1 or p.band * p.tile_m <= s.m end,
     function(p, s, device)
       for _, o in ipairs(shared.operands(s)) do
-        local fits = not is_packed(p, o) or packed_count(p, s, o) * sizeof(s.type) <= device.max_buffer_bytes
-        if not (packing_helps(p, s, o) and fits) then return false end
+        if is_listed(p, o) and not (packing_helps(s, device, o) and can_pack(p, s, device, o)) then return false end
       end
-      return p.pack == "none" or device.max_group >= PACK_GROUP
+      return true
     end,
   }
   return table.move(own, 1, #own, select("#", ...) + 1, { ... })
@@ -119,10 +138,10 @@ end
 ---@return string
 function tiles.packing(s, device, turns)
   local names = {}
-  local has_room = 4.0 * s.batch * s.k * (s.m + s.n) * sizeof(s.type) < device.memory_bytes
+  local has_room = 4.0 * s.batch * s.k * (s.m + s.n) * numbers.wide_size(s.type) < device.memory_bytes
   for _, o in ipairs(has_room and shared.operands(s) or {}) do
-    local is_read_often = (o.outer == "m" and s.n or s.m) >= 1024
-    names[#names + 1] = is_read_often and (is_misaligned(s, o) or turns and o.along_k) and o.name or nil
+    local helps = is_misaligned(s, device, o) or turns and o.along_k
+    names[#names + 1] = other_side(s, o) >= READ_OFTEN and helps and o.name or nil
   end
   return #names == 2 and "both" or names[1] or "none"
 end
@@ -134,7 +153,8 @@ end
 ---@param group integer
 ---@return table
 function tiles.default(p, s, device, group)
-  p.copy, p.buffers = device.compute_capability >= 80 and "async" or "registers", 2
+  local copies_async = device.compute_capability >= 80 and numbers.wide(s.type) == s.type
+  p.copy, p.buffers = copies_async and "async" or "registers", 2
   p.band = s.m >= 16 * p.tile_m and 8 or 1
   local count = s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n)
   p.split = shared.split_for(s, count, math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
@@ -144,12 +164,16 @@ end
 --- What the source is built for: each array's alignment, and whether tiles reach past its edge.
 ---@param p table
 ---@param s table
+---@param device table
 ---@return table
-local function specialize(p, s)
-  local facts = { c_width = aligned_width(s.n, s), long_rows = math.max(s.m, s.n, s.k) >= 1 << 23 }
+local function specialize(p, s, device)
+  local longest = math.max(s.m, s.n, s.k, s.lda, s.ldb)
+  local facts = { c_width = aligned_width(s, device, "ldc", s.n), long_rows = longest >= 1 << 23 }
   for _, o in ipairs(shared.operands(s)) do
-    facts[o.name .. "_width"] = aligned_width(is_packed(p, o) and 0 or s[o.along_k and "k" or o.outer], s)
-    facts[o.name .. "_ragged"] = not is_packed(p, o) and s[o.outer] % p["tile_" .. o.outer] ~= 0
+    local packed = is_packed(p, s, device, o)
+    facts[o.name .. "_packed"] = packed
+    facts[o.name .. "_width"] = packed and widest(s) or aligned_width(s, device, o.leading, s[o.row])
+    facts[o.name .. "_ragged"] = not packed and s[o.outer] % p["tile_" .. o.outer] ~= 0
   end
   return facts
 end
@@ -170,7 +194,7 @@ end
 ---@return string
 function tiles.source(p, s, device, product)
   local names = { p = p, s = s, device = device, side = pack_side(s), group = PACK_GROUP }
-  local pack = p.pack ~= "none" and render(PACK, names) or ""
+  local pack = (s.a_packed or s.b_packed) and render(PACK, names) or ""
   return render(KERNEL, { p = p, s = s, device = device, product = product, pack = pack })
 end
 
@@ -181,14 +205,15 @@ end
 ---@return table[]
 local function launches(p, s, device, group)
   local span, parts = updates.parts(s.k, p.split, p.tile_k)
-  return shared.launches(s, device, parts, function(to, alpha, beta)
+  return shared.launches(s, device, parts, function(to, alpha, beta, ldc)
     local list, arrays, pitches = {}, {}, {}
     for i, o in ipairs(shared.operands(s)) do
-      arrays[i], pitches[i] = o.name, s[o.outer]
-      if is_packed(p, o) then
-        arrays[i] = scratch(o.name, s.type, packed_count(p, s, o))
+      arrays[i], pitches[i] = o.name, s.dense and s[o.outer] or shared.distance(s, o)
+      if is_packed(p, s, device, o) then
+        arrays[i] = scratch(o.name, numbers.wide(s.type), packed_count(p, s, o))
         pitches[i] = round_up(s[o.outer], p["tile_" .. o.outer])
         local args = { o.name, arrays[i], u64(s[o.outer]), u64(pitches[i]), u64(s.k), i32(o.along_k and 1 or 0) }
+        blocks.arguments(s, args, shared.distance(s, o))
         local count = s.batch * ceil_div(pitches[i], pack_side(s)) * ceil_div(s.k, pack_side(s))
         list[#list + 1] = groups.launch("pack", args, count * PACK_GROUP, PACK_GROUP)
       end
@@ -196,7 +221,7 @@ local function launches(p, s, device, group)
     local args = { alpha, arrays[1], arrays[2], beta, to, u64(s.m), u64(s.n), u64(s.k), u64(pitches[1]),
       u64(pitches[2]), u64(span), u32(parts), u32(p.band) }
     local count = s.batch * parts * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n)
-    list[#list + 1] = groups.launch("gemm", args, count * group, group)
+    list[#list + 1] = groups.launch("gemm", blocks.arguments(s, args, ldc), count * group, group)
     return list
   end)
 end
@@ -211,7 +236,8 @@ function tiles.algorithm(text, group, padding, algorithm)
   algorithm.constraints = constraints(group, padding, table.unpack(algorithm.constraints))
   algorithm.specialize = specialize
   function algorithm.source(p, s, device)
-    return render(text, { p = p, s = s, device = device, group = group(p), operands = tiles.operands(p, s, padding) })
+    local operands = staged_operands(p, s, padding, function(o) return s[o.name .. "_packed"] end)
+    return render(text, { p = p, s = s, device = device, group = group(p), operands = operands })
   end
   function algorithm.launch(p, s, device) return launches(p, s, device, group(p)) end
   return algorithm

@@ -1,6 +1,6 @@
 $ local numbers = require "kwhet.numbers"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device, true), numbers.multiply_add(device)
-$ local W, slices = p.vector, p.group // p.lanes
+$ local W, slices, lda = p.vector, p.group // p.lanes, require("shared").pitch(s)
 $ -- Rows that are not aligned are read one element at a time, with the items taking turns.
 $ local gap = s.aligned and 1 or p.lanes
 $
@@ -8,11 +8,11 @@ $ local function step(count)
 #pragma unroll 1
 for (; ${numbers.plus("row", (count - 1) * slices)} < end; row += ${count * slices}) {
 $   for u = 0, count - 1 do
-$     local function element(i) return ("a[(%s) * n + col%d]"):format(numbers.plus("row", u * slices), i) end
-  const ${v.name} in${u} = ${s.aligned and v:load("a", ("(%s) * n + col0"):format(numbers.plus("row", u * slices))) or v:build(element)};
+$     local function element(i) return v:read("a", ("(%s) * %s + col%d"):format(numbers.plus("row", u * slices), lda, i)) end
+  const ${v.name} in${u} = ${s.aligned and v:load("a", ("(%s) * %s + col0"):format(numbers.plus("row", u * slices), lda)) or v:build(element)};
 $   end
 $   for u = 0, count - 1 do
-  sum = ${fma}(in${u}, (${v.name})x[${numbers.plus("row", u * slices)}], sum);
+  sum = ${fma}(in${u}, (${v.name})${v:read("x", numbers.plus("row", u * slices))}, sum);
 $   end
 }
 $ end

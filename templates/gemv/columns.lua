@@ -25,13 +25,13 @@ return {
     -- A CPU that walks down the columns of a wide matrix misses its caches at every row.
     function(_, s, device) return not device.is_cpu or s.n <= 1024 or s.m <= 64 end,
     function(p, _, device) return p.vector <= 4 or device.is_cpu and p.group == 1 end,
-    function(p, s) return p.unroll * p.vector * sizeof(s.type) * p.group <= 128 << 10 end,
-    function(p, s, device) return p.group * p.vector * sizeof(s.type) < groups.local_bytes(device) end,
+    function(p, s) return p.unroll * p.vector * numbers.wide_size(s.type) * p.group <= 128 << 10 end,
+    function(p, s, device) return p.group * p.vector * numbers.wide_size(s.type) < groups.local_bytes(device) end,
     function(p, s, device) return not device.is_gpu or s.m <= p.group // p.lanes * p.split << 16 end,
   },
   default = function(s, device)
     local p = { group = device.is_cpu and 1 or 256, unroll = 8 }
-    p.vector = numbers.at_most(WIDTHS, math.min(s.n, device.is_cpu and 16 or 16 // sizeof(s.type)))
+    p.vector = numbers.at_most(WIDTHS, math.min(s.n, device.is_cpu and 16 or 16 // numbers.wide_size(s.type)))
     p.lanes = numbers.at_most(LANES, math.min(p.group, s.m < 64 and 256 or 32, (2 * s.n - 1) // p.vector))
     p.split = shared.split_for(s, strips(p, s), 8 * device.units, 16 * p.group // p.lanes)
     -- Where narrow strips and large groups fill a GPU without a split, they save its second launch.
@@ -41,7 +41,7 @@ return {
     return p
   end,
 
-  specialize = function(p, s) return { aligned = s.n % p.vector == 0 } end,
+  specialize = shared.alignment,
   source = file "columns.cl",
   launch = function(p, s, device) return shared.launches(p, s, device, strips(p, s) * p.group, p.group) end,
 }

@@ -27,7 +27,7 @@ $   end
 $ end
 $ local function tail()
 $   for i = 0, p.tile - 1 do
-sum${i} = ${fma}(a${i}[j], x[j], sum${i});
+sum${i} = ${fma}(${v:read("a" .. i, "j")}, ${v:read("x", "j")}, sum${i});
 $   end
 $ end
 ${v:declaration()}
@@ -40,7 +40,7 @@ ${require("shared").head(s, device, p.group)}
   const ulong length = top < m ? min(span, n - first) : 0;
   x += first;
 $ for i = 0, p.tile - 1 do
-  global const ${T} *const a${i} = a + min(${row(i)}, m - 1) * n + first;
+  global const ${v.stored} *const a${i} = a + min(${row(i)}, m - 1) * ${require("shared").pitch(s)} + first;
   ${v.name} sums${i} = 0;
 $ end
 $ local loop = sweeps.loop {

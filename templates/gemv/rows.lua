@@ -24,7 +24,7 @@ return {
     function(p, _, device) return p.gap == 1 or device.is_cpu and p.tile > 1 and p.lanes == 1 and p.split == 1 end,
     function(p, s) return p.gap == 1 or p.gap * p.tile <= s.m end,
     function(p, s) return p.lanes * p.unroll * p.vector * p.split <= math.max(2 * s.n, 1) end,
-    function(p, s, device) return p.group * p.tile * sizeof(s.type) < groups.local_bytes(device) end,
+    function(p, s, device) return p.group * p.tile * numbers.wide_size(s.type) < groups.local_bytes(device) end,
     -- One item of a GPU takes seconds over millions of elements.
     function(p, s, device) return not device.is_gpu or s.n <= p.lanes * p.split << 16 end
   ),
@@ -43,7 +43,7 @@ return {
     return p
   end,
 
-  specialize = function(p, s) return { aligned = s.n % p.vector == 0 } end,
+  specialize = shared.alignment,
   source = file "rows.cl",
   launch = function(p, s, device)
     local teams = ceil_div(s.m, p.tile * p.gap) * p.gap

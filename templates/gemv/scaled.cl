@@ -1,18 +1,19 @@
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), require("kwhet.numbers").multiply_add(device)
 $ local T, W, ahead = v.scalar, p.vector, p.prefetch // sizeof(s.type)
+$ local lda = require("shared").pitch(s)
 $
 $ local function step(count)
 for (; row + ${count} <= end; row += ${count}) {
 $   for u = 0, count - 1 do
-  global const ${T} *const a${u} = a + (row + ${u}) * n + left;
-  const ${T} x${u} = x[row + ${u}];
+  global const ${v.stored} *const a${u} = a + (row + ${u}) * ${lda} + left;
+  const ${T} x${u} = ${v:read("x", "row + " .. u)};
 $   end
   uint j = 0;
 #pragma unroll 1
   for (; j + ${W} <= width; j += ${W}) {
 $   if ahead > 0 then
     // Past the end of these rows come the next ones.
-    const ulong soon = j + ${ahead} + (j + ${ahead} < width ? 0 : ${count} * n - width);
+    const ulong soon = j + ${ahead} + (j + ${ahead} < width ? 0 : ${count} * ${lda} - width);
 $   end
     ${v.name} sum = sums[j / ${W}];
 $   for u = 0, count - 1 do
@@ -23,7 +24,7 @@ $   end
   }
   for (; j < width; j++) {
 $   for u = 0, count - 1 do
-    single[j] += a${u}[j] * x${u};
+    single[j] += ${v:read("a" .. u, "j")} * x${u};
 $   end
   }
 }

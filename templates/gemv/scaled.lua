@@ -18,12 +18,12 @@ return {
     function(_, s, device) return s.trans == "yes" and not device.is_gpu end,
     shared.split_pays,
     function(p, s) return p.tile == TILES[1] or p.tile < 2 * s.n end,
-    function(p, s, device) return p.tile * sizeof(s.type) <= device.local_bytes end,
+    function(p, s, device) return p.tile * numbers.wide_size(s.type) <= device.local_bytes end,
     function(p, _, device) return p.prefetch == 0 or device.is_cpu end,
   },
   default = function(s, device)
     local p = { vector = math.min(16, 2 * vectors.native_width(s.type, device)), unroll = 4, prefetch = 512 }
-    p.tile = numbers.at_most(TILES, math.min(2 * s.n - 1, 8192, device.local_bytes // sizeof(s.type)))
+    p.tile = numbers.at_most(TILES, math.min(2 * s.n - 1, 8192, device.local_bytes // numbers.wide_size(s.type)))
     p.split = shared.split_for(s, ceil_div(s.n, p.tile), 8 * device.units, 64)
     return p
   end,

@@ -1,4 +1,5 @@
 -- What gemv's algorithms have in common: each sum can be split into parts.
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local updates = require "kwhet.updates"
@@ -44,15 +45,15 @@ function shared.launches(p, s, device, items, group)
   local span, parts = updates.parts(terms, p.split, 16)
   local function launches(to, alpha, beta)
     local args = { alpha, "a", "x", beta, to, u64(s.m), u64(s.n), u64(span), u32(parts) }
-    return { groups.launch("gemv", args, items * parts, group) }
+    return { groups.launch("gemv", blocks.arguments(s, args, s.lda), items * parts, group) }
   end
   local update = { out = "y", type = s.type, batch = 1, size = outputs, parts = parts, launches = launches }
   return updates.launches(update, device)
 end
 
 local HEAD = [[
-${kernel} gemv(${T} alpha, global const ${T} *restrict a, global const ${T} *restrict x, ${T} beta,
-          global ${T} *restrict y, ulong m, ulong n, ulong span, uint parts) {
+${kernel} gemv(${T} alpha, global const ${S} *restrict a, global const ${S} *restrict x, ${T} beta,
+          global ${T} *restrict y, ulong m, ulong n, ulong span, uint parts${more}) {
 ]]
 
 --- The start of the kernel, which updates y[parts][outputs]. A part has `span` terms.
@@ -61,7 +62,20 @@ ${kernel} gemv(${T} alpha, global const ${T} *restrict a, global const ${T} *res
 ---@param group integer
 ---@return string
 function shared.head(s, device, group)
-  return render(HEAD, { T = ctype(s.type), kernel = groups.kernel(group, device) })
+  local T, more = ctype(numbers.wide(s.type)), blocks.parameters(s, "ulong", "lda")
+  return render(HEAD, { T = T, S = ctype(s.type), kernel = groups.kernel(group, device), more = more })
 end
+
+--- What the source calls the distance between the rows of `a`.
+---@param s table
+---@return string
+function shared.pitch(s) return blocks.pitch(s, "lda", "n") end
+
+--- The fact `aligned`: every row is whole, aligned vectors.
+---@param p table
+---@param s table
+---@param device table
+---@return table
+function shared.alignment(p, s, device) return { aligned = blocks.rows_align(s, device, "lda", s.n, p.vector) } end
 
 return shared

@@ -128,7 +128,7 @@ $ end
 function folds.new(kind, name, type_name, width)
   local limits = LIMITS[type_name] or error("cannot fold values of the type " .. tostring(type_name), 2)
   local f = {
-    kind = kind, name = name, element = type_name, width = width, is_float = type_name:sub(1, 1) == "f",
+    kind = kind, name = name, element = type_name, width = width, is_float = type_info(type_name).kind == "float",
     type = ctype(type_name, kind == "moments" and 4 or 1), vector = ctype(type_name, width),
     identity = ({ sum = "0", moments = "0", min = limits[2], max = limits[1] })[kind] or error("no fold " .. kind, 2),
   }
@@ -157,7 +157,7 @@ function Fold:merge(a, b, width)
     local wins = ("%s %s %s"):format(a, self.kind == "min" and "<" or ">", b)
     return ("%s ? %s : %s"):format(self.is_float and ("((%s) | (%s != %s))"):format(wins, a, a) or wins, a, b)
   end
-  if self.element:sub(1, 1) ~= "i" then return a .. " + " .. b end
+  if type_info(self.element).kind ~= "signed" then return a .. " + " .. b end
   -- Only unsigned sums are sure to wrap.
   local signed = ctype(self.element, width)
   return ("as_%s(as_u%s(%s) + as_u%s(%s))"):format(signed, signed, a, signed, b)

@@ -115,11 +115,14 @@ function pipeline.template(spec)
       return p
     end,
     specialize = {},
-    source = function(p, s, device) return write(variant_plan(p, s, device), p, device) end,
+    source = function(p, s, device)
+      local aligned = not spec.offsets or p.vector == 1 or require("kwhet.blocks").may_align(s, device)
+      return write(variant_plan(p, s, device), p, device, aligned)
+    end,
     launch = function(p, s, device) return launches(variant_plan(p, s, device), p, s, p.tile) end,
     reference = {
       specialize = {},
-      source = function(_, s, device) return write(reference_plan({}, s, device), PLAIN, device) end,
+      source = function(_, s, device) return write(reference_plan({}, s, device), PLAIN, device, true) end,
       launch = function(_, s, device)
         return launches(reference_plan({}, s, device), PLAIN, s, math.max(256, ceil_div(s[spec.length], 8192)))
       end,

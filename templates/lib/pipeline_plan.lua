@@ -14,7 +14,7 @@ local function key_named(spec, name)
   end
 end
 
-local function is_size(spec, name) return key_named(spec, name) and not key_named(spec, name).values end
+local function is_size(spec, name) return key_named(spec, name) and key_named(spec, name).is_size end
 
 --- What is wrong with a pipeline, whatever its shape; or nil.
 ---@param spec table
@@ -173,7 +173,9 @@ local function type_of(stage, spec, s, device)
   local name = key_named(spec, stage.type) and not is_size(spec, stage.type) and s[stage.type] or stage.type
   if not pcall(sizeof, name) then fail(stage, "'%s' is not a type such as f32, a choice of types, or wide", name) end
   if FOLDS[stage.kind] and sizeof(name) < 4 then fail(stage, "a reduction needs a type of 32 or 64 bits") end
-  if stage.kind == "moments" and name:sub(1, 1) ~= "f" then fail(stage, "moments need a floating-point type") end
+  if stage.kind == "moments" and type_info(name).kind ~= "float" then
+    fail(stage, "moments need a floating-point type")
+  end
   return name
 end
 

@@ -3,7 +3,7 @@
 local SOURCE = [[
 $ local folds, sweeps, vectors = require "kwhet.folds", require "kwhet.sweeps", require "kwhet.vectors"
 $ local width = device.is_cpu and p.vector or 1  -- of the accumulators
-$ local function vector_of(type_name) return vectors.new(type_name, p.vector, device, true) end
+$ local function vector_of(type_name) return vectors.new(type_name, p.vector, device, aligned) end
 $ local function fold_of(step) return folds.new(step.stage.kind, step.stage.name .. "_fold", step.type, width) end
 $
 $ local function declared(symbol, name, is_pointer)
@@ -213,5 +213,8 @@ $ end
 ---@param plan table from kwhet.pipeline_plan
 ---@param p table the parameters of a sweep
 ---@param device table
+---@param aligned boolean whether the arrays start on whole vectors
 ---@return string
-return function(plan, p, device) return render(SOURCE, { plan = plan, p = p, device = device }) end
+return function(plan, p, device, aligned)
+  return render(SOURCE, { plan = plan, p = p, device = device, aligned = aligned })
+end

@@ -6,8 +6,8 @@ local updates = {}
 
 local UPDATE = [[
 // As in BLAS, a factor of zero drops what it multiplies, even if that is NaN.
-void ${name}${v.width}(global ${v.scalar} *to, ${v.name} sum, ${v.scalar} alpha, ${v.scalar} beta) {
-  ${name == "update" and "sum = alpha == 0 ? (" .. v.name .. ")0 : sum * alpha;" or "sum *= alpha;"}
+void ${name}${v.width}(global ${v.stored} *to, ${v.name} sum, ${v.scalar} alpha, ${v.scalar} beta) {
+  ${name ~= "combine" and "sum = alpha == 0 ? (" .. v.name .. ")0 : sum * alpha;" or "sum *= alpha;"}
   if (beta != 0) sum += beta * ${v:load("to", 0)};
   ${v:store("to", 0, "sum")}
 }
@@ -27,8 +27,8 @@ local FINISH = [[
 ${update}
 
 // Adds up sums[batch][parts][size]. A group makes `across` results, and its items share their parts.
-kernel void finish(global const ${T} *restrict sums, global ${T} *restrict out, ${T} alpha, ${T} beta,
-                   ulong count, ulong size, uint parts, uint across) {
+kernel void finish(global const ${T} *restrict sums, global ${out.stored} *restrict out, ${T} alpha, ${T} beta,
+                   ulong count, ulong size, uint parts, uint across${has_gaps and ", ulong length, ulong pitch" or ""}) {
   local ${T} shares[${group}];
   const uint item = get_local_id(0), slices = ${group} / across;
   const ulong at = get_group_id(0) * across + item % across;
@@ -40,17 +40,23 @@ kernel void finish(global const ${T} *restrict sums, global ${T} *restrict out, 
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item >= across || at >= count) return;
   for (uint slice = 1; slice < slices; slice++) sum += shares[item + slice * across];
-  update1(out + at, sum, alpha, beta);
+  ${out.narrow and "update_narrow1" or "update1"}(out + ${has_gaps and "at / length * pitch + at % length" or "at"}, sum, alpha, beta);
 }
 ]]
 
---- What must stand once at the top of the source: the function `update1` and the kernel `finish`.
+--- What must stand once at the top of the source: the function `update1` and the kernel `finish`. For f16 and
+--- bf16, `update1` takes f32.
 ---@param type_name string
 ---@param device table
+---@param has_gaps boolean? whether the update has `rows`
 ---@return string
-function updates.functions(type_name, device)
-  local v = require("kwhet.vectors").new(type_name, 1, device)
-  return render(FINISH, { T = v.scalar, group = groups.plain(device), update = updates.vector_function(v) })
+function updates.functions(type_name, device, has_gaps)
+  local vectors = require "kwhet.vectors"
+  local v, out = vectors.new(numbers.wide(type_name), 1, device), vectors.new(type_name, 1, device)
+  local update = updates.vector_function(v)
+  if out.narrow then update = update .. "\n" .. render(UPDATE, { v = out, name = "update_narrow" }) end
+  local names = { T = v.scalar, out = out, group = groups.plain(device), update = update, has_gaps = has_gaps or false }
+  return render(FINISH, names)
 end
 
 --- How to split a sum into at most `split` parts, none of them empty.
@@ -69,28 +75,30 @@ end
 ---@field batch integer
 ---@field size integer elements of `out` for each of the batch
 ---@field parts integer 0 for sums of nothing
+---@field rows { length: integer, pitch: integer }? if `out` has gaps
 ---@field launches fun(to: any, alpha: any, beta: any): table[] those that update to[batch][parts][size]
 
---- The launches of a call. Only if there is not exactly one part do the sums go through scratch.
+--- The launches of a call. The sums go through scratch unless there is exactly one part, and `out` has their type.
 ---@param update Update
 ---@param device table
 ---@return table[]
 function updates.launches(update, device)
-  local count, number = update.batch * update.size, update.type == "f32" and f32 or f64
+  local count, wide = update.batch * update.size, numbers.wide(update.type)
   if count == 0 then return {} end
-  if update.parts == 1 then return update.launches(update.out, "alpha", "beta") end
-  local sums = scratch("sums", update.type, count * update.parts)
-  local list = update.parts > 0 and update.launches(sums, number(1), number(0)) or {}
+  if update.parts == 1 and wide == update.type then return update.launches(update.out, "alpha", "beta") end
+  local sums = scratch("sums", wide, count * update.parts)
+  local list = update.parts > 0 and update.launches(sums, typed(wide, 1), typed(wide, 0)) or {}
   local group = groups.plain(device)
   local slices = numbers.at_most(numbers.doubling(1, group), math.min(update.parts / 8, 256 * device.units / count, 64))
   local across = device.is_cpu and group or group // slices
   local args = { sums, update.out, "alpha", "beta", u64(count), u64(update.size), u32(update.parts), u32(across) }
+  if update.rows then args[9], args[10] = u64(update.rows.length), u64(update.rows.pitch) end
   list[#list + 1] = groups.launch("finish", args, ceil_div(count, across) * group, group)
   return list
 end
 
 --- The options of the arguments `beta` and of the array that it scales. The hard data has beta zero over NaN.
----@param tolerance number
+---@param tolerance number|table
 ---@return table beta, table array
 function updates.options(tolerance)
   return { edge = constant(0) }, { edge = constant(0 / 0), tolerance = tolerance, repeatable = true }

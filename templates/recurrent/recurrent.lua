@@ -34,6 +34,7 @@ return {
     choice("activation", { "step", "tanh", "relu" }),
     choice("trace", { "no", "yes" }),
   },
+  offsets = 32,
   typical = { "neurons=128,steps=2000", "neurons=1024,steps=200" },
   args = function(s)
     local weights, drive, state, trace = generators(s)

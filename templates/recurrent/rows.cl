@@ -1,5 +1,6 @@
 $ local shared, groups, sweeps = require "shared", require "kwhet.groups", require "kwhet.sweeps"
-$ local v = require("kwhet.vectors").new(s.type, p.vector, device, s.neurons % p.vector == 0)
+$ local aligned = p.vector > 1 and s.neurons % p.vector == 0 and require("kwhet.blocks").may_align(s, device)
+$ local v = require("kwhet.vectors").new(s.type, p.vector, device, aligned)
 $ local T, N, fma = v.scalar, s.neurons, require("kwhet.numbers").multiply_add(device)
 $ local sums = {}
 $ for b = 1, p.share do sums[b] = "sum" .. b - 1 end

@@ -1,12 +1,13 @@
 $ local folds, sweeps, vectors = require "kwhet.folds", require "kwhet.sweeps", require "kwhet.vectors"
-$ local groups = require "kwhet.groups"
+$ local blocks, groups = require "kwhet.blocks", require "kwhet.groups"
 $ local kind = s.op == "sumsq" and "sum" or s.op
 $ -- Unsigned products are sure to wrap.
-$ local element = kind == "sum" and s.type:gsub("^i", "u") or s.type
-$ local T = ctype(element)
+$ local given = kind == "sum" and ({ i32 = "u32", i64 = "u64" })[s.type] or s.type
+$ local element = require("kwhet.numbers").wide(given)
+$ local T, lda, more = ctype(element), blocks.pitch(s, "lda", "cols"), blocks.parameters(s, "ulong", "lda")
 $
-$ local function sweep(q, lanes, squares)
-$   local v = vectors.new(element, q.vector, device, s.aligned)
+$ local function sweep(from, q, lanes, squares)
+$   local v = vectors.new(from, q.vector, device, s.aligned)
 $   local f = folds.new(kind, "result", element, device.is_cpu and v.width or 1)
 $   local function term(value) return squares and value .. " * " .. value or value end
 $   local function step(offsets)
@@ -21,8 +22,8 @@ ${f:add(terms)}
 $   end
 $   local lane = "get_local_id(0) % " .. lanes
 $   local loop = sweeps.loop {
-$     p = q, lanes = lanes, lane = lane, ahead = { { name = "a", size = sizeof(element) } },
-$     step = function(offsets) return capture(step, offsets) end, after = f:finish(), tail = f:include(term "a[j]"),
+$     p = q, lanes = lanes, lane = lane, ahead = { { name = "a", size = sizeof(from) } },
+$     step = function(offsets) return capture(step, offsets) end, after = f:finish(), tail = f:include(term(v:read("a", "j"))),
 $   }
   ${f:start()}
   ${loop}
@@ -31,27 +32,27 @@ $   }
   if (row < rows${lanes > 1 and " && " .. lane .. " == 0" or ""}) out[piece] = result;
 $ end
 $
-$ local function whole_rows(kernel, q, lanes, squares)
-${groups.kernel(p.group, device)} ${kernel}(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols) {
+$ local function whole_rows(kernel, from, q, lanes, squares)
+${groups.kernel(p.group, device)} ${kernel}(global const ${ctype(from)} *restrict a, global ${T} *restrict out, ulong rows, ulong cols${more}) {
   const ulong piece = get_global_id(0)${lanes > 1 and " / " .. lanes or ""}, row = piece;
   const ulong length = row < rows ? cols : 0;
-  a += row * cols;
-$   sweep(q, lanes, squares)
+  a += row * ${lda};
+$   sweep(from, q, lanes, squares)
 }
 $ end
-${vectors.new(element, p.vector, device):declaration()}
+${vectors.new(given, p.vector, device):declaration()}
 
 $ if p.stages == 1 then
-$   whole_rows("reduce_rows", p, p.lanes, s.op == "sumsq")
+$   whole_rows("reduce_rows", given, p, p.lanes, s.op == "sumsq")
 $ else
-${groups.kernel(p.group, device)} reduce_tiles(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
-                         ulong parts) {
+${groups.kernel(p.group, device)} reduce_tiles(global const ${ctype(given)} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
+                         ulong parts${more}) {
   const ulong piece = get_global_id(0)${p.lanes > 1 and " / " .. p.lanes or ""}, row = piece / parts;
   const ulong first = (piece - row * parts) * ${p.tile};
   const ulong length = row < rows ? min(cols - first, (ulong)${p.tile}) : 0;
-  a += row * cols + first;
-$   sweep(p, p.lanes, s.op == "sumsq")
+  a += row * ${lda} + first;
+$   sweep(given, p, p.lanes, s.op == "sumsq")
 }
 
-$   whole_rows("reduce_results", { access = "strided", vector = 1, unroll = 4, streams = 1, prefetch = 0 }, s.second)
+$   whole_rows("reduce_results", element, { access = "strided", vector = 1, unroll = 4, streams = 1, prefetch = 0 }, s.second)
 $ end

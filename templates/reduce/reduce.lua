@@ -1,21 +1,24 @@
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local sweeps = require "kwhet.sweeps"
 
 local LANES, TILES = numbers.doubling(1, 1024), numbers.doubling(1 << 11, 1 << 20)
 
-local function is_float(s) return s.type:sub(1, 1) == "f" end
+local function is_float(s) return type_info(s.type).kind == "float" end
 
 -- Floats have one sign, so that a sum cannot cancel and is held to a few roundings. A least or greatest
 -- value is near zero, where floats are dense enough for each long row to have its own.
 local function values(s)
-  if not is_float(s) then return { fill = integers(-(1 << 31), (1 << 31) - 1) } end
+  local low = type_info(s.type).kind == "signed" and -(1 << 31) or 0
+  if not is_float(s) then return { fill = integers(low, low + (1 << 32) - 1), leading = "lda" } end
   local hard = [[
     random_at(i / cols, 1) < 0.5f && random_below(cols, 2) == 0 ?
     (random(3) < 0.3f ? NAN : random(3) < 0.7f ? INFINITY : -INFINITY) : 0.1f]]
   local extremes = { min = "random(0) + 0x1p-24f * random(1)", max = "-random(0) - 0x1p-24f * random(1)" }
-  local fill = extremes[s.op] and formula(extremes[s.op]) or uniform(0.5, 1.5)
-  return { fill = fill, edge = formula(hard, { cols = math.max(s.cols, 1) }) }
+  local scaled = s.type == "f16" and "0x1p15f * (%s)" or "%s"
+  local fill = extremes[s.op] and formula(scaled:format(extremes[s.op])) or uniform(0.5, 1.5)
+  return { fill = fill, edge = formula(hard, { cols = math.max(s.cols, 1) }), leading = "lda" }
 end
 
 -- The items that combine one row's pieces.
@@ -29,7 +32,7 @@ return {
   summary = "the sum, sum of squares, least or greatest value of each row",
   notes = {
     [[NaN propagates, and integers wrap. A row of nothing has the sum 0; it has no least or greatest
-      value, and asking for one is an error.]],
+      value, and asking for one is an error. With `f16` and `bf16`, `out` is `f32`.]],
     [[Floating-point sums are pairwise within a step and compensated from step to step, so the error
       stays within a few roundings of the sum of magnitudes however long a row is.]],
   },
@@ -38,18 +41,20 @@ return {
   shape = {
     dim("rows", { default = 1 }),
     dim("cols"),
-    choice("type", { "f32", "f64", "i32", "i64" }),
+    choice("type", { "f32", "f64", "i32", "i64", "f16", "bf16", "u32", "u64" }, { explicit = { "f16", "u32", "u64" } }),
     choice("op", { "sum", "min", "max", "sumsq" }),
+    leading("lda"),
   },
+  offsets = 32,
   typical = { "cols=16Mi", "rows=4096,cols=4096", "rows=1Mi,cols=16" },
   accepts = function(s)
     return s.cols > 0 or s.rows == 0 or s.op:sub(1, 3) == "sum", "a row of nothing has no " .. s.op
   end,
   args = function(s)
-    local rounds = is_float(s) and s.op:sub(1, 3) == "sum"
+    local rounds, wide = is_float(s) and s.op:sub(1, 3) == "sum", numbers.wide(s.type)
     return {
       input("a", s.type, { s.rows, s.cols }, values(s)),
-      output("out", s.type, { s.rows }, { tolerance = { relative = rounds and 8 * numbers.epsilon(s.type) or 0 } }),
+      output("out", wide, { s.rows }, { tolerance = { relative = rounds and 8 * numbers.epsilon(wide) or 0 } }),
     }
   end,
   work = function(s) return { bytes = s.rows * (s.cols + 1.0) * sizeof(s.type) } end,
@@ -85,18 +90,20 @@ return {
     return p
   end,
 
-  specialize = function(p, s)
-    return { aligned = s.cols % p.vector == 0 or s.rows == 1, second = second_lanes(p, s) }
+  specialize = function(p, s, device)
+    local starts_align = blocks.distance(s, "lda", s.cols) % p.vector == 0 or s.rows == 1
+    return { aligned = starts_align and (p.vector == 1 or blocks.may_align(s, device)), second = second_lanes(p, s) }
   end,
   source = file "reduce.cl",
   launch = function(p, s)
     local function whole_rows(kernel, a, cols, lanes)
-      return groups.launch(kernel, { a, "out", u64(s.rows), u64(cols) }, s.rows * lanes, p.group)
+      local args = blocks.arguments(s, { a, "out", u64(s.rows), u64(cols) }, a == "a" and s.lda or cols)
+      return groups.launch(kernel, args, s.rows * lanes, p.group)
     end
     if p.stages == 1 then return { whole_rows("reduce_rows", "a", s.cols, p.lanes) } end
     local parts = ceil_div(s.cols, p.tile)
-    local results = scratch("results", s.type, s.rows * parts)
-    local args = { "a", results, u64(s.rows), u64(s.cols), u64(parts) }
+    local results = scratch("results", numbers.wide(s.type), s.rows * parts)
+    local args = blocks.arguments(s, { "a", results, u64(s.rows), u64(s.cols), u64(parts) }, s.lda)
     return {
       groups.launch("reduce_tiles", args, s.rows * parts * p.lanes, p.group),
       whole_rows("reduce_results", results, parts, second_lanes(p, s)),
@@ -108,12 +115,13 @@ return {
     source = file "reference.cl",
     launch = function(_, s)
       -- Each launch combines sixteen values into one, until a row has one value left.
-      local list, from, cols = {}, "a", s.cols
+      local list, from, cols, wide = {}, "a", s.cols, numbers.wide(s.type)
       repeat
         local left = math.max(1, ceil_div(cols, 16))
-        local to = left == 1 and "out" or scratch("level" .. #list, s.type, s.rows * left)
+        local to = left == 1 and "out" or scratch("level" .. #list, wide, s.rows * left)
         local args = { from, to, u64(cols), u64(left), i32(#list == 0 and 1 or 0) }
-        list[#list + 1] = { kernel = "combine", args = args, items = { s.rows * left } }
+        local kernel = #list == 0 and wide ~= s.type and "combine_narrow" or "combine"
+        list[#list + 1] = { kernel = kernel, args = args, items = { s.rows * left } }
         from, cols = to, left
       until left == 1
       return list

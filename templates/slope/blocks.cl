@@ -1,5 +1,5 @@
 $ local shared = require "shared"
-$ local v = require("kwhet.vectors").new("f64", p.leaf, device, true)
+$ local v = require("kwhet.vectors").new("f64", p.leaf, device, require("kwhet.blocks").may_align(s, device))
 $ local narrow = math.min(device.is_cpu and 4 or 1, p.leaf)
 $ local leaves, B, L = p.tile // p.leaf, p.tile, p.leaf
 $ local own = leaves // p.lanes
@@ -98,7 +98,7 @@ kernel void widen(global summary *rising, global summary *falling, global summar
 
 $ local more = ", global const double4 *restrict before,\n                  "
 $   .. "global const double4 *restrict after, global const summary *restrict spans, uint blocks"
-${shared.head(p, device, "get_global_id(0)", more)}
+${shared.head(p, s, device, "get_global_id(0)", more)}
   if (window >= windows) return;
   if (!valid || lo / ${B} == hi / ${B}) {
     result[window] = valid ? slope_of(summarise(time, data, lo, hi)) : NAN;

@@ -27,7 +27,7 @@ return {
 $ local shared = require "shared"
 ${shared.summary(device, { stride = 1, vector = p.vector, unroll = p.unroll })}
 
-${shared.head(p, device, "get_global_id(0)")}
+${shared.head(p, s, device, "get_global_id(0)")}
   if (window < windows) result[window] = valid ? slope_of(summarise(time, data, lo, hi)) : NAN;
 }
 ]],

@@ -73,12 +73,13 @@ ${kernel} slope(global const double *restrict time, global const double *restric
 
 --- The start of the kernel `slope`. It declares `window`, `valid`, `lo` and `hi`.
 ---@param p table
+---@param s table
 ---@param device table
 ---@param window string an expression
 ---@param more string? further parameters, each after a comma
 ---@return string
-function shared.head(p, device, window, more)
-  local load = device.is_cpu and "vload2(window, bounds)" or "((global const int2 *)bounds)[window]"
+function shared.head(p, s, device, window, more)
+  local load = (device.is_cpu or s.unaligned) and "vload2(window, bounds)" or "((global const int2 *)bounds)[window]"
   return render(HEAD, { kernel = groups.kernel(p.group, device), window = window, more = more or "", load = load })
 end
 

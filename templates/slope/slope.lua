@@ -32,6 +32,7 @@ return {
     under 4 times `time` and `data`; the default for long windows takes 1.1 times on a GPU and 0.6 on a CPU.]],
 
   shape = { dim("n"), dim("windows"), dim("width", { default = 1000 }) },
+  offsets = true,
   typical = { "n=1Mi,windows=1Mi", "n=1Mi,windows=1Mi,width=16" },
   args = function(s)
     local width = math.max(1, math.min(s.width, s.n))

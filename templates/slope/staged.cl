@@ -2,7 +2,7 @@ $ local shared, groups = require "shared", require "kwhet.groups"
 $ local fields, merge = { { "uint4", "reach" } }, "reach = max(reach, other_reach);"
 ${shared.summary(device, { stride = 1, vector = 1, unroll = 1 })}
 
-${shared.head(p, device, "get_global_id(0)")}
+${shared.head(p, s, device, "get_global_id(0)")}
   local double2 samples[${p.tile}];
 
   // The group's first sample (inverted), its last, and its longest window.

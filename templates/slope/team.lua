@@ -28,7 +28,7 @@ $ local shared, groups = require "shared", require "kwhet.groups"
 $ local fields = { { "summary", "own" } }
 ${shared.summary(device, { stride = p.lanes, vector = 1, unroll = p.unroll })}
 
-${shared.head(p, device, "get_global_id(0) / " .. p.lanes)}
+${shared.head(p, s, device, "get_global_id(0) / " .. p.lanes)}
   const uint lane = get_local_id(0) % ${p.lanes};
   summary own = summarise(time, data, valid ? lo + lane : 1, valid ? hi : 0);
   ${groups.reduce { size = p.group, lanes = p.lanes, fields = fields, merge = "own = merge(own, other_own);" }}

@@ -1,5 +1,7 @@
 -- What transpose's algorithms have in common: the matrix is cut into tiles, one to a group.
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
+local numbers = require "kwhet.numbers"
 
 local shared = {}
 
@@ -23,18 +25,19 @@ end
 function shared.launches(p, s, group)
   local down, across = ceil_div(s.rows, p.tile_rows), ceil_div(s.cols, p.tile_cols)
   local args = { "a", "out", u64(s.rows), u64(s.cols), u32(p.order == "down" and down or across) }
+  blocks.arguments(s, args, blocks.distance(s, "lda", s.cols), blocks.distance(s, "ldout", s.rows))
   return { groups.launch("transpose", args, down * across * group, group) }
 end
 
 local HEAD = [[
 ${kernel} transpose(global const ${T} *restrict a, global ${T} *restrict out, ulong rows, ulong cols,
-                      uint tiles_in_line) {
+                      uint tiles_in_line${more}) {
   const uint line = (uint)get_group_id(0) / tiles_in_line, place = (uint)get_group_id(0) % tiles_in_line;
   const ulong top = (ulong)${p.order == "down" and "place" or "line"} * ${p.tile_rows};
   const ulong left = (ulong)${p.order == "down" and "line" or "place"} * ${p.tile_cols};
   const uint height = min(rows - top, (ulong)${p.tile_rows}), width = min(cols - left, (ulong)${p.tile_cols});
-  a += top * cols + left;
-  out += left * rows + top;
+  a += top * ${lda} + left;
+  out += left * ${ldout} + top;
 ]]
 
 --- The start of the kernel. It points `a` and `out` at the group's tile, of `height` rows and `width` columns.
@@ -42,6 +45,15 @@ ${kernel} transpose(global const ${T} *restrict a, global ${T} *restrict out, ul
 ---@param s table
 ---@param kernel string from groups.kernel
 ---@return string
-function shared.head(p, s, kernel) return render(HEAD, { p = p, T = ctype(s.type), kernel = kernel }) end
+function shared.head(p, s, kernel)
+  local names = { p = p, T = ctype(numbers.moved(s.type)), kernel = kernel }
+  names.more, names.lda, names.ldout = blocks.parameters(s, "ulong", "lda", "ldout"), shared.pitches(s)
+  return render(HEAD, names)
+end
+
+--- What the source calls the distances between the rows of `a`, and of `out`.
+---@param s table
+---@return string, string
+function shared.pitches(s) return blocks.pitch(s, "lda", "cols"), blocks.pitch(s, "ldout", "rows") end
 
 return shared

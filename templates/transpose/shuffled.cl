@@ -1,4 +1,5 @@
-$ local v = require("kwhet.vectors").new(s.type, p.vector, device)
+$ local v = require("kwhet.vectors").new(require("kwhet.numbers").moved(s.type), p.vector, device)
+$ local lda, ldout = require("shared").pitches(s)
 $ local T, W, size = v.scalar, p.vector, sizeof(s.type)
 $
 $ -- Turns a square round by swapping ever smaller blocks. Within 16 bytes it interleaves rows
@@ -7,7 +8,7 @@ $ local function square()
 $   local names, part = {}, math.min(W, 16 // size)
 $   for i = 0, W - 1 do
 $     names[i] = "row" .. i
-const ${v.name} ${names[i]} = ${v:load("from", i .. " * cols")};
+const ${v.name} ${names[i]} = ${v:load("from", i .. " * " .. lda)};
 $   end
 $   local gap = W // 2
 $   while gap > 0 do
@@ -34,12 +35,12 @@ ${require("shared").head(p, s, "kernel void")}
 
   for (uint band = 0; band < bands; band++) {
     for (uint c = 0; c < squared; c += ${W}) {
-      global const ${T} *const from = a + band * ${W} * cols + c;
+      global const ${T} *const from = a + band * ${W} * ${lda} + c;
 $ if p.prefetch > 0 then
       if (c % ${64 // size} == 0) {
         // Past the end of this band comes the next.
-        global const ${T} *const soon = from + ${p.prefetch // size} + (c + ${p.prefetch // size} < width ? 0 : ${W} * cols - width);
-        for (uint k = 0; k < ${W}; k++) __builtin_prefetch(soon + k * cols, 0, 2);
+        global const ${T} *const soon = from + ${p.prefetch // size} + (c + ${p.prefetch // size} < width ? 0 : ${W} * ${lda} - width);
+        for (uint k = 0; k < ${W}; k++) __builtin_prefetch(soon + k * ${lda}, 0, 2);
       }
 $ end
       ${capture(square)}
@@ -48,20 +49,20 @@ $ end
 
   uint c = 0;
 $ if p.store == "streamed" then
-  if (height == ${p.tile_rows} && ((size_t)out | rows * ${size}) % 64 == 0) {
+  if (height == ${p.tile_rows} && ((size_t)out | ${ldout} * ${size}) % 64 == 0) {
     for (; c < squared; c++) {
-      for (uint band = 0; band < ${p.tile_rows // W}; band++) ${v:stream("out", "c * rows + band * " .. W, "turned[band][c]")}
+      for (uint band = 0; band < ${p.tile_rows // W}; band++) ${v:stream("out", ("c * %s + band * %d"):format(ldout, W), "turned[band][c]")}
     }
   }
 $ end
   for (; c < squared; c++) {
 $ if p.prefetch > 0 then
-    for (uint k = 0; k < height + ${64 // size - 1}; k += ${64 // size}) __builtin_prefetch(out + (c + 4) * rows + k, 1);
+    for (uint k = 0; k < height + ${64 // size - 1}; k += ${64 // size}) __builtin_prefetch(out + (c + 4) * ${ldout} + k, 1);
 $ end
-    for (uint band = 0; band < bands; band++) ${v:store("out", "c * rows + band * " .. W, "turned[band][c]")}
-    for (uint r = bands * ${W}; r < height; r++) out[c * rows + r] = a[r * cols + c];
+    for (uint band = 0; band < bands; band++) ${v:store("out", ("c * %s + band * %d"):format(ldout, W), "turned[band][c]")}
+    for (uint r = bands * ${W}; r < height; r++) out[c * ${ldout} + r] = a[r * ${lda} + c];
   }
   for (; c < width; c++) {
-    for (uint r = 0; r < height; r++) out[c * rows + r] = a[r * cols + c];
+    for (uint r = 0; r < height; r++) out[c * ${ldout} + r] = a[r * ${lda} + c];
   }
 }

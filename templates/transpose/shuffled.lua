@@ -25,6 +25,7 @@ return {
   },
   default = function(s, device)
     local vector = numbers.at_most(WIDTHS, math.min(vectors.native_width(s.type, device), 8, s.rows, s.cols))
+    if sizeof(s.type) > 8 then vector = 1 end
     local p = { tile_rows = 256 // sizeof(s.type), tile_cols = 64, vector = vector, padding = 2 }
     local beyond_cache = 1.0 * s.rows * s.cols * sizeof(s.type) > 8 << 20
     if beyond_cache then p.tile_cols, p.store, p.prefetch = 1024, "streamed", 512 end

@@ -1,6 +1,7 @@
 $ local vectors, plus = require "kwhet.vectors", require("kwhet.numbers").plus
-$ local from = vectors.new(s.type, p.vector, device, s.aligned_in)
-$ local to = vectors.new(s.type, p.vector, device, s.aligned_out)
+$ local moved, lda, ldout = require("kwhet.numbers").moved(s.type), require("shared").pitches(s)
+$ local from = vectors.new(moved, p.vector, device, s.aligned_in)
+$ local to = vectors.new(moved, p.vector, device, s.aligned_out)
 $ local W, count = p.vector, p.tile_rows * p.tile_cols // (p.vector * p.group)
 $
 $ -- Where the item's vector `u` lies among lines of `length` elements. Both are powers of two, so
@@ -22,13 +23,13 @@ $ for u = 0, count - 1 do
 $ end
   if (whole) {
 $ for u = 0, count - 1 do
-    in${u} = ${from:load("a", ("(%s) * cols + %s"):format(place("r", "c", p.tile_cols, u)))};
+    in${u} = ${from:load("a", ("(%s) * " .. lda .. " + %s"):format(place("r", "c", p.tile_cols, u)))};
 $ end
   } else {
 $ for u = 0, count - 1 do
 $   local row, col = place("r", "c", p.tile_cols, u)
 $   for i = 0, W - 1 do
-    ${from:lane("in" .. u, i)} = ${row} < height && ${plus(col, i)} < width ? a[(${row}) * cols + ${plus(col, i)}] : 0;
+    ${from:lane("in" .. u, i)} = ${row} < height && ${plus(col, i)} < width ? a[(${row}) * ${lda} + ${plus(col, i)}] : 0;
 $   end
 $ end
   }
@@ -45,13 +46,13 @@ $ end
 $ for u = 0, count - 1 do
 $   local col, row = place("x", "y", p.tile_rows, u)
 $   local value = to:build(function(i) return ("tile[%s][%s]"):format(plus(row, i), col) end)
-    ${to:store("out", ("(%s) * rows + %s"):format(col, row), value)}
+    ${to:store("out", ("(%s) * %s + %s"):format(col, ldout, row), value)}
 $ end
   } else {
 $ for u = 0, count - 1 do
 $   local col, row = place("x", "y", p.tile_rows, u)
 $   for i = 0, W - 1 do
-    if (${col} < width && ${plus(row, i)} < height) out[(${col}) * rows + ${plus(row, i)}] = tile[${plus(row, i)}][${col}];
+    if (${col} < width && ${plus(row, i)} < height) out[(${col}) * ${ldout} + ${plus(row, i)}] = tile[${plus(row, i)}][${col}];
 $   end
 $ end
   }

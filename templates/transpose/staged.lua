@@ -1,3 +1,4 @@
+local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
@@ -26,7 +27,8 @@ return {
     end,
   },
   default = function(s)
-    local area, widest = (16 << 10) // sizeof(s.type), 16 // sizeof(s.type)
+    local size = math.max(sizeof(s.type), 4)
+    local area, widest = (16 << 10) // size, 16 // size
     local rows, cols = numbers.at_most(SIDES, math.min(2 * s.rows - 1, 64)), numbers.at_most(SIDES, 2 * s.cols - 1)
     cols = math.max(math.min(cols, area // rows), 32 // rows)
     if cols < 32 then rows = numbers.at_most(SIDES, math.min(2 * s.rows - 1, area // cols)) end
@@ -39,7 +41,12 @@ return {
     return p
   end,
 
-  specialize = function(p, s) return { aligned_in = s.cols % p.vector == 0, aligned_out = s.rows % p.vector == 0 } end,
+  specialize = function(p, s, device)
+    return {
+      aligned_in = blocks.rows_align(s, device, "lda", s.cols, p.vector),
+      aligned_out = blocks.rows_align(s, device, "ldout", s.rows, p.vector),
+    }
+  end,
   source = file "staged.cl",
   launch = function(p, s) return shared.launches(p, s, p.group) end,
 }

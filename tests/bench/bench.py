@@ -8,7 +8,9 @@ from pathlib import Path
 
 from rig import Rig
 
-SUITES = ["kernels", "untuned", "nearest", "runtime", "files", "throughput", "repeatability", "spaces", "search"]
+SUITES = [
+    "kernels", "untuned", "shapes", "blocks", "runtime", "files", "throughput", "repeatability", "spaces", "search",
+]  # fmt: skip
 
 
 def main():
@@ -20,7 +22,9 @@ def main():
     parser.add_argument("--time", default="60s", help="tuning time for each shape")
     parser.add_argument("--limit-time", default="20s", help="tuning time for each kernel that measures a limit")
     parser.add_argument("--rounds", type=int, default=31, help="of timing")
-    parser.add_argument("--seed", type=int, default=1, help="of the search in `untuned`, and the shapes in `nearest`")
+    parser.add_argument("--seed", type=int, default=1, help="of the search in `untuned`, and of those in `shapes`")
+    parser.add_argument("--count", type=int, default=200, help="of the shapes in `shapes`")
+    parser.add_argument("--own", type=int, default=30, help="how many of those are tuned for themselves")
     parser.add_argument("--only", default="", help="only the problems whose name matches this regular expression")
     parser.add_argument("--spaces", type=Path, help="a folder of recorded CSV spaces, for the suite `search`")
     options = parser.parse_args()
@@ -30,7 +34,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         options.folder = Path(folder)
         for suite in options.suites or SUITES:
-            kept = options.db if suite not in ("nearest", "runtime", "files") else None
+            kept = options.db if suite not in ("runtime", "files") else None
             rig = Rig(options.build, kept or options.folder / f"{suite}.db", options.device)
             print(f"\n== {suite}, on {rig.title()}", flush=True)
             importlib.import_module(suite).run(rig, options)

@@ -20,7 +20,7 @@ class Rig:
     def __init__(self, build, database, device):
         self.build, self.database, self.index = Path(build).resolve(), str(database), device
         self.device = next(d for d in self.command("devices")["devices"] if d["chosen"])
-        self.index = str(self.device["index"])
+        self.index, self.is_gpu = str(self.device["index"]), self.device["is_gpu"]
         self.cl = ctypes.CDLL("libOpenCL.so.1")
         self.lib = ctypes.CDLL(str(self.build / "libkwhet.so"))
         self.timing = ctypes.CDLL(str(self.build / "tests/libtiming.so"))
@@ -65,7 +65,12 @@ class Rig:
         return handle
 
     def describe(self, kernel, shape):
-        return self.command("list", kernel, "--shape", shape)
+        handle, text = self.open(), c_void_p()
+        self.check(self.lib.kwhet_describe(handle, str(kernel).encode(), shape.encode(), byref(text)))
+        self.lib.kwhet_close(handle)
+        description = json.loads(ctypes.string_at(text))
+        self.lib.free(text)
+        return description
 
     def tune(self, kernel, shape, *options, database=None):
         return self.command("tune", kernel, "--shape", shape, *options, database=database)["results"][0]
@@ -112,12 +117,17 @@ class Plan:
         rig.check(rig.lib.kwhet_plan_create(handle, str(kernel).encode(), shape.encode(), byref(self.plan)))
         rig.lib.kwhet_close(handle)
         self.args = (Arg * len(buffers))(*(Arg(ctypes.sizeof(b.value), ctypes.addressof(b.value)) for b in buffers))
+        self.offsets = None
+
+    def start_at(self, offsets):
+        self.offsets = offsets and (c_size_t * len(offsets))(*offsets)
 
     def info(self, key):
         return self.rig.lib.kwhet_plan_info(self.plan, key.encode()).decode()
 
     def __call__(self, calls):
-        seconds = self.rig.time_calls(self.plan, self.rig.queue, c_size_t(len(self.args)), self.args, c_size_t(calls))
+        count = c_size_t(len(self.args))
+        seconds = self.rig.time_calls(self.plan, self.rig.queue, count, self.args, self.offsets, c_size_t(calls))
         self.rig.check(seconds < 0)
         return seconds
 

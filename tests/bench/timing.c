@@ -11,10 +11,11 @@ static double seconds(void) {
 
 // The seconds that `calls` calls take back to back, or -1 if one fails.
 double time_calls(kwhet_plan *plan, cl_command_queue queue, size_t arg_count, const kwhet_arg *args,
-                  size_t calls) {
+                  const size_t *offsets, size_t calls) {
   const double start = seconds();
   for (size_t i = 0; i < calls; i++) {
-    if (kwhet_enqueue(plan, queue, arg_count, args, 0, NULL, NULL) != KWHET_OK) return -1;
+    if (kwhet_enqueue_at(plan, queue, arg_count, args, offsets, 0, NULL, NULL) != KWHET_OK)
+      return -1;
   }
   return clFinish(queue) == CL_SUCCESS ? seconds() - start : -1;
 }

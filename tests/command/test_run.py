@@ -77,7 +77,7 @@ class Run(CommandTest):
             (1, "a:3: column 2 is 'x'", "1 2\n\n3 x\n"),
             (1, "promises 1e+18 elements, but it holds 1;", npy("<f8", (10**9, 10**9), bytes(8))),
             (1, "promises 1000 elements, but it holds 1;", gzip.compress(npy("<f8", (1000,), bytes(8)))),
-            (1, "is complex", npy("<c8", (1,), bytes(8))),
+            (1, "holds complex numbers", npy("<c8", (1,), bytes(8))),
             (1, "which f32 cannot hold", npy("<f8", (1,), struct.pack("<d", 1e300)), "--shape", "type=f32"),
             (1, "not a text file", b"\0\1\2"),
             (2, "'a' has the extents [2, 2]", "1 2\n3 4\n", "--shape", "cols=3"),

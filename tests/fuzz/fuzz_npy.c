@@ -4,9 +4,10 @@
 
 static bool read_npy(const uint8_t *data, size_t size, data_array *out) {
   stream in;
-  npy_header header;
+  npy_header header = {0};
   const bool is_read = !stream_open(&in, as_file(data, size), true) &&
                        !npy_read_header(&in, &header) && !npy_read(&in, &header, out);
+  npy_header_free(&header);
   stream_close(&in);
   return is_read;
 }

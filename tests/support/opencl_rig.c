@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "generator/template_space.h"
+#include "runtime/arguments.h"
 #include "runtime/catalog.h"
 #include "runtime/launcher.h"
 #include "tuner/cli/devices.h"
@@ -147,14 +148,19 @@ bool take_edge(edge_tally *tally, size_t size, gen_template *t, const char *shap
   return true;
 }
 
-static void run_with(gen_template *t, const gen_problem *problem, const char *config,
-                     const kwhet_arg *args) {
+void run_at(gen_template *t, const gen_problem *problem, const char *config, const kwhet_arg *args,
+            const size_t *offsets) {
   gen_variant variant;
-  if (gen_variant_create(t, problem->shape, config, &variant))
+  const bool is_unaligned =
+      offsets &&
+      arguments_first_unaligned(problem, offsets, problem->alignment) < problem->arg_count;
+  if ((is_unaligned ? gen_variant_unaligned : gen_variant_create)(t, problem->shape, config,
+                                                                  &variant))
     STOP("%s\n%s", error_text(), how_to_see(t, problem->shape, config));
   launcher_parts parts = {
       .problem = problem, .variant = &variant, .device = &rig.device, .context = rig.context};
-  const launcher_call call = {.queue = rig.queue, .arg_count = problem->arg_count, .args = args};
+  const launcher_call call = {
+      .queue = rig.queue, .arg_count = problem->arg_count, .args = args, .offsets = offsets};
   launcher *l = NULL;
   if (program_cache_variant(&rig.programs, &variant, &parts.program) ||
       launcher_create(&parts, &l) || launcher_enqueue(l, &call) || clFinish(rig.queue)) {
@@ -171,7 +177,7 @@ void run_variant(gen_template *t, const char *shape, const char *config, size_t 
   assert_ok(gen_problem_create(t, shape, &problem));
   assert_int_equal(count, problem.arg_count);
   for (size_t i = 0; i < count; i++) args[i] = (kwhet_arg){sizeof(cl_mem), &buffers[i]};
-  run_with(t, &problem, config, args);
+  run_at(t, &problem, config, args, NULL);
   gen_problem_free(&problem);
 }
 
@@ -188,7 +194,7 @@ void run_on_host(gen_template *t, const char *shape, const char *config, const h
     passed[i] = role == GEN_SCALAR ? (kwhet_arg){args[i].bytes, args[i].data}
                                    : (kwhet_arg){sizeof(cl_mem), &buffers[i]};
   }
-  run_with(t, &problem, config, passed);
+  run_at(t, &problem, config, passed, NULL);
   for (size_t i = 0; i < problem.arg_count; i++) {
     if (gen_arg_is_written(&problem.args[i])) buffer_read(buffers[i], args[i].data, args[i].bytes);
     buffer_release(buffers[i]);

@@ -6,6 +6,8 @@
 
 #include <kwhet.h>
 
+#include "generator/problem.h"
+#include "runtime/include/kwhet.h"
 #include "runtime/programs.h"
 #include "tests/support/testing.h"
 #include "tuner/engine/search/search.h"
@@ -43,6 +45,11 @@ bool variant_applies(gen_template *t, const char *shape, const char *config);
 // Runs one variant through the runtime's launcher. The test fails if it does not apply at `shape`.
 void run_variant(gen_template *t, const char *shape, const char *config, size_t count,
                  const cl_mem *buffers);
+
+// Likewise with any arguments, and offsets as for kwhet_enqueue_at, which choose the variant as in
+// a plan.
+void run_at(gen_template *t, const gen_problem *problem, const char *config, const kwhet_arg *args,
+            const size_t *offsets);
 
 typedef struct {
   void *data;

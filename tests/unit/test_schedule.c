@@ -22,10 +22,10 @@ TEST(the_time_is_shared_equally_and_kept_to) {
     fake.behave = all_alike;
     fake.request.seconds = 90;
     assert_ok(fake_tune());
-    assert_in_range(10 * fake.now, 750, 900);
+    assert_in_range(10 * fake.now, 690, 900);
     assert_int_equal(fake.results.count, 3);
     for (size_t i = 0; i < 3; i++) {
-      assert_in_range(fake.results.all[i].seconds, 24, 29);
+      assert_in_range(fake.results.all[i].seconds, 22, 26);
       assert_true(fake_winner(i) >= 0);
     }
   }
@@ -61,7 +61,7 @@ TEST(more_time_goes_to_the_problem_that_is_far_from_its_limit) {
   assert_int_equal(count_events(EVENT_SEARCH_RESUMES, 0), 0);
   assert_int_equal(count_events(EVENT_SEARCH_RESUMES, 1), 1);
   assert_in_range(fake.results.all[0].seconds, 22, 25);
-  assert_in_range(fake.results.all[1].seconds, 60, 68);
+  assert_in_range(fake.results.all[1].seconds, 50, 58);
   assert_int_equal(fake.results.all[1].trials.measured, fake.results.all[1].trials.tried);
   assert_true(fake.now <= 100);
 }

@@ -3,6 +3,7 @@
 
 #include "generator/place.h"
 #include "generator/problem.h"
+#include "generator/shapes.h"
 #include "runtime/catalog.h"
 #include "tests/support/testing.h"
 

@@ -14,6 +14,9 @@ typedef struct {
   double upload_ms, kernel_ms, download_ms;
 } call_times;
 
+// Fails if a kernel would misread an argument, and warns where that may be deliberate.
+kw_status call_check_types(kwhet_plan *plan);
+
 // The results are those of the first call. The kernel's time is that of later ones, since a driver
 // may compile at the first.
 kw_status call_make(kwhet_plan *plan, call_argument *arguments, call_times *times);

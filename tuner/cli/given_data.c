@@ -40,6 +40,11 @@ kw_status given_inputs(const context *c, const invocation *given, gen_template *
     fprintf(stderr, "kwhet: warning: all %zu columns go into '%s'; FILE:COLUMN picks one\n",
             x->array.extents[1], x->name);
   }
+  if (!status && in->exact_choices) {
+    fprintf(stderr,
+            "kwhet: warning: the data is converted to a wider type; --shape %s keeps its own\n",
+            in->exact_choices);
+  }
   return status;
 }
 

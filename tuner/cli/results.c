@@ -27,6 +27,7 @@ json_t *json_winner(const db_winner *w) {
                 json_positive(w->reference_ms), "gflops", json_positive(w->flops / w->ms / 1e6),
                 "gbps", json_positive(w->bytes / w->ms / 1e6), "trials",
                 json_count((double)w->trials), "failed", json_count((double)w->failures)));
+  json_object_set_new(object, "reach", w->reach && *w->reach ? json_parsed(w->reach) : json_null());
   if (w->tuned_at) json_object_set_new(object, "tuned_at", json_text(w->tuned_at));
   return object;
 }

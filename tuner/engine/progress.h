@@ -30,6 +30,9 @@ typedef enum {
   EVENT_SEARCH_ENDS,       // with `result`
   EVENT_NEIGHBOURS_BEGIN,  // `count` winners of nearby shapes are tried at `problem`
   EVENT_NEIGHBOUR_WINS,    // one of those is the new winner in `result`
+  EVENT_REACH_BEGINS,      // the winner in `result` is compared with the default at other shapes
+  EVENT_COVER_BEGINS,      // the winners in the range of `problem` are compared all over it
+  EVENT_COVER_ENDS,        // with `count` results, from `result` on
   EVENT_STATUS,            // `status`, a few times a second
   EVENT_WARNING,           // `warning`
 } tune_event_kind;

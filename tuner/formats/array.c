@@ -42,6 +42,6 @@ void array_warn_of_rounding(data_array *a, size_t position) {
       "them",
       error_text(), a->type->name,
       element_format(a->type, a->bytes + position * a->type->size, 20).text,
-      a->type->size == 4 ? "--shape type=f64" : "i64");
+      a->type->size < 8 ? "--shape type=f64" : "i64");
   array_warn(a, WARNING_OF_ROUNDING);
 }

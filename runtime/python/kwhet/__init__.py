@@ -1,8 +1,10 @@
 """Runs the fastest known variant of an OpenCL kernel, on PyOpenCL's queues and arrays."""
 
+from .arguments import Argument
 from .command import tune
-from .library import Library
+from .elements import from_bf16, to_bf16
+from .library import Library, WideningWarning
 from .native import Error
-from .plan import Argument, Plan
+from .plan import Plan
 
-__all__ = ["Argument", "Error", "Library", "Plan", "tune"]
+__all__ = ["Argument", "Error", "Library", "Plan", "WideningWarning", "from_bf16", "to_bf16", "tune"]

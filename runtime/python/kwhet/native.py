@@ -14,6 +14,7 @@ from typing import Any, Union
 
 BUNDLED = Path(__file__).resolve().parent / "bundled"
 SONAME = "libkwhet.so.0"
+UNSUPPORTED = 5  # of kwhet_status
 
 Name = Union[str, "os.PathLike[str]"]
 Shape = Union[str, Mapping[str, Union[int, str]], None]
@@ -41,10 +42,11 @@ SIGNATURES: dict[str, list[Any]] = {
     "kwhet_close": [None, c_void_p],
     "kwhet_plan_create": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "kwhet_plan_destroy": [None, c_void_p],
-    "kwhet_enqueue": [c_int, c_void_p, c_void_p, c_size_t, c_void_p, c_uint, c_void_p, c_void_p],
+    "kwhet_enqueue_at": [c_int, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p, c_uint, c_void_p, c_void_p],
     "kwhet_plan_info": [c_char_p, c_void_p, c_char_p],
     "kwhet_describe": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "kwhet_infer_shape": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_void_p],
+    "kwhet_infer_exact_shape": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_void_p],
     "kwhet_error": [c_char_p],
     "free": [None, c_void_p],
 }
@@ -70,9 +72,9 @@ def lib() -> ctypes.CDLL:
     return loaded
 
 
-def check(status: int) -> None:
+def check(status: int, kind: type[Error] = Error) -> None:
     if status:
-        raise Error(lib().kwhet_error().decode(errors="replace"), status)
+        raise kind(lib().kwhet_error().decode(errors="replace"), status)
 
 
 def release_with(owner: object, function: str, handle: c_void_p) -> Callable[[], object]:

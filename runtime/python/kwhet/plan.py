@@ -1,89 +1,48 @@
-"""Plans, and what their arguments may be."""
+"""Plans, and enqueueing their calls."""
 
 from __future__ import annotations
 
 import ctypes
 import json
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from ctypes import c_void_p
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from ctypes import c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
-from .native import Arg, check, lib, release_with
+from . import images
+from .arguments import Argument, by_name
+from .native import UNSUPPORTED, Arg, Error, check, lib, release_with
+
+LAYOUTS_KEPT = 64
 
 
-@dataclass(frozen=True)
-class Argument:
-    """`role` is "scalar", "input", "output" or "inout"."""
-
-    name: str
-    role: str
-    dtype: np.dtype[Any]
-    extents: tuple[int, ...]
-
-    @property
-    def is_written(self) -> bool:
-        return self.role in ("output", "inout")
-
-    def convert(self, value: object) -> np.ndarray[Any, Any]:
-        """A host value as this type. Python's own floats are rounded, and no other number may change."""
-        if isinstance(value, np.ma.MaskedArray):
-            raise TypeError(f"'{self.name}' is a masked array, whose mask would be lost; pass its filled() values")
-        given = np.asarray(value)
-        if given.dtype.kind not in "biuf":
-            raise TypeError(f"'{self.name}' must hold real numbers, but holds {given.dtype}")
-        with np.errstate(invalid="ignore", over="ignore"):
-            converted = given.astype(self.dtype, order="C", copy=False)
-            may_round = self.dtype.kind == given.dtype.kind == "f" and not isinstance(value, np.ndarray)
-            # NumPy compares an integer with a float as floats, so the way back is checked too.
-            is_fit = (
-                may_round
-                or given.dtype == self.dtype
-                or all(
-                    np.array_equal(given, other, equal_nan=True) for other in (converted, converted.astype(given.dtype))
-                )
-            )
-        if not is_fit:
-            raise TypeError(f"'{self.name}' must be {self.dtype}, and its {given.dtype} values would change")
-        return converted
-
-    def buffer_of(self, array: Array) -> Any:
-        if array.dtype != self.dtype:
-            raise TypeError(f"'{self.name}' must be {self.dtype}, but is {array.dtype}")
-        long_axes, wanted = ([size for size in shape if size != 1] for shape in (array.shape, self.extents))
-        if long_axes != wanted and array.shape != (math.prod(self.extents),):
-            raise ValueError(f"'{self.name}' must have the shape {self.extents}, but has {array.shape}")
-        if not array.flags.c_contiguous:
-            raise ValueError(f"'{self.name}' must be contiguous, in C order")
-        whole: Any = array.base_data
-        try:
-            return whole.get_sub_region(array.offset, array.nbytes) if array.offset and array.size else whole
-        except cl.Error as error:
-            raise ValueError(f"'{self.name}' starts at an offset that the device cannot use; copy it") from error
+class OffsetError(Error, ValueError):
+    """The kernel cannot take an array that starts where this one does."""
 
 
-def by_name(names: Sequence[str], args: Sequence[object], named: Mapping[str, object]) -> dict[str, Any]:
-    """Gives the positional arguments the first of `names`."""
-    if len(args) > len(names):
-        raise TypeError(f"expected at most {len(names)} arguments ({', '.join(names)}), but got {len(args)}")
-    if twice := set(names[: len(args)]) & set(named):
-        raise TypeError(f"'{twice.pop()}' is given twice")
-    return {**dict(zip(names, args)), **named}
+def _note_event(array: Array, event: cl.Event) -> None:
+    """Like `array.add_event`, which waits once there are over 12. The new event follows all the array's others, and so
+    stands for them. Those of transfers from the host stay until they are done, since dropping one waits for it."""
+    done = cl.command_execution_status.COMPLETE
+    pending = [old for old in array.events if isinstance(old, cl.NannyEvent) and old.command_execution_status > done]
+    array.events[:] = [*pending, event]
 
 
 class Plan:
     """The best variant of one kernel at one shape, built and ready. `Library.plan` makes one."""
 
-    def __init__(self, handle: c_void_p, queue: cl.CommandQueue, arguments: Sequence[Argument]) -> None:
-        self._handle, self.queue, self.arguments = handle, queue, tuple(arguments)
+    def __init__(
+        self, handle: c_void_p, queue: cl.CommandQueue, arguments: Sequence[Argument], replan: Callable[[str], Plan]
+    ) -> None:
+        self._handle, self.queue, self.arguments, self._replan = handle, queue, tuple(arguments), replan
         release_with(self, "kwhet_plan_destroy", handle)
         self.shape, self.origin, self.why = (self._info(key) for key in ("shape", "origin", "why"))
         self.config: dict[str, Any] = json.loads(self._info("config"))
+        self._keys = dict(entry.split("=") for entry in self.shape.split(",") if entry)
+        self._layouts: dict[str, Plan] = {}
 
     def _info(self, key: str) -> str:
         return str(lib().kwhet_plan_info(self._handle, key.encode()), errors="replace")
@@ -94,14 +53,39 @@ class Plan:
 
     def _pack(self, argument: Argument, value: Any) -> tuple[np.ndarray[Any, Any], object]:
         """The bytes that clSetKernelArg gets, and what must live as long as they are used."""
+        if argument.is_sampler:
+            sampler = images.sampler(self.queue.context, argument) if value is None else value
+            if not isinstance(sampler, cl.Sampler):
+                raise TypeError(f"'{argument.name}' must be a PyOpenCL sampler, or None for the template's")
+            return np.array(sampler.int_ptr, np.uintp), sampler
         if argument.role == "scalar":
-            if np.size(value) != 1:
-                raise TypeError(f"'{argument.name}' must be one number")
-            return argument.convert(value if np.ma.isMaskedArray(value) else np.asarray(value).item()), None
-        buffer = argument.buffer_of(value) if isinstance(value, Array) else value
+            is_number = np.size(value) == 1 and not argument.dtype.names and not np.ma.isMaskedArray(value)
+            converted = argument.convert(np.asarray(value).item() if is_number else value)
+            if converted.size != 1:
+                raise TypeError(f"'{argument.name}' must be one {'value' if argument.dtype.names else 'number'}")
+            return converted, None
+        buffer = value.base_data if isinstance(value, Array) else value
         if buffer is not None and not isinstance(buffer, cl.MemoryObjectHolder):
             raise TypeError(f"'{argument.name}' must be a PyOpenCL array or buffer; Library.run takes NumPy's")
         return np.array(buffer.int_ptr if buffer is not None else 0, np.uintp), buffer
+
+    def _for_layout(self, arrays: Mapping[str, Array]) -> Plan:
+        """This plan, or one like it with the arrays' own leading dimensions."""
+        found: dict[str, int] = {}
+        for argument in self.arguments:
+            if argument.name not in arrays:
+                continue
+            pitch = argument.pitch_of(arrays[argument.name])
+            if argument.leading and found.setdefault(argument.leading, pitch) != pitch:
+                raise ValueError(f"'{argument.name}' must have its rows as far apart as the others of {argument.leading}")
+        if all(pitch == int(self._keys.get(key, 0)) for key, pitch in found.items()):
+            return self
+        shape = ",".join(f"{key}={value}" for key, value in {**self._keys, **found}.items())
+        if shape not in self._layouts:
+            if len(self._layouts) == LAYOUTS_KEPT:
+                self._layouts.clear()
+            self._layouts[shape] = self._replan(shape)
+        return self._layouts[shape]
 
     def enqueue(
         self,
@@ -122,12 +106,17 @@ class Plan:
         packed = [self._pack(argument, given[argument.name]) for argument in self.arguments]
         c_args = (Arg * len(packed))(*(Arg(data.nbytes, data.ctypes.data) for data, _ in packed))
         arrays = {name: value for name, value in given.items() if isinstance(value, Array)}
+        offsets = [each.offset_of(arrays[each.name]) if each.name in arrays else 0 for each in self.arguments]
+        c_offsets = (c_size_t * len(offsets))(*offsets) if any(offsets) else None
         waits = [*(wait_for or ()), *(event for array in arrays.values() for event in array.events)]
         c_waits, done = (c_void_p * len(waits))(*(event.int_ptr for event in waits)), c_void_p()
-        on = (queue or self.queue).int_ptr
-        check(lib().kwhet_enqueue(self._handle, on, len(packed), c_args, len(waits), c_waits, ctypes.byref(done)))
+        plan, on = self._for_layout(arrays), (queue or self.queue).int_ptr
+        status = lib().kwhet_enqueue_at(
+            plan._handle, on, len(packed), c_args, c_offsets, len(waits), c_waits, ctypes.byref(done)
+        )
+        check(status, OffsetError if status == UNSUPPORTED else Error)
         event = cl.Event.from_int_ptr(done.value or 0, retain=False)
         for argument in self.arguments:
             if argument.is_written and argument.name in arrays:
-                arrays[argument.name].add_event(event)
+                _note_event(arrays[argument.name], event)
         return event

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "generator/shapes.h"
 #include "generator/template_space.h"
 #include "generator/variant.h"
 #include "tuner/cli/check/check.h"

@@ -175,11 +175,21 @@ static uint64_t hash_place(const json_t *place) {
   return place ? hash_bytes(hash_string(0, json_text_at(place, "file")), &line, sizeof line) : 0;
 }
 
-// Oclgrind 21.10 wrongly reports parts of a 16-vector's upper half, such as `v.hi.lo`, as unset.
-static void add_wide_vector_note(json_t *notes) {
-  json_t *note = json_string(
-      "Oclgrind reported unset values in variants with vectors of 16. It misjudges those, so its"
-      " reports count only in narrower variants.");
+// Why a report of an unset value may be mistaken, or NULL. Oclgrind 21.10 wrongly reports parts of
+// a 16-vector's upper half, such as `v.hi.lo`, as unset.
+static const char *reason_to_distrust(const report *r) {
+  if (r->simulated->simulation.has_vectors_of_16) {
+    return "Oclgrind reported unset values in variants with vectors of 16. It misjudges those, so "
+           "its"
+           " reports count only in narrower variants.";
+  }
+  if (!r->simulated->simulation.has_padding || !strstr(r->text, "value written")) return NULL;
+  return "Oclgrind reported that unset values are stored. It cannot tell those from padding, which"
+         " the arguments have, so these reports do not count.";
+}
+
+static void add_note_once(json_t *notes, const char *words) {
+  json_t *note = json_string(words);
   for (size_t i = 0; i < json_array_size(notes); i++) {
     if (json_equal(note, json_array_get(notes, i))) json_array_remove(notes, i);
   }
@@ -192,9 +202,9 @@ static void add_finding(report *r, const check_case *c, check_pass *p, bool *has
   explain(r);
   json_t *place = place_after(r, r->text), *other = place_after(r, after(r->text, "Second entity"));
   const bool is_unset = !strcmp(r->kind, "uninitialised");
-  const bool is_unreliable = is_unset && r->simulated->simulation.has_vectors_of_16;
+  const bool is_unreliable = is_unset && reason_to_distrust(r);
   const bool counts = !is_unreliable && !(is_unset && *has_strayed);
-  if (is_unreliable && !*has_strayed) add_wide_vector_note(p->notes);
+  if (is_unreliable && !*has_strayed) add_note_once(p->notes, reason_to_distrust(r));
   *has_strayed |= !strcmp(r->kind, "out_of_bounds") || !strcmp(r->kind, "divergent_barrier");
   const char *variable =
       strcmp(r->kind, "race") ? NULL : strstr(r->message.data, "the local variable");

@@ -19,7 +19,7 @@ static json_t *sizes_json(const size_t *sizes, size_t rank) {
 
 static json_t *binding_json(const gen_problem *problem, const gen_variant *v,
                             const gen_binding *b) {
-  char hex[2 * sizeof b->value + 1] = "";
+  char hex[2 * GEN_MOST_SCALAR_BYTES + 1] = "";
   switch (b->kind) {
     case GEN_BIND_ARGUMENT:
       return json_pack("{ss}", "argument", problem->args[b->index].name);
@@ -42,7 +42,7 @@ static json_t *launches_json(const gen_problem *problem, const gen_variant *v) {
     for (const gen_launch *l = v->launches + loop->first;
          l < v->launches + loop->first + loop->count; l++) {
       json_t *args = json_array();
-      for (size_t i = 0; i < l->binding_count; i++)
+      for (size_t i = 0; i < l->own_binding_count; i++)
         json_array_append_new(args, binding_json(problem, v, &l->bindings[i]));
       json_array_append_new(
           launches,
@@ -94,7 +94,21 @@ typedef struct {
   kwhet *handle;
   emitted *list;
   size_t count;
+  bool is_header;
 } emission;
+
+// Without a variant for unaligned calls, the header refuses them.
+static kw_status add_unaligned(emission *e) {
+  const emitted *aligned = &e->list[e->count - 1];
+  emitted next = {.origin = aligned->origin, .is_unaligned = true};
+  if (!e->is_header || !aligned->variant.may_need_alignment ||
+      gen_variant_unaligned(&e->template, aligned->problem.shape, aligned->variant.config,
+                            &next.variant))
+    return KW_OK;
+  const kw_status status = gen_problem_create(&e->template, aligned->problem.shape, &next.problem);
+  APPEND(e->list, e->count, next);
+  return status;
+}
 
 static kw_status add_shape(emission *e, const invocation *given, const char *shape) {
   emitted next = {0};
@@ -105,7 +119,8 @@ static kw_status add_shape(emission *e, const invocation *given, const char *sha
     return KW_OK;
   }
   APPEND(e->list, e->count, next);
-  return choose(e->handle, e->kernel, given, &e->template, &e->list[e->count - 1]);
+  TRY(choose(e->handle, e->kernel, given, &e->template, &e->list[e->count - 1]));
+  return add_unaligned(e);
 }
 
 // The first `most` typical shapes, without those whose choices differ from the first's.
@@ -133,7 +148,7 @@ static kw_status check_options(const invocation *given) {
 static kw_status emit(emission *e, const invocation *given) {
   context *c = e->context;
   gen_template *t = &e->template;
-  const bool header = option_text(given, "--header") != NULL;
+  const bool header = e->is_header = option_text(given, "--header") != NULL;
   TRY(check_options(given));
   TRY(context_open_for_templates(c, given));
   e->kernel = given->operands[0];

@@ -45,7 +45,9 @@ static void print_keys(const json_t *keys) {
     const json_t *key = json_array_get(keys, i), *values = json_object_get(key, "values");
     const json_t *standard = json_object_get(key, "default");
     text about = {0};
-    text_add(&about, json_array_size(values) ? join(values, " | ") : "a size");
+    text_add(&about, json_array_size(values)                         ? join(values, " | ")
+                     : json_is_true(json_object_get(key, "leading")) ? "a leading dimension"
+                                                                     : "a size");
     add_bounds(key, &about);
     if (!json_is_null(standard)) {
       text_add(&about, " (default ");
@@ -65,7 +67,10 @@ static void print_arguments(const json_t *args) {
     const json_t *arg = json_array_get(args, i), *extents = json_object_get(arg, "extents");
     const char *name = json_text_at(arg, "name");
     if (json_array_size(extents)) name = must_format("%s[%s]", name, join(extents, ", "));
-    TABLE_ROW(&t, name, json_text_at(arg, "type"), json_text_at(arg, "role"));
+    const char *role = json_text_at(arg, "role"), *leading = json_text_at(arg, "leading");
+    if (json_is_object(json_object_get(arg, "image"))) role = must_format("%s image", role);
+    TABLE_ROW(&t, name, json_text_at(arg, "type"),
+              *leading ? must_format("%s, rows %s apart", role, leading) : role);
   }
   puts("\nArguments");
   table_print(&t, "  ");

@@ -96,10 +96,8 @@ static void add_array(table *t, const char *name, const data_array *a, const cha
                 axis + 1 < a->rank ? "" : "]");
   text_add(&line, where ? where : " =");
   for (size_t i = 0; !where && i < a->count && i <= VALUES_SHOWN; i++) {
-    text_printf(&line, " %s",
-                i == VALUES_SHOWN
-                    ? "..."
-                    : element_format(a->type, a->bytes + i * a->type->size, DIGITS_SHOWN).text);
+    text_add(&line, i == VALUES_SHOWN ? " ..." : " ");
+    if (i < VALUES_SHOWN) element_show(a->type, a->bytes + i * a->type->size, DIGITS_SHOWN, &line);
   }
   TABLE_ROW(t, name, text_string(&line));
   text_free(&line);
@@ -158,6 +156,7 @@ static kw_status run(context *c, const invocation *given) {
   running *r = must_alloc(1, sizeof *r);
   r->context = c;
   kw_status status = prepare(r, given);
+  if (!status && r->template.files.kind != BUNDLE_BUILTIN) status = call_check_types(r->plan);
   if (!status) status = call_make(r->plan, r->arguments, &r->times);
   if (!status) status = write_outputs(r);
   if (!status) print(r);

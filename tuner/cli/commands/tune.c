@@ -83,8 +83,9 @@ static kw_status exit_status(const tune_results *results, size_t problem_count) 
 
 static void print_json(const context *c, const tune_results *results) {
   json_t *list = json_array();
-  for (size_t i = 0; i < results->count; i++)
-    json_array_append_new(list, summary_json(&results->all[i]));
+  for (size_t i = 0; i < results->count; i++) {
+    if (!results->all[i].is_spare) json_array_append_new(list, summary_json(&results->all[i]));
+  }
   json_print(json_pack("{so so sb so}", "device", json_text(c->device.name), "database",
                        json_text(c->db_path.data), "interrupted", interrupt_count() > 0, "results",
                        list));
@@ -122,6 +123,7 @@ static kw_status prepare_and_tune(const invocation *given, context *c, problem_l
   TRY(devices_use_temp_caches(&c->folder));
   TRY(context_open_database(c, given, DB_READ));
   TRY(devices_choose(option_text(given, "--device"), &c->device, &c->device_index));
+  list->seconds = request.seconds;
   TRY(problem_list_make(list, c, given));
   context_close_database(c);
   TRY(context_open_database(c, given, DB_WRITE));
@@ -139,7 +141,8 @@ static kw_status run(context *c, const invocation *given) {
 }
 
 static const option options[] = {
-    {"--shape", "SHAPE", "such as n=1.2M,taps=58; may repeat (default: the typical shapes)", true},
+    {"--shape", "SHAPE",
+     "such as n=1.2M,taps=58 or n=1k..1M,taps=58; may repeat (default: the typical shapes)", true},
     {"--shapes-from", "FILE", "the kernels and shapes that KWHET_RECORD noted; may repeat", true},
     INPUT_OPTIONS("the data to time and verify on"),
     {"--time", "TIME", "the most that the whole command may take, such as 90s or 5m", false},

@@ -19,8 +19,8 @@ static kw_status check_alike(const gen_template *t, const emitted *list, size_t 
     const gen_place other_place = gen_place_of(t, other->shape, &memory);
     alike = isfinite(gen_distance(&place, &other_place)) && other->arg_count == first->arg_count;
     for (size_t j = 0; alike && j < first->arg_count; j++)
-      alike =
-          other->args[j].role == first->args[j].role && other->args[j].type == first->args[j].type;
+      alike = other->args[j].role == first->args[j].role &&
+              element_types_agree(other->args[j].type, first->args[j].type);
   }
   arena_free(&memory);
   if (alike) return KW_OK;
@@ -36,37 +36,60 @@ static const char *default_name(const char *kernel) {
   return name;
 }
 
+// What both enqueue functions take, or only NAME_enqueue_at.
+static void add_parameter(resource_parts *parts, const char *declaration, bool is_in_both) {
+  text_printf(resource_part(parts, "ALL_PARAMETERS"), "\n    %s", declaration);
+  if (is_in_both) text_printf(resource_part(parts, "PARAMETERS"), "\n    %s", declaration);
+}
+
+static const char *declaration_of(const gen_arg *arg) {
+  static const char *const roles[] = {"scalar", "input", "output", "inout"};
+  const element_type *type = arg->type;
+  if (arg->role != GEN_SCALAR) {
+    return must_format("cl_mem arg_%s, /* %s%s, of %s */", arg->name, roles[arg->role],
+                       arg->image.rank ? " image" : "",
+                       element_is_narrow(type) ? type->name : type->ctype);
+  }
+  if (type->kind == ELEMENT_STRUCT)
+    return must_format("const void *arg_%s, /* a %s, of %zu bytes */", arg->name, type->name,
+                       type->size);
+  return must_format("cl_%s arg_%s,", type->kind == ELEMENT_SAMPLER ? "sampler" : type->ctype,
+                     arg->name);
+}
+
 // The prefixes keep a template's names apart from one another and from C's keywords.
 static void add_signature(resource_parts *parts, const gen_template *t,
                           const gen_problem *problem) {
   for (const gen_key *key = t->keys; key < t->keys + t->key_count; key++) {
-    if (key->is_choice) continue;
-    text_printf(resource_part(parts, "PARAMETERS"), "\n    cl_ulong size_%s,", key->name);
-    text_printf(resource_part(parts, "SIZES"), "size_%s, ", key->name);
+    if (key->kind == GEN_KEY_CHOICE) continue;
+    const char *size = must_format("size_%s", key->name);
+    add_parameter(parts, must_format("cl_ulong %s,", size), key->kind == GEN_KEY_SIZE);
+    text_printf(resource_part(parts, "SIZES"), "%s, ", size);
+    text_printf(resource_part(parts, "DENSE_CALL"), "%s, ", key->kind == GEN_KEY_SIZE ? size : "0");
   }
   for (const gen_arg *arg = problem->args; arg < problem->args + problem->arg_count; arg++) {
-    static const char *const roles[] = {"scalar", "input", "output", "inout"};
     const char *separator = arg == problem->args ? "" : ", ";
-    if (arg->role == GEN_SCALAR) {
-      text_printf(resource_part(parts, "PARAMETERS"), "\n    cl_%s arg_%s,", arg->type->ctype,
-                  arg->name);
-    } else {
-      text_printf(resource_part(parts, "PARAMETERS"), "\n    cl_mem arg_%s, /* %s, of %s */",
-                  arg->name, roles[arg->role], arg->type->ctype);
-    }
-    text_printf(resource_part(parts, "VALUES"), "%s&arg_%s", separator, arg->name);
+    const bool is_address = arg->role == GEN_SCALAR && arg->type->kind == ELEMENT_STRUCT;
+    add_parameter(parts, declaration_of(arg), true);
+    text_printf(resource_part(parts, "DENSE_CALL"), "arg_%s, ", arg->name);
+    text_printf(resource_part(parts, "VALUES"), "%s%sarg_%s", separator, is_address ? "" : "&",
+                arg->name);
+    text_printf(resource_part(parts, "ELEMENT_SIZES"), "%s%zu", separator, arg->type->size);
     text_add(resource_part(parts, "ROLES"), arg->role == GEN_SCALAR   ? "s"
                                             : gen_arg_is_written(arg) ? "w"
                                                                       : "r");
   }
+  text_add(resource_part(parts, "TAKES_OFFSETS"), problem->alignment ? "1" : "0");
 }
 
 static void add_lists(resource_parts *parts, const gen_template *t, const emitted *list,
                       size_t count) {
   size_t sizes = 0, launches = 0, scratch = 0;
-  for (size_t i = 0; i < t->key_count; i++) sizes += !t->keys[i].is_choice;
+  for (size_t i = 0; i < t->key_count; i++) sizes += t->keys[i].kind != GEN_KEY_CHOICE;
   for (const emitted *e = list; e < list + count; e++) {
-    text_printf(resource_part(parts, "SHAPE_LIST"), " *   %s  (%s)\n", e->problem.shape, e->origin);
+    if (!e->is_unaligned)
+      text_printf(resource_part(parts, "SHAPE_LIST"), " *   %s  (%s)\n", e->problem.shape,
+                  e->origin);
     launches = e->variant.launch_count > launches ? e->variant.launch_count : launches;
     scratch = e->variant.scratch_count > scratch ? e->variant.scratch_count : scratch;
   }

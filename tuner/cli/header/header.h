@@ -11,6 +11,7 @@ typedef struct {
   gen_problem problem;
   gen_variant variant;
   const char *origin;
+  bool is_unaligned;  // it serves the calls that the one before it, of the same shape, cannot
 } emitted;
 
 // Fails unless all the shapes have the same choices and arguments. `name` may be NULL.

@@ -1,6 +1,7 @@
 // The data of a header: each source, each launch, and the shapes that they serve.
 #include <string.h>
 
+#include "runtime/images.h"
 #include "tuner/cli/header/header.h"
 #include "tuner/formats/json.h"
 
@@ -41,16 +42,14 @@ static void add_source(text *out, const char *name, size_t index, const char *so
 }
 
 static void add_bindings(text *out, const gen_launch *launch) {
-  static const char *const kinds[] = {[GEN_BIND_ARGUMENT] = "'a'",
-                                      [GEN_BIND_SCRATCH] = "'s'",
-                                      [GEN_BIND_VALUE] = "'v'",
-                                      [GEN_BIND_LOCAL] = "'l'",
-                                      [GEN_BIND_ITERATION] = "'i'"};
+  static const char *const kinds[] = {
+      [GEN_BIND_ARGUMENT] = "'a'", [GEN_BIND_SCRATCH] = "'s'",   [GEN_BIND_VALUE] = "'v'",
+      [GEN_BIND_LOCAL] = "'l'",    [GEN_BIND_ITERATION] = "'i'", [GEN_BIND_OFFSET] = "'o'"};
   for (const gen_binding *b = launch->bindings; b < launch->bindings + launch->binding_count; b++) {
-    text_printf(out, "    {%s, %zu, %zuu, {", kinds[b->kind], b->index, b->size);
-    for (size_t i = 0; i < (b->kind == GEN_BIND_VALUE ? b->size : 1); i++)
-      text_printf(out, "%s%u", i ? ", " : "", b->value[i]);
-    text_add(out, "}},\n");
+    text_printf(out, "    {%s, %zu, %zuu, %s", kinds[b->kind], b->index, b->size,
+                b->value ? "\"" : "NULL");
+    for (size_t i = 0; b->value && i < b->size; i++) text_printf(out, "\\x%02x", b->value[i]);
+    text_add(out, b->value ? "\"},\n" : "},\n");
   }
 }
 
@@ -58,7 +57,7 @@ static void add_bindings(text *out, const gen_launch *launch) {
 static void add_launches(text *out, const char *name, size_t index, const gen_variant *v) {
   text_printf(out, "static const struct %s_binding %s_bindings_%zu[] = {\n", name, name, index);
   for (size_t i = 0; i < v->launch_count; i++) add_bindings(out, &v->launches[i]);
-  text_printf(out, "    {0, 0, 0, {0}}};\nstatic const struct %s_launch %s_launches_%zu[] = {\n",
+  text_printf(out, "    {0, 0, 0, NULL}};\nstatic const struct %s_launch %s_launches_%zu[] = {\n",
               name, name, index);
   size_t bound = 0;
   for (const gen_loop *loop = v->loops; loop < v->loops + v->loop_count; loop++) {
@@ -74,6 +73,15 @@ static void add_launches(text *out, const char *name, size_t index, const gen_va
   text_add(out, "    {NULL, 0, {0}, {0}, 0, 0, 0, 0}};\n\n");
 }
 
+static void add_argument(text *out, const gen_arg *arg) {
+  const size_t each = arg->type->size, *sides = arg->image.extents;
+  const cl_image_format format = arg->image.rank ? image_format_of(arg) : (cl_image_format){0};
+  text_printf(out, "{%zuu, %zuu, %zuu, {%zu, %zu, %zu}, {%#x, %#x}}", arg->span,
+              arg->row_length * each, arg->pitch * each, sides[0], sides[1],
+              arg->image.rank == 3 ? sides[2] : 0, format.image_channel_order,
+              format.image_channel_data_type);
+}
+
 static void add_shape(text *out, const gen_template *t, const char *name, const emitted *list,
                       size_t index) {
   const gen_problem *problem = &list[index].problem;
@@ -81,17 +89,20 @@ static void add_shape(text *out, const gen_template *t, const char *name, const 
   json_t *sizes = json_parsed(problem->shape_json);
   text_add(out, "    {{");
   for (const gen_key *key = t->keys; key < t->keys + t->key_count; key++) {
-    if (!key->is_choice)
+    if (key->kind != GEN_KEY_CHOICE)
       text_printf(out, "%lldu, ", (long long)json_integer_value(json_object_get(sizes, key->name)));
   }
   json_decref(sizes);
-  text_add(out, "0}, {");
-  for (size_t i = 0; i < problem->arg_count; i++)
-    text_printf(out, "%s%zuu", i ? ", " : "", problem->args[i].bytes);
-  text_add(out, "}, {");
+  const bool needs_alignment = v->may_need_alignment && !list[index].is_unaligned;
+  text_printf(out, "0}, %zu,\n     {", needs_alignment ? problem->alignment : 1);
+  for (size_t i = 0; i < problem->arg_count; i++) {
+    text_add(out, i ? ",\n      " : "");
+    add_argument(out, &problem->args[i]);
+  }
+  text_add(out, "},\n     {");
   for (size_t i = 0; i < v->scratch_count; i++) text_printf(out, "%zuu, ", v->scratch[i].bytes);
   const size_t source = first_with_source(list, index);
-  text_printf(out, "0},\n     %zu, %s_source_%zu, ", source, name, source);
+  text_printf(out, "0}, %zu, %s_source_%zu, ", source, name, source);
   header_add_string(out, v->options, strlen(v->options));
   text_printf(out, ", %s_launches_%zu, %s_bindings_%zu},\n", name, index, name, index);
 }
@@ -99,7 +110,7 @@ static void add_shape(text *out, const gen_template *t, const char *name, const 
 void header_add_tables(text *out, const gen_template *t, const char *name, const emitted *list,
                        size_t count) {
   for (size_t i = 0; i < count; i++) {
-    if (first_with_source(list, i) == i) add_source(out, name, i, list[i].variant.source);
+    if (first_with_source(list, i) == i) add_source(out, name, i, list[i].variant.program_source);
     add_launches(out, name, i, &list[i].variant);
   }
   text_printf(out, "static const struct %s_shape %s_shapes[] = {\n", name, name);

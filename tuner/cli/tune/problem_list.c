@@ -8,13 +8,15 @@
 #include "base/os/path.h"
 #include "runtime/catalog.h"
 #include "tuner/cli/given_data.h"
+#include "tuner/engine/range.h"
 #include "tuner/formats/shape_list.h"
 #include "tuner/formats/t1/t1.h"
 
-static kw_status add_shape(problem_list *list, loaded_template *s, const char *shape,
-                           const device_info *device) {
+static kw_status add_problem(problem_list *list, loaded_template *s, const char *shape,
+                             const device_info *device, const shape_range *range) {
   tune_problem item;
   TRY(tune_problem_create(&s->template, &s->data, shape, device, &item));
+  item.range = range;
   const uint64_t key = hash_string((uintptr_t)s, item.at.shape);
   if (index_get(&list->listed, key, NULL)) {
     gen_problem_free(&item.at);
@@ -22,6 +24,22 @@ static kw_status add_shape(problem_list *list, loaded_template *s, const char *s
     index_put(&list->listed, key, list->count);
     APPEND(list->problems, list->count, item);
   }
+  return KW_OK;
+}
+
+static kw_status add_shape(problem_list *list, loaded_template *s, const char *shape,
+                           const device_info *device) {
+  if (!is_range(shape)) return add_problem(list, s, shape, device, NULL);
+  shape_range *range = must_alloc_in(&list->memory, 1, sizeof *range);
+  const tune_problem like = {.template = &s->template, .data = &s->data};
+  TRY(range_create(&like, shape + strspn(shape, " \t"), device,
+                   list->seconds / (double)list->asked_for, &list->memory, range));
+  if (range->is_cut) {
+    fprintf(stderr, "kwhet: warning: the largest shapes of %s cannot be tuned on %s\n", range->text,
+            device->name);
+  }
+  for (size_t i = 0; i < range->searched; i++)
+    TRY(add_problem(list, s, range->shapes[i], device, range));
   return KW_OK;
 }
 
@@ -127,6 +145,9 @@ static kw_status add_kernel(problem_list *list, const context *c, const invocati
   if (!option_text(given, "--shape"))
     return add_typical(list, s, &c->device, given->operand_count > 0);
   const char *shape;
+  list->asked_for = 0;
+  while (option_nth(given, "--shape", list->asked_for)) list->asked_for++;
+  list->asked_for *= given->operand_count;
   for (size_t i = 0; (shape = option_nth(given, "--shape", i)); i++)
     TRY(add_shape(list, s, shape, &c->device));
   return KW_OK;
@@ -173,6 +194,8 @@ static kw_status add_listed(problem_list *list, const context *c, const invocati
   const char *path;
   for (size_t i = 0; !status && (path = option_nth(given, "--shapes-from", i)); i++)
     status = shape_list_read(&lines, path);
+  for (size_t i = 0; !status && i < lines.count; i++)
+    list->asked_for += is_wanted(&lines.all[i], given);
   for (listed_shape *line = lines.all; !status && line < lines.all + lines.count; line++) {
     if (line->kernel && is_wanted(line, given))
       status = add_lines(list, c, line, lines.all + lines.count);
@@ -210,5 +233,6 @@ void problem_list_free(problem_list *list) {
   }
   free(list->problems);
   index_free(&list->listed);
+  arena_free(&list->memory);
   free((void *)list->templates);
 }

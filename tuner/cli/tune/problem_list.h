@@ -16,6 +16,9 @@ typedef struct {
   tune_problem *problems;  // those of one template are together
   size_t template_count, count;
   hash_index listed;  // the problems, by template and shape
+  double seconds;     // for tuning them all, or infinite; the caller sets it
+  size_t asked_for;   // the shapes and ranges that share that time
+  arena memory;
 } problem_list;
 
 // The kernels given, or all built-ins; at the shapes given, listed in a file or inferred from data,

@@ -81,6 +81,17 @@ static void report(void *context, const tune_event *e) {
     case EVENT_NEIGHBOUR_WINS:
       announce_new_winner(d->prints_each ? stdout : stderr, &e->result->winner);
       break;
+    case EVENT_REACH_BEGINS:
+      fprintf(stderr, "Measuring how far the winner at %s %s reaches\n",
+              e->result->winner.problem.kernel, e->result->winner.problem.shape);
+      break;
+    case EVENT_COVER_BEGINS:
+      fprintf(stderr, "Comparing the winners at %zu shapes of %s %s\n", e->problem->range->count,
+              e->problem->template->name, e->problem->range->text);
+      break;
+    case EVENT_COVER_ENDS:
+      if (d->prints_each) summary_print_cover(e->problem, e->result, e->count);
+      break;
     case EVENT_STATUS:
       show_status(d, &e->status);
       break;

@@ -50,6 +50,17 @@ void summary_print(const tune_result *r) {
   fflush(stdout);
 }
 
+void summary_print_cover(const tune_problem *problem, const tune_result *results, size_t count) {
+  printf("%s %s keeps these winners, and gets the default where that is faster\n",
+         problem->template->name, problem->range->text);
+  for (const tune_result *r = results; r < results + count; r++) {
+    if (!r->covers) continue;
+    printf("  %s\n    %s\n", *r->covers ? r->covers : r->winner.problem.shape,
+           format_config(r->winner.config));
+  }
+  fflush(stdout);
+}
+
 static void warn_of_data(const tune_result *r) {
   if (r->blindness)
     fprintf(stderr, "kwhet: warning: %s. Until then, nothing may displace the default.\n",
@@ -103,6 +114,7 @@ json_t *summary_json(const tune_result *r) {
   counted.trials = n->tried;
   counted.failures = n->failed;
   json_t *result = json_winner(&counted);
+  if (r->covers) json_object_set_new(result, "covers", json_text(r->covers));
   json_object_update_new(
       result, json_pack("{so so sI so sf sb so so}", "blind", json_text(r->blindness), "limit",
                         json_roofline(&r->limit, &r->winner), "measured", (json_int_t)n->measured,

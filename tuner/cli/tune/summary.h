@@ -11,6 +11,8 @@ void summary_print(const tune_result *r);
 void summary_print_line(const tune_result *r);
 // On standard error, any reason to distrust the result.
 void summary_warn(const tune_result *r);
+// The winners that are kept for the range of `problem`, from those of its `count` results.
+void summary_print_cover(const tune_problem *problem, const tune_result *results, size_t count);
 json_t *summary_json(const tune_result *r);
 
 // One table of all the results, to standard output. `shapes` counts those that were not begun too.

@@ -9,6 +9,9 @@ enum { MOST_ROUNDS = 64 };
 // as seldom as possible, since noise hardly shows in it and a few calls would take all the time.
 enum { LONG_CALL_MS = 200, SLOW_CALL_MS = 1000 };
 
+// How long a sample takes, in a trial and in the finals. The wait at its end costs about 10 us.
+enum { TRIAL_BATCH_MS = 1, FINALS_BATCH_MS = 8 };
+
 // A variant that is more than this many times slower than the best did not lose by noise, and is no
 // finalist.
 #define FINALIST_REACH 1.3

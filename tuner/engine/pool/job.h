@@ -22,7 +22,9 @@ typedef struct {
 typedef struct job {
   job_kind kind;
   const char *shape;
-  double budget_ms;     // of JOB_FINALS
+  double budget_ms, batch_ms;  // as in worker_job
+  unsigned gaps;               // likewise
+  bool is_unaligned;
   double most_seconds;  // for a run of the reference, if that is not 0
   job_item items[JOB_MOST_ITEMS];
   size_t count;

@@ -92,9 +92,12 @@ static void send_items(const pool *p, pool_slot *slot) {
                      .seed = data_seed(p->settings.seed),
                      .cold = p->settings.cold,
                      .alone = j->alone,
+                     .is_unaligned = j->is_unaligned,
+                     .gaps = j->gaps,
                      .best_ms = p->best_ms,
                      .reference_ms = p->reference_ms,
-                     .budget_ms = j->budget_ms};
+                     .budget_ms = j->budget_ms,
+                     .batch_ms = j->batch_ms};
   for (; sent.count < slot->sent_count; sent.count++)
     sent.configs[sent.count] = j->items[slot->sent[sent.count]].config;
   slot->served += slot->sent_count;

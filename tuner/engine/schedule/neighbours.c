@@ -93,6 +93,10 @@ kw_status neighbours_find(const tune_request *request, const tune_problem *probl
 
 // A shard's winner is not final, nor an unverified one, and the user's data exists at one shape
 // only.
+bool can_compare_elsewhere(const tune_request *request, const user_data *data) {
+  return request->shards < 2 && !request->settings.unverified && !data->timed && !data->verifying;
+}
+
 kw_status neighbours_are_likely(const tune_request *request, const tune_problem *problems,
                                 size_t count, bool *likely) {
   const device_info *device = request->settings.device;
@@ -105,8 +109,7 @@ kw_status neighbours_are_likely(const tune_request *request, const tune_problem 
   *likely = count > 1;
   for (size_t i = 0; i < stored; i++)
     *likely |= strcmp(winners[i].problem.shape, problems->at.shape) != 0;
-  *likely &= request->shards < 2 && !request->settings.unverified && !problems->data->timed &&
-             !problems->data->verifying;
+  *likely &= can_compare_elsewhere(request, problems->data) && !problems->range;
   arena_free(&memory);
   return status;
 }

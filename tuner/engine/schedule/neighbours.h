@@ -1,5 +1,5 @@
-// Which winners have yet to be tried at the tuned shapes around their own. Those trials are what
-// tells a plan, at a shape in between, which winner to take.
+// Which winners have yet to be tried at the tuned shapes around their own. One search may have
+// found what the other missed.
 #ifndef KWHET_TUNER_ENGINE_SCHEDULE_NEIGHBOURS_H
 #define KWHET_TUNER_ENGINE_SCHEDULE_NEIGHBOURS_H
 
@@ -17,6 +17,8 @@ typedef struct {
 
 // In both, `problems` are one template's, and have just been tuned or are about to be.
 
+// Whether a request's winners can be compared with others, at other shapes too.
+bool can_compare_elsewhere(const tune_request *request, const user_data *data);
 // Whether the template will then have winners at several shapes, which can be compared.
 kw_status neighbours_are_likely(const tune_request *request, const tune_problem *problems,
                                 size_t count, bool *likely);

@@ -1,18 +1,26 @@
-// Working through a request: sharing out the time, searching each problem, and then trying each
-// template's winners at the shapes around their own.
+// Working through a request: sharing out the time, searching each problem, trying each template's
+// winners at the shapes around their own, and measuring how far they reach.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/os/clock.h"
 #include "tuner/engine/engine.h"
+#include "tuner/engine/schedule/cover_range.h"
 #include "tuner/engine/schedule/likely_gain.h"
+#include "tuner/engine/schedule/measure_reach.h"
 #include "tuner/engine/schedule/neighbours.h"
 #include "tuner/engine/stages/pipeline.h"
 #include "tuner/engine/stages/stage.h"
 
 // Shares of the time: for neighbours' winners, and with SHARE_BY_GAIN for the first searches.
 static const double neighbours_share = 0.1, first_searches_share = 0.5;
+// Shares for measuring the winners' reach, and for comparing those of a range all over it.
+static const double reach_share = 0.1, cover_share = 0.3;
+// The time for one winner's reach is at most the first. Where the request has no limit, a
+// template's winners get their share of the time that the searches took, and at least the second.
+static const double most_reach_seconds = 6, least_reach_seconds = 1;
 // A search is resumed only if it can run for at least this many times as long as its finals take.
 static const double least_search_over_finals = 1.5;
 // The budget of SHARE_BY_GAIN if the request has no limit. A CPU needs longer, because it cannot
@@ -50,6 +58,7 @@ static void keep_result(schedule *s, size_t index, tune_result result, search_ou
   s->gains[index].least_seconds = (1 + least_search_over_finals) * outlook.finals_seconds;
   result.trials.measured += results->all[index].trials.measured;
   result.seconds += results->all[index].seconds;
+  if (is_resumed) result.had_winner = results->all[index].had_winner;
   results->all[index] = result;
   results->count += !is_resumed;
 }
@@ -91,15 +100,21 @@ static kw_status search_equally(schedule *s, size_t end, double deadline) {
   return KW_OK;
 }
 
-// A result of this request gets the new winner, and keeps the counts of its own search.
-static void replace_winner(tune_results *results, const tune_result *challenged) {
+static tune_result *result_at(const tune_results *results, const db_problem *problem) {
   for (tune_result *r = results->all; r < results->all + results->count; r++) {
-    const db_problem own = r->winner.problem;
-    if (db_problem_order(&own, &challenged->winner.problem) != 0) continue;
-    r->winner = challenged->winner;
-    r->winner.problem = own;
-    r->limit = challenged->limit;
+    if (db_problem_order(&r->winner.problem, problem) == 0) return r;
   }
+  return NULL;
+}
+
+// A result of this request gets the new winner, and keeps the counts of its own search.
+static void replace_winner(const tune_results *results, const tune_result *challenged) {
+  tune_result *r = result_at(results, &challenged->winner.problem);
+  if (!r) return;
+  const db_problem own = r->winner.problem;
+  r->winner = challenged->winner;
+  r->winner.problem = own;
+  r->limit = challenged->limit;
 }
 
 static kw_status run_challenge(schedule *s, const tune_problem *like, const challenge *c,
@@ -141,55 +156,121 @@ static kw_status try_neighbours(schedule *s, const tune_problem *problems, size_
   return KW_OK;
 }
 
-// The problems of one template, and their share of the time that is left.
+// The winners of one template that this request has stored and that have no reach, whether it
+// searched at their shapes or a neighbour's winner took over there.
+static kw_status list_unmeasured(schedule *s, const tune_problem *like, db_winner **list,
+                                 size_t *count) {
+  const device_info *device = s->request->settings.device;
+  const db_filter filter = {like->template->name, device->id.hex, device->driver, .damaged = NULL};
+  size_t stored;
+  TRY(db_winners(s->request->database, &filter, &s->results->memory, list, &stored));
+  *count = 0;
+  for (const db_winner *w = *list; w < *list + stored; w++) {
+    const tune_result *r = result_at(s->results, &w->problem);
+    if (!*w->reach && !strcmp(w->edition, like->template->edition.hex) && !(r && r->blindness) &&
+        strcmp(w->tuned_at, s->started_at.text) >= 0)
+      (*list)[(*count)++] = *w;
+  }
+  return KW_OK;
+}
+
+static kw_status measure_reaches(schedule *s, const tune_problem *like, double deadline) {
+  db_winner *winners;
+  size_t count;
+  TRY(list_unmeasured(s, like, &winners, &count));
+  for (size_t i = 0; i < count && !is_stopped(s) && now(s) < deadline; i++) {
+    const double seconds = fmin((deadline - now(s)) / (double)(count - i), most_reach_seconds);
+    const pipeline_input in = input_for(s, like, now(s) + seconds);
+    tune_result *r = result_at(s->results, &winners[i].problem);
+    request_report(s->request, &(tune_event){EVENT_REACH_BEGINS, like,
+                                             .result = &(tune_result){.winner = winners[i]}});
+    TRY(measure_reach(&in, &winners[i]));
+    if (r) r->winner.reach = winners[i].reach;
+  }
+  return KW_OK;
+}
+
+// The problems of one template or one range, and their share of the time that is left.
 typedef struct {
   const tune_problem *problems;
-  size_t count;
-  bool has_neighbours;
+  size_t first, count;
   double start, seconds;
-} template_share;
+  bool has_neighbours, has_reach;
+} problem_group;
 
-static kw_status share_for_template(const schedule *s, size_t first, template_share *out) {
+static kw_status find_group(const schedule *s, size_t first, problem_group *out) {
   const tune_problem *problems = &s->request->problems[first];
   const size_t left = s->request->problem_count - first;
   size_t count = 1;
-  while (count < left && problems[count].template == problems->template) count++;
-  *out = (template_share){problems, count, .start = now(s)};
+  while (count < left && problems[count].template == problems->template &&
+         problems[count].range == problems->range)
+    count++;
+  *out = (problem_group){problems, first, count, .start = now(s)};
   out->seconds = (s->deadline - out->start) * (double)count / (double)left;
+  for (size_t i = 0; i < problems->template->key_count; i++)
+    out->has_reach |= problems->template->keys[i].kind == GEN_KEY_SIZE;
+  out->has_reach &= can_compare_elsewhere(s->request, problems->data);
   return neighbours_are_likely(s->request, problems, count, &out->has_neighbours);
 }
 
-// Trials of neighbours' winners may overrun a template's time by up to `neighbours_share` of it.
+// The share of a group's time that is kept for what follows the neighbours.
+static double last_share(const problem_group *g) {
+  if (!g->has_reach) return 0;
+  if (g->problems->range) return cover_share;
+  return fmin(reach_share, most_reach_seconds * (double)g->count / g->seconds);
+}
+
+static kw_status cover(schedule *s, const problem_group *g, double deadline) {
+  tune_result *results = &s->results->all[g->first];
+  const size_t count = s->results->count - g->first;
+  const pipeline_input in = input_for(s, g->problems, deadline);
+  request_report(s->request, &(tune_event){EVENT_COVER_BEGINS, .problem = g->problems});
+  TRY(cover_range(&in, results, count));
+  request_report(s->request, &(tune_event){EVENT_COVER_ENDS, g->problems, results, .count = count});
+  return KW_OK;
+}
+
+// What follows a group's searches. The neighbours' winners have until `middle`, and may overrun by
+// `grace`. The rest has until `end`.
+static kw_status finish_group(schedule *s, const problem_group *g, double middle, double grace,
+                              double end) {
+  if (g->has_neighbours) TRY(try_neighbours(s, g->problems, g->count, middle, middle + grace));
+  if (!g->has_reach || is_stopped(s)) return KW_OK;
+  if (g->problems->range) return cover(s, g, end);
+  if (isinf(end)) end = now(s) + fmax(least_reach_seconds, reach_share * (now(s) - g->start));
+  return measure_reaches(s, g->problems, end);
+}
+
+// Trials of neighbours' winners may overrun by up to `neighbours_share` of a template's time.
 static kw_status share_equally(schedule *s) {
   while (may_begin(s)) {
-    template_share t;
-    const size_t first = s->results->count;
-    TRY(share_for_template(s, first, &t));
-    if (!t.problems->template->reference && !t.problems->data->has_answers &&
+    problem_group g;
+    TRY(find_group(s, s->results->count, &g));
+    if (!g.problems->template->reference && !g.problems->data->has_answers &&
         !s->request->settings.unverified)
-      request_report(s->request, &(tune_event){EVENT_NO_REFERENCE, .problem = t.problems});
-    TRY(search_equally(s, first + t.count,
-                       t.start + (t.has_neighbours ? 1 - neighbours_share : 1) * t.seconds));
-    if (t.has_neighbours)
-      TRY(try_neighbours(s, t.problems, t.count, t.start + t.seconds,
-                         t.start + (1 + neighbours_share) * t.seconds));
+      request_report(s->request, &(tune_event){EVENT_NO_REFERENCE, .problem = g.problems});
+    const double middle = 1 - last_share(&g);
+    const double searches = middle - (g.has_neighbours ? neighbours_share : 0);
+    TRY(search_equally(s, g.first + g.count, g.start + searches * g.seconds));
+    TRY(finish_group(s, &g, g.start + middle * g.seconds, neighbours_share * g.seconds,
+                     g.start + g.seconds));
   }
   return KW_OK;
 }
 
 static kw_status share_by_gain(schedule *s) {
-  const double whole = s->deadline - now(s), searches_end = s->deadline - neighbours_share * whole;
+  const double whole = s->deadline - now(s), kept = neighbours_share + reach_share;
+  const double searches_end = s->deadline - kept * whole;
   TRY(search_equally(s, s->request->problem_count, now(s) + first_searches_share * whole));
   size_t which;
   double seconds;
   while (!is_stopped(s) &&
          pick_by_likely_gain(s->gains, s->results->count, searches_end - now(s), &which, &seconds))
     TRY(search_problem(s, which, now(s) + seconds));
-  template_share t;
-  for (size_t first = 0; first < s->results->count && !is_stopped(s); first += t.count) {
-    TRY(share_for_template(s, first, &t));
-    if (t.has_neighbours)
-      TRY(try_neighbours(s, t.problems, t.count, t.start + t.seconds, s->deadline));
+  problem_group g;
+  for (size_t first = 0; first < s->results->count && !is_stopped(s); first += g.count) {
+    TRY(find_group(s, first, &g));
+    TRY(finish_group(s, &g, g.start + neighbours_share / kept * g.seconds, 0, g.start + g.seconds));
   }
   return KW_OK;
 }

@@ -30,6 +30,8 @@ static const double slow_finalist_calls = 2, reference_calls = 4;
 // What checking the winner costs. The other shapes need about six builds of it or of the reference,
 // of which two run at once. Its binary takes one more.
 static const double check_builds = 6, parallel_checks = 2, binary_builds = 1;
+// Blocks take a further two builds, and as long as this many verifications.
+static const double block_builds = 2, block_verifications = 8;
 // Three of the shapes are large, and together as much work as this many of the tuned one. At each
 // the reference runs once and the winner three times. Making, filling and comparing their arrays
 // takes as long as about eight verifications.
@@ -67,10 +69,12 @@ static double seconds_per_finalist(const time_budget *b, double best_ms) {
 
 static double check_seconds(const time_budget *b, double best_ms, double now) {
   const double share = budget_affords(b, fmax(best_ms, b->reference.ms), now) ? 1 : reduced_share;
-  const double builds = binary_builds + check_builds / fmin(parallel_checks, (double)b->workers);
+  const double builds = binary_builds + (check_builds + (b->takes_blocks ? block_builds : 0)) /
+                                            fmin(parallel_checks, (double)b->workers);
+  const double verifications = check_verifications + (b->takes_blocks ? block_verifications : 0);
   return builds * b->reference.build_seconds +
          share * (large_shapes * b->reference.ms + check_calls * best_ms) / 1e3 +
-         check_verifications * b->reference.verify_seconds + check_overhead_seconds;
+         verifications * b->reference.verify_seconds + check_overhead_seconds;
 }
 
 static double most_finalists(const time_budget *b, double best_ms, double now) {

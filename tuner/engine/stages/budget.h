@@ -7,7 +7,7 @@
 typedef struct {
   double started, deadline;  // by the engine's clock; the deadline may be infinite
   size_t workers;
-  bool on_cpu;
+  bool on_cpu, takes_blocks;
   reference_costs reference;  // zero until the reference has run
 } time_budget;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "generator/shapes.h"
 #include "generator/variant.h"
 #include "tuner/engine/stages/choose_winner.h"
 
@@ -50,6 +51,7 @@ static kw_status time_finalists(finals *f, bool only_baselines, bool *finished) 
     enter_fastest(j, &c->log, budget_finalists(&c->budget, best_ms, now, must_hurry));
   enter_finalist(j, &c->log, f->standard);
   enter_finalist(j, &c->log, f->previous);
+  j->batch_ms = FINALS_BATCH_MS;
   j->budget_ms = budget_timing_ms(&c->budget, best_ms, now, must_hurry, j->count);
   TRY(prebuild(f, finished));
   if (!*finished) return KW_OK;
@@ -70,7 +72,7 @@ static bool applies_at(const stage_context *c, const char *shape, const char *co
   gen_problem there;
   gen_variant variant = {0};
   if (c->problem->data->verifying || gen_problem_create(t, shape, &there)) return false;
-  const bool applies = tune_has_room(&there, c->request->settings.device) &&
+  const bool applies = tune_has_room(&there, c->request->settings.device, false) &&
                        !gen_variant_create(t, shape, config, &variant);
   gen_variant_free(&variant);
   gen_problem_free(&there);
@@ -78,9 +80,39 @@ static bool applies_at(const stage_context *c, const char *shape, const char *co
 }
 
 static void add_check(finals *f, job_kind kind, const char *shape, const char *config) {
-  job *j = &f->checks[f->check_count++];
-  job_init(j, kind, shape, config);
-  pool_submit(f->context->pool, j);
+  job_init(&f->checks[f->check_count++], kind, shape, config);
+}
+
+// The check at the first of these shapes that has one, and has room for blocks too; or NULL.
+static job *check_for_blocks(finals *f, const char *const *shapes, size_t count) {
+  const stage_context *c = f->context;
+  for (size_t i = 0; i < count; i++) {
+    job *j = f->checks;
+    while (j < f->checks + f->check_count && strcmp(j->shape, shapes[i]) != 0) j++;
+    gen_problem there;
+    if (j == f->checks + f->check_count ||
+        gen_problem_create(c->problem->template, j->shape, &there))
+      continue;
+    const bool has_room = tune_has_room(&there, c->request->settings.device, true);
+    gen_problem_free(&there);
+    if (has_room) return j;
+  }
+  return NULL;
+}
+
+// Blocks are tried at shapes that are checked anyway, which saves running the reference. The tuned
+// shape gets what a plan there holds, and a ragged one the odd gaps.
+static void add_blocks(finals *f, const char *const *relatives) {
+  const tune_problem *problem = f->context->problem;
+  const char *own = problem->at.shape, *ragged = relatives[GEN_RAGGED];
+  const char *reduced = relatives[GEN_REDUCED], *small = relatives[GEN_SMALL];
+  const char *const for_own[] = {own, ragged, reduced, small, relatives[GEN_PRIMES]};
+  const char *const for_odd[] = {ragged, reduced, own, small, relatives[GEN_PRIMES]};
+  if (!gen_template_takes_blocks(problem->template, &problem->at)) return;
+  job *j = check_for_blocks(f, for_own, COUNT_OF(for_own));
+  if (j) j->gaps |= 1U << GEN_NO_GAPS | 1U << GEN_ALIGNED_GAPS;
+  j = check_for_blocks(f, for_odd, COUNT_OF(for_odd));
+  if (j) j->gaps |= 1U << GEN_ODD_GAPS;
 }
 
 // The tiny shapes go first, since they need the most builds. GEN_SMALL and GEN_DOUBLED replace
@@ -115,7 +147,9 @@ static kw_status submit_checks(finals *f, const job_item *finalist, bool *only_h
   const bool is_unproven = finalist->keeps_trial || f->check_count == 0;
   if (has_time || (is_unproven && !trial_log_is_reference(&c->log, finalist->tag)))
     add_check(f, JOB_CHECK, own, config);
+  add_blocks(f, relatives);
   if (c->problem->data->timed) add_check(f, JOB_GIVEN, own, config);
+  for (size_t i = 0; i < f->check_count; i++) pool_submit(c->pool, &f->checks[i]);
   return KW_OK;
 }
 
@@ -206,7 +240,7 @@ kw_status run_finals(stage_context *c, const baselines *against, finals_outcome 
   finals *f = must_alloc(1, sizeof *f);
   f->context = c;
   f->previous = NO_ENTRY;
-  *out = (finals_outcome){.winner = NO_ENTRY};
+  *out = (finals_outcome){.winner = NO_ENTRY, .previous = against->previous};
   const kw_status status = hold_finals(f, against, out);
   pool_abandon(c->pool);
   arena_free(&f->memory);

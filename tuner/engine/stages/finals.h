@@ -11,8 +11,9 @@
 typedef struct {
   size_t winner;  // its entry in the log, or NO_ENTRY
   timing time;
-  double default_ms;    // 0 if the default failed
-  double reference_ms;  // 0 if it was not timed with them
+  const db_winner *previous;  // the one that was stored before, or NULL
+  double default_ms;          // 0 if the default failed
+  double reference_ms;        // 0 if it was not timed with them
   bool kept_previous, checked_only_here;
   bool previous_missed;  // trouble that may pass kept the stored winner out of the finals
   bool previous_failed;  // the stored winner has now been found wrong or broken

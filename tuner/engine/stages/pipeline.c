@@ -1,10 +1,8 @@
 #include "tuner/engine/stages/pipeline.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/os/system.h"
 #include "generator/variant.h"
 #include "tuner/engine/pool/blame.h"
 #include "tuner/engine/stages/explore.h"
@@ -12,41 +10,26 @@
 #include "tuner/engine/stages/run_reference.h"
 #include "tuner/engine/stages/store_winner.h"
 
-// More workers than this only wait for the device.
-enum { MOST_USEFUL_WORKERS = 12 };
-// A worker's memory: its driver's own, and the arrays, the answer and a scratch buffer or two.
-static const double cpu_driver_bytes = 0x1p28, gpu_driver_bytes = 0x1p29, copies_of_arrays = 3;
 // A trial that takes less than this share of the stored winner's time is worth new finals.
 static const double challenging_share = 0.97;
 // With more spread than this, the finals cannot tell close variants apart.
 static const double noisy_spread = 0.1;
 
-// `variants` is how many there are to try, or -1.
-static size_t count_workers(const pipeline_input *in, double variants) {
-  const device_info *device = in->request->settings.device;
-  double bytes = device->is_cpu ? cpu_driver_bytes : gpu_driver_bytes;
-  for (size_t i = 0; i < in->problem->at.arg_count; i++)
-    bytes += copies_of_arrays * (double)in->problem->at.args[i].bytes;
-  const double memory = tune_memory_bytes(device);
-  const double suitable =
-      fmin(fmin((double)system_cores(), MOST_USEFUL_WORKERS), floor(memory / bytes));
-  const double wanted = in->request->workers ? (double)in->request->workers : suitable;
-  return (size_t)fmax(1, fmin(wanted, variants > 0 ? variants : wanted));
-}
-
 static kw_status begin(const pipeline_input *in, const char *trials_since, stage_context *c,
                        prepared_problem *prepared) {
   *c = (stage_context){
       .request = in->request, .problem = in->problem, .pool = in->pool, .variants = -1};
-  c->budget = (time_budget){.started = stage_now(c),
-                            .deadline = in->deadline,
-                            .on_cpu = in->request->settings.device->is_cpu};
+  c->budget = (time_budget){
+      .started = stage_now(c),
+      .deadline = in->deadline,
+      .on_cpu = in->request->settings.device->is_cpu,
+      .takes_blocks = gen_template_takes_blocks(in->problem->template, &in->problem->at)};
   TRY(trial_log_open(&c->log, in->request, in->problem, trials_since));
   return prepare_problem(&c->log, prepared);
 }
 
 static kw_status start_workers(const pipeline_input *in, stage_context *c, double variants) {
-  c->budget.workers = count_workers(in, variants);
+  c->budget.workers = request_workers(in->request, tune_argument_bytes(&in->problem->at), variants);
   pool_assign(c->pool, in->problem->template, in->problem->data, c->budget.workers);
   return pool_start(c->pool);
 }
@@ -55,6 +38,14 @@ static void end(stage_context *c, prepared_problem *prepared) {
   pool_abandon(c->pool);
   prepared_free(prepared);
   trial_log_close(&c->log);
+}
+
+// A winner that stays keeps its reach, unless an edit may have changed the default.
+static const char *reach_of_previous(const stage_context *c, const db_winner *previous,
+                                     const log_entry *winner) {
+  const bool stays = previous && winner && !strcmp(previous->variant, winner->variant.hex) &&
+                     !strcmp(previous->edition, c->log.edition.hex) && !c->request->fresh;
+  return stays ? previous->reach : "";
 }
 
 static db_winner winner_of(const stage_context *c, const finals_outcome *finals, arena *memory) {
@@ -76,6 +67,7 @@ static db_winner winner_of(const stage_context *c, const finals_outcome *finals,
       .bytes = c->problem->at.bytes,
       .edition = must_keep(memory, c->log.edition.hex),
       .basis = must_keep(memory, c->log.winner_basis.hex),
+      .reach = must_keep(memory, reach_of_previous(c, finals->previous, e)),
   };
 }
 
@@ -96,6 +88,7 @@ static kw_status summarise(const stage_context *c, const finals_outcome *finals,
                        .trials = trial_log_count(&c->log),
                        .variants = c->variants,
                        .seconds = stage_now(c) - c->budget.started,
+                       .had_winner = finals->previous != NULL,
                        .kept_previous = finals->kept_previous,
                        .is_noisy = finals->time.spread > noisy_spread,
                        .checked_only_here = finals->checked_only_here,

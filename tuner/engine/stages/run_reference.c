@@ -1,6 +1,7 @@
 #include "tuner/engine/stages/run_reference.h"
 
 #include "base/memory.h"
+#include "generator/shapes.h"
 #include "generator/variant.h"
 
 #include <math.h>

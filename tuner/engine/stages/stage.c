@@ -2,12 +2,28 @@
 
 #include <math.h>
 
+#include "base/os/system.h"
 #include "tuner/engine/pool/blame.h"
 
 // When this many variants disagree with the reference and none agrees, the reference is the
 // likelier to be wrong.
 enum { ENOUGH_DISAGREEMENTS = 8 };
 static const double status_seconds = 0.2;
+
+// More workers than this only wait for the device.
+enum { MOST_USEFUL_WORKERS = 12 };
+// A worker's memory: its driver's own, and the arrays, the answer and a scratch buffer or two.
+static const double cpu_driver_bytes = 0x1p28, gpu_driver_bytes = 0x1p29, copies_of_arrays = 3;
+
+size_t request_workers(const tune_request *request, double bytes, double jobs) {
+  const device_info *device = request->settings.device;
+  const double each =
+      (device->is_cpu ? cpu_driver_bytes : gpu_driver_bytes) + copies_of_arrays * bytes;
+  const double suitable = fmin(fmin((double)system_cores(), MOST_USEFUL_WORKERS),
+                               floor(tune_memory_bytes(device) / each));
+  const double wanted = request->workers ? (double)request->workers : suitable;
+  return (size_t)fmax(1, fmin(wanted, jobs > 0 ? jobs : wanted));
+}
 
 bool request_may_settle(const tune_request *request) {
   return !request->trials && isinf(request->seconds);

@@ -19,6 +19,8 @@ typedef struct {
 
 // Whether a request's searches end by themselves, because nothing else limits them.
 bool request_may_settle(const tune_request *request);
+// How many workers to run on arguments of so many bytes. `jobs` is how many there are to do, or -1.
+size_t request_workers(const tune_request *request, double bytes, double jobs);
 stop_request request_wants_stop(const tune_request *request);
 void request_report(const tune_request *request, const tune_event *event);
 // Reports the error text as a warning.

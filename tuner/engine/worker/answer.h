@@ -6,8 +6,9 @@
 
 // Takes what the written arrays hold now as the right answer, unless the user has given one.
 void answer_keep(fixture *f);
-// The elements of argument `arg` that are further from the answer than `scale` times the tolerance.
-mismatch answer_compare(fixture *f, size_t arg, unsigned scale);
+// How many numbers of argument `arg` are further from the answer than `scale` times the tolerance.
+// Unless `scale` is 0, a template's own comparison decides in place of that, for all or none.
+size_t answer_mismatches(fixture *f, size_t arg, unsigned scale);
 // Whether the written arrays hold the right answer. If not, the error text says where.
 bool answer_agrees(fixture *f);
 

@@ -53,7 +53,7 @@ static bool join(batch_item *item, batch_item *const *members, size_t count, tex
   for (size_t i = 0; i < count; i++) {
     if (members[i]->variant.program_hash == item->variant.program_hash) return true;
   }
-  const bool joined = merge_source(source, item->variant.source, item->code.suffix);
+  const bool joined = merge_source(source, item->variant.program_source, item->code.suffix);
   *parts += joined;
   return joined;
 }

@@ -5,8 +5,8 @@
 
 #include <kwhet.h>
 
-#include "tuner/engine/worker/guarded.h"
-#include "tuner/engine/worker/tools.h"
+#include "tuner/engine/worker/guarded_image.h"
+#include "tuner/engine/worker/placement.h"
 
 typedef enum {
   DATA_ORDINARY,  // from each argument's `fill`
@@ -14,24 +14,30 @@ typedef enum {
   DATA_GIVEN,     // the user's, where there is any
 } fixture_data;
 
+typedef union {
+  unsigned char bytes[GEN_MOST_SCALAR_BYTES];
+  cl_sampler sampler;
+} scalar_value;
+
 typedef struct {
   guarded buffer;
-  cl_ulong scalar;
+  guarded_image image;  // of an argument that is one; its pixels pass through it for each call
+  scalar_value scalar;
   guarded given;  // the user's data, if there is any
-  cl_ulong given_scalar;
+  scalar_value given_scalar;
   guarded *spares;    // further copies of an inout, for timing; `spare_count` of them
   uint32_t checksum;  // of an input, or else of `expected`
 
   // For an argument that is compared:
   cl_mem expected;
-  cl_mem first;  // what an inout held before the call, if it is judged by its change
-  tolerance tolerance;
-  double typical;  // the median size of the expected elements
+  cl_mem first;           // what an inout held before the call, if it is judged by its change
+  tolerance *tolerances;  // one for each part of its type
 } fixture_slot;
 
 typedef struct fixture {
   worker *worker;
-  gen_problem problem;
+  gen_problem problem;   // with dense arrays, whatever its shape says
+  placement *placement;  // what variants get in their place, or NULL
   tools tools;
   uint64_t seed;
   fixture_data data;
@@ -55,8 +61,9 @@ void fixture_generate(fixture *f, gen_role role, uint64_t offset);
 void fixture_fill(fixture *f, size_t arg, uint64_t offset, cl_mem into);
 // Sets a buffer to the values that an inout is timed on.
 void fixture_fill_timed(fixture *f, size_t arg, cl_mem into);
-// Sets every output to a repeated word.
+// These set every output to a repeated word.
 void fixture_clear_outputs(fixture *f, uint32_t word);
+void fixture_poison_outputs(fixture *f);
 // Mends the inputs and guards, after a variant has damaged them.
 void fixture_repair(fixture *f);
 // Whether the guards are whole, and the inputs unchanged. If not, the error text says what is
@@ -65,8 +72,11 @@ bool fixture_intact(fixture *f);
 
 enum { FIXTURE_SAMPLE = 2048 };
 
-// Reads some stretches of a buffer that is laid out as argument `arg`, always the same ones.
-// Returns how many values that gives.
-size_t fixture_sample(const fixture *f, size_t arg, cl_mem buffer, double values[FIXTURE_SAMPLE]);
+#define ALL_PARTS SIZE_MAX
+
+// Reads the numbers of one part, or of ALL_PARTS, in some stretches of a buffer that is laid out as
+// argument `arg`. They are always the same ones. Returns how many values that gives.
+size_t fixture_sample(const fixture *f, size_t arg, size_t part, cl_mem buffer,
+                      double values[FIXTURE_SAMPLE]);
 
 #endif

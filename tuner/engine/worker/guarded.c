@@ -1,6 +1,15 @@
 #include "tuner/engine/worker/guarded.h"
 
-#include "tuner/engine/worker/tools.h"
+static bool has_narrow_floats(const element_type *type) {
+  bool has_them = false;
+  for (size_t i = 0; type && i < element_part_count(type); i++)
+    has_them |= element_is_narrow(element_part_at(type, i).type);
+  return has_them;
+}
+
+uint32_t poison_for(const element_type *type) {
+  return has_narrow_floats(type) ? UINT32_C(0x7ff77ff7) : UINT32_C(0x7ff7a5c3);
+}
 
 // The guard after the body starts at the body's very end, and takes up the rest of its last word.
 static size_t padding(const guarded *g) {
@@ -36,14 +45,17 @@ void guarded_reset(worker *w, const guarded *g, uint32_t word) {
 // Arithmetic keeps a NaN's bits, so if all guards were the same NaN, y[i] += x[i] past the end
 // would write back just what was there. So each guard has another word. Those of inputs are NaN, to
 // spoil whatever is computed from them. The rest are between 1 and 2, both as f32 and as f64, so
-// that any sum or product changes them.
-static uint32_t next_guard_word(worker *w, bool written) {
-  return (written ? UINT32_C(0x3ff1005b) : UINT32_C(0x7ff9003d)) +
-         0x102 * (1 + w->guards_made++ % 64);
+// that any sum or product changes them. For narrow floats, each half of the word is like that.
+static uint32_t next_guard_word(worker *w, const element_type *type, bool written) {
+  const uint32_t turn = 1 + w->guards_made++ % 64, high = written ? 0x3ff1 : 0x7ff9;
+  return high << 16 | (has_narrow_floats(type) ? (high & 0xff80) + turn
+                                               : (written ? 0x5bU : 0x3dU) + 0x102 * turn);
 }
 
-kw_status guarded_create(worker *w, size_t bytes, bool written, guarded *g) {
-  *g = (guarded){.bytes = bytes, .guard_word = next_guard_word(w, written)};
+kw_status guarded_create(worker *w, const element_type *type, size_t bytes, bool written,
+                         guarded *g) {
+  *g = (guarded){
+      .bytes = bytes, .guard_word = next_guard_word(w, type, written), .poison = poison_for(type)};
   const size_t total = 2 * (size_t)GUARD + bytes + padding(g);
   const cl_buffer_region region = {GUARD, bytes};
   cl_int code;
@@ -56,7 +68,7 @@ kw_status guarded_create(worker *w, size_t bytes, bool written, guarded *g) {
     return FAIL(KW_OPENCL, "allocating %zu bytes on the device failed: %s", total,
                 opencl_error_name(code));
   }
-  guarded_reset(w, g, POISON);
+  guarded_reset(w, g, g->poison);
   return KW_OK;
 }
 

@@ -8,12 +8,17 @@
 typedef struct {
   cl_mem whole, body;  // the body is a sub-buffer, and NULL if it is empty
   size_t bytes;
-  uint32_t guard_word;
+  uint32_t guard_word, poison;
 } guarded;
+
+// A word that is NaN as each of the floats in `type`, and unlike any NaN that arithmetic makes.
+// `type` may be NULL, here and below.
+uint32_t poison_for(const element_type *type);
 
 // The body is poisoned at first. `written` says whether kernels may write to it.
 // Call guarded_free whatever the outcome.
-kw_status guarded_create(worker *w, size_t bytes, bool written, guarded *g);
+kw_status guarded_create(worker *w, const element_type *type, size_t bytes, bool written,
+                         guarded *g);
 void guarded_free(guarded *g);
 
 // Mends the guards, and sets the body to a repeated word.

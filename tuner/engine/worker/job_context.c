@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "tuner/engine/worker/argument_types.h"
 #include "tuner/engine/worker/reference.h"
 #include "tuner/engine/worker/verify.h"
 
@@ -43,7 +42,7 @@ const char *job_relative_shape(const job_context *c, gen_relative which) {
 bool job_verify_item(batch_item *item, fixture *f) {
   if (item->finished) return false;
   worker_blame(f->worker, item->number);
-  const bool types_agree = argument_types_agree(f, &item->variant, &item->code, false);
+  const bool types_agree = runner_types_agree(f, &item->variant, &item->code, false);
   return batch_survives(item, types_agree ? TRIAL_OK : TRIAL_LAUNCH_ERROR) &&
          batch_survives(item, runner_open(&item->runner, f, &item->variant, &item->code)) &&
          batch_survives(item, verify_fresh(&item->runner, &item->result.disagrees));

@@ -2,6 +2,7 @@
 #ifndef KWHET_TUNER_ENGINE_WORKER_JOB_CONTEXT_H
 #define KWHET_TUNER_ENGINE_WORKER_JOB_CONTEXT_H
 
+#include "generator/shapes.h"
 #include "tuner/engine/worker/batch.h"
 #include "tuner/engine/worker/time_variant.h"
 

@@ -27,7 +27,7 @@ static bool takes_room(field *f, const gen_variant *v) {
 
 static void enter(const job_context *c, field *f, runner *r, int item) {
   f->timers[f->count] = job_timer(c, r, item);
-  f->samplers[f->count] = variant_sampler(&f->timers[f->count], FINALS_BATCH_MS);
+  f->samplers[f->count] = variant_sampler(&f->timers[f->count], c->job->batch_ms);
   f->count++;
 }
 

@@ -1,6 +1,5 @@
 // JOB_REFERENCE: the reference is run, checked and timed, and the comparison is put to the test.
 #include "base/os/clock.h"
-#include "tuner/engine/worker/argument_types.h"
 #include "tuner/engine/worker/jobs.h"
 #include "tuner/engine/worker/reference.h"
 #include "tuner/engine/worker/sensitivity.h"
@@ -58,7 +57,7 @@ static void answer_undisturbed(reference_run *reference) {
 static void run(const job_context *c, reference_run *reference, fixture *f) {
   runner *r = &reference->runner;
   must(reference_open(reference, f));
-  if (!argument_types_agree(f, &reference->variant, &reference->code, true)) must(KW_TEMPLATE);
+  if (!runner_types_agree(f, &reference->variant, &reference->code, true)) must(KW_TEMPLATE);
   answer_undisturbed(reference);
   reference_share(reference, TUNED_LABEL);
   timing time = {1e3 * r->run_seconds, 0};

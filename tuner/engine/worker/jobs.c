@@ -6,6 +6,7 @@
 #include "tuner/engine/worker/reference.h"
 #include "tuner/engine/worker/simulate.h"
 #include "tuner/engine/worker/verify.h"
+#include "tuner/engine/worker/verify_blocks.h"
 
 // A fixture that takes more than this share of the device's memory is freed before a JOB_CHECK.
 static const double large_share = 1.0 / 16;
@@ -37,6 +38,11 @@ static void run_check(const job_context *c, batch *b) {
   if (f && job_verify_item(item, f) &&
       batch_survives(item, verify_after_other_inputs(&item->runner)))
     batch_survives(item, verify_other_scalars(&item->runner));
+  runner_close(&item->runner);
+  for (gen_gaps gaps = 0; f && gaps < GEN_GAP_KINDS && !item->finished; gaps++) {
+    if (c->job->gaps >> gaps & 1)
+      batch_survives(item, verify_blocks(f, item->variant.config, gaps));
+  }
   if (!item->finished) batch_finish(item, TRIAL_OK);
   fixture_free(&f);
 }
@@ -66,7 +72,15 @@ static void run_probe(const job_context *c, batch *b) {
 // PoCL's binary holds the machine code of the launches made so far, so it is fetched after one.
 static void run_binary(const job_context *c, batch *b) {
   fixture *f = job_answered_fixture(c);
-  batch_item *item = build_one(c, b);
+  batch_item *item = b->items;
+  batch_open(b, c->worker, c->job, c->job->shape, TRIAL_BUILD_ERROR);
+  if (c->job->is_unaligned && !item->finished) {
+    gen_variant_free(&item->variant);
+    if (gen_variant_unaligned(&c->worker->template, c->job->shape, c->job->configs[0],
+                              &item->variant))
+      batch_finish(item, TRIAL_BUILD_ERROR);
+  }
+  batch_build(b, false);
   if (!job_verify_item(item, f)) return;
   runner_close(&item->runner);
   size_t size;

@@ -50,12 +50,14 @@ typedef struct {
   const char *shape;
   const char *configs[JOB_MOST_ITEMS];  // the items
   size_t count;
-  uint64_t seed;        // of the data
-  bool cold;            // flush the caches before each timed call
-  bool alone;           // build each item as a program of its own
-  double best_ms;       // of the search so far, or 0
-  double reference_ms;  // 0 if it has not run
-  double budget_ms;     // of JOB_FINALS
+  uint64_t seed;               // of the data
+  bool cold;                   // flush the caches before each timed call
+  bool alone;                  // build each item as a program of its own
+  bool is_unaligned;           // JOB_BINARY is for the variant that serves unaligned calls
+  unsigned gaps;               // a bit for each gen_gaps that JOB_CHECK tries too
+  double best_ms;              // of the search so far, or 0
+  double reference_ms;         // 0 if it has not run
+  double budget_ms, batch_ms;  // of JOB_FINALS: the time for all samples, and for one
 } worker_job;
 
 typedef struct {
@@ -100,7 +102,7 @@ typedef struct {
   struct {
     simulated_buffer *buffers;
     size_t count;
-    bool has_vectors_of_16;
+    bool has_vectors_of_16, has_padding;
   } simulation;
 } job_output;
 

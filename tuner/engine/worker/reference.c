@@ -7,7 +7,6 @@
 #include "generator/template_space.h"
 #include "tuner/engine/search/search.h"
 #include "tuner/engine/worker/answer.h"
-#include "tuner/engine/worker/argument_types.h"
 
 enum { MOST_STAND_INS = 32 };
 // A reference that is quicker than this costs less to run again than to pass on.
@@ -27,12 +26,12 @@ static kw_status build(reference_run *reference, fixture *f, const char *config,
   worker *w = f->worker;
   gen_variant *v = &reference->variant;
   reference_close(reference);
-  TRY(config ? gen_variant_create(&w->template, f->problem.shape, config, v)
+  TRY(config ? gen_variant_create(&w->template, f->problem.dense_shape, config, v)
              : gen_variant_reference(&w->template, f->problem.shape, v));
   const double start = os_seconds();
   *is_ready = !build_alone(w, v, &reference->code);
   reference->build_seconds = os_seconds() - start;
-  *is_ready = *is_ready && !runner_open(&reference->runner, f, v, &reference->code);
+  *is_ready = *is_ready && !runner_open_placed(&reference->runner, f, NULL, v, &reference->code);
   return KW_OK;
 }
 
@@ -61,7 +60,7 @@ static bool find_stand_in(reference_run *reference, fixture *f) {
   text reason = {0};
   text_add(&reason, error_text());
   must(strategy_named("random", &random));
-  must(template_space_create(&w->template, f->problem.shape, &s));
+  must(template_space_create(&w->template, f->problem.dense_shape, &s));
   must(search_start(&among, &s, random, 0));
   must(hint_neighbours(&s, &among));
   bool is_ready = false, found = true;
@@ -91,8 +90,7 @@ kw_status reference_open(reference_run *reference, fixture *f) {
   worker_blame(w, BLAME_REFERENCE);
   const kw_status status = build(reference, f, w->stand_in.data, &is_ready);
   if (!status && !is_ready && w->template.has_any_reference) is_ready = find_stand_in(reference, f);
-  if (!status &&
-      !(is_ready && argument_types_agree(f, &reference->variant, &reference->code, false)))
+  if (!status && !(is_ready && runner_types_agree(f, &reference->variant, &reference->code, false)))
     quit_at(f);
   worker_blame(w, blamed);
   return status;

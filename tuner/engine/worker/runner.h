@@ -17,6 +17,7 @@ typedef struct {
   fixture *fixture;
   const gen_variant *variant;
   launcher *launcher;
+  placement *placement;  // NULL if it gets the fixture's dense arrays
   guarded *scratch;
   bool has_run;
   bool was_paused;     // the process was, during the last runner_run
@@ -33,10 +34,19 @@ unsigned char *rebuild_from_binary(worker *w, const gen_variant *variant, built_
 
 // `variant` must outlive the runner. Call runner_close whatever the outcome.
 trial_status runner_open(runner *r, fixture *f, const gen_variant *variant, const built_code *code);
+// Likewise, with the arrays placed so in place of the fixture's way. NULL leaves them dense.
+trial_status runner_open_placed(runner *r, fixture *f, placement *p, const gen_variant *variant,
+                                const built_code *code);
 void runner_close(runner *r);
+// As argument_types_agree, with any warning going to the tuner.
+bool runner_types_agree(fixture *f, const gen_variant *v, const built_code *code,
+                        bool follows_typedefs);
 
 // Poisons outputs and scratch, and restores the arrays that are updated in place.
 void runner_reset(runner *r);
+// Copies the arrays into the images and blocks that a call gets in their place, if any. With
+// `is_timed`, inputs come from the user's data where there is some.
+void runner_load(runner *r, bool is_timed);
 // Enqueues one call, with the fixture's `args` or `timed_args`.
 trial_status runner_enqueue(runner *r, const kwhet_arg *args, cl_command_queue queue,
                             cl_event *first, cl_event *done);

@@ -1,7 +1,10 @@
 #include "tuner/engine/worker/sensitivity.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/memory.h"
+#include "generator/elements.h"
 #include "tuner/engine/measure/statistics.h"
 #include "tuner/engine/worker/answer.h"
 
@@ -29,9 +32,9 @@ static bool is_data(const gen_arg *arg) {
 static bool refuse(const fixture *f, size_t i, const char *reason, const char *or_else) {
   text fills = {0};
   for (const gen_arg *arg = f->problem.args; arg < f->problem.args + f->problem.arg_count; arg++) {
-    if (is_data(arg) || arg->role == GEN_SCALAR)
-      text_printf(&fills, "%s'%s', now %s", fills.length ? ", or of " : "the `fill` of ", arg->name,
-                  arg->fill.text);
+    if (!element_part_count(arg->type) || !(is_data(arg) || arg->role == GEN_SCALAR)) continue;
+    text_printf(&fills, "%s'%s'", fills.length ? ", or of " : "the `fill` of ", arg->name);
+    if (arg->type->kind != ELEMENT_STRUCT) text_printf(&fills, ", now %s", arg->checks->fill.text);
   }
   error_set("the data cannot tell a right '%s' from a wrong one: %s. Change %s%s",
             f->problem.args[i].name, reason,
@@ -50,9 +53,9 @@ static void do_nothing(fixture *f) {
 // them.
 static size_t sample_answer(const fixture *f, size_t i, double values[FIXTURE_SAMPLE]) {
   double first[FIXTURE_SAMPLE];
-  const size_t count = fixture_sample(f, i, f->slots[i].expected, values);
+  const size_t count = fixture_sample(f, i, ALL_PARTS, f->slots[i].expected, values);
   if (f->problem.args[i].role == GEN_OUTPUT) return count;
-  fixture_sample(f, i, f->slots[i].buffer.body, first);
+  fixture_sample(f, i, ALL_PARTS, f->slots[i].buffer.body, first);
   size_t kept = 0;
   for (size_t k = 0; k < count; k++) {
     if (values[k] != first[k] && !(isnan(values[k]) && isnan(first[k]))) values[kept++] = values[k];
@@ -68,6 +71,40 @@ static bool is_mostly_nan(const fixture *f, size_t i) {
   return 10 * numbers < count;
 }
 
+// Sets an array to its answer with each float a tenth larger. False if that changes nothing.
+static bool miss_narrowly(fixture *f, size_t i) {
+  const gen_arg *arg = &f->problem.args[i];
+  char *bytes = must_alloc(arg->bytes, 1);
+  bool differs = false;
+  worker_read(f->worker, f->slots[i].expected, 0, arg->bytes, bytes);
+  for (size_t k = 0; k < arg->count * element_number_count(arg->type); k++) {
+    const element_part number = element_number_at(arg->type, k);
+    const double value = element_load(number.type, bytes + number.offset).real;
+    if (number.type->kind != ELEMENT_FLOAT || !isnormal(value)) continue;
+    differs |= element_store(number.type, numeric_of_real(value + value / NEAR_MISS),
+                             bytes + number.offset);
+  }
+  worker_write(f->worker, f->slots[i].buffer.body, arg->bytes, bytes);
+  free(bytes);
+  return differs;
+}
+
+// A template's own comparison may read the other outputs, so those are right meanwhile. The arrays
+// are as do_nothing left them, before and after.
+static bool comparison_tells(fixture *f, size_t i) {
+  for (size_t k = 0; k < f->problem.arg_count; k++) {
+    const fixture_slot *slot = &f->slots[k];
+    if (k != i && slot->expected)
+      worker_copy(f->worker, slot->expected, slot->buffer.body, f->problem.args[k].bytes);
+  }
+  const char *passes = !answer_mismatches(f, i, 1) ? "its `compare` accepts doing nothing"
+                       : miss_narrowly(f, i) && !answer_mismatches(f, i, 1)
+                           ? "its `compare` accepts an answer that is off by a tenth"
+                           : NULL;
+  do_nothing(f);
+  return !passes || refuse(f, i, passes, ", or its `compare`");
+}
+
 // An inout that stays as it was may be only an input, so it matters only if nothing else is
 // written.
 bool rejects_near_misses(fixture *f) {
@@ -76,11 +113,13 @@ bool rejects_near_misses(fixture *f) {
   for (size_t i = 0; i < f->problem.arg_count; i++) {
     if (!is_judged(f, i)) continue;
     const bool is_inout = f->problem.args[i].role == GEN_INOUT;
-    const size_t changed = answer_compare(f, i, 0).count;
+    const size_t changed = answer_mismatches(f, i, 0);
     if (is_inout && !changed) unchanged = i;
     written += !is_inout || changed;
+    if (f->problem.args[i].has_comparison && changed && !comparison_tells(f, i)) return false;
+    if (f->problem.args[i].has_comparison) continue;
     if (is_mostly_nan(f, i)) return refuse(f, i, "its answer is mostly NaN", "");
-    if (!changed || is_enough(answer_compare(f, i, NEAR_MISS).count, changed)) continue;
+    if (!changed || is_enough(answer_mismatches(f, i, NEAR_MISS), changed)) continue;
     return refuse(f, i,
                   is_inout ? "it changes by little more than its tolerance"
                            : "its answer is little larger than its tolerance",
@@ -110,7 +149,7 @@ typedef struct {
   bool has_inputs;
   bool varies[GEN_INOUT + 1];      // some array of that role has other values with another seed
   bool has_fixed_data;             // some array does not, and is not just one value repeated
-  size_t relevant[GEN_MOST_ARGS];  // elements that are written
+  size_t relevant[GEN_MOST_ARGS];  // numbers that are written
   bool responds[GEN_MOST_ARGS];    // enough of them differ for other inputs
 } survey;
 
@@ -127,12 +166,14 @@ static void survey_data(fixture *f, survey *s) {
     s->has_inputs |= arg->role == GEN_INPUT;
     s->varies[arg->role] |= varies;
     if (!varies)
-      s->has_fixed_data |= count_uncommon(values, fixture_sample(f, i, buffer, values)) > 0;
+      s->has_fixed_data |=
+          count_uncommon(values, fixture_sample(f, i, ALL_PARTS, buffer, values)) > 0;
   }
   for (size_t i = 0; i < f->problem.arg_count; i++) {
     const gen_arg *arg = &f->problem.args[i];
     if (is_judged(f, i))
-      s->relevant[i] = arg->role == GEN_OUTPUT ? arg->count : answer_compare(f, i, 0).count;
+      s->relevant[i] = arg->role == GEN_OUTPUT ? arg->count * element_number_count(arg->type)
+                                               : answer_mismatches(f, i, 0);
   }
 }
 
@@ -151,7 +192,7 @@ static bool try_other_data(reference_run *reference, survey *s, bool with_inouts
     if (with_inouts) fixture_generate(f, GEN_INOUT, draw);
     reference_call(reference);
     for (size_t i = 0; i < f->problem.arg_count; i++) {
-      const size_t count = s->relevant[i] ? answer_compare(f, i, 1).count : 0;
+      const size_t count = s->relevant[i] ? answer_mismatches(f, i, 1) : 0;
       s->responds[i] |= is_enough(count, s->relevant[i]);
       differs |= count > 0;
     }

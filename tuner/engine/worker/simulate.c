@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "runtime/images.h"
 #include "tuner/engine/worker/batch.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
   batch_item item;
   cl_mem *buffers;  // those of the arguments, then the scratch
   size_t buffer_count;
-  cl_ulong scalars[GEN_MOST_ARGS];
+  scalar_value scalars[GEN_MOST_ARGS];
   kwhet_arg args[GEN_MOST_ARGS];
 } simulation;
 
@@ -48,21 +49,43 @@ static cl_mem add_buffer(simulation *s, const char *name, size_t bytes, size_t e
   return buffer;
 }
 
+static void clear(simulation *s, cl_mem buffer, size_t bytes) {
+  must_cl(clEnqueueWriteBuffer(s->worker->queue, buffer, CL_TRUE, 0, bytes,
+                               must_alloc_in(s->memory, bytes, 1), 0, NULL, NULL),
+          "preparing the buffers");
+}
+
+// Gaps stay unwritten, so that Oclgrind reports a result that is made from them.
+static void prepare_argument(simulation *s, tools *t, size_t i, uint64_t seed) {
+  worker *w = s->worker;
+  const gen_arg *arg = &s->problem.args[i];
+  const bool is_read = arg->role != GEN_OUTPUT && arg->bytes;
+  const bool is_image = arg->image.rank && arg->bytes, has_gaps = arg->span > arg->bytes;
+  cl_mem buffer = add_buffer(s, arg->name, is_image ? 0 : arg->span, arg->type->size);
+  cl_mem dense = is_image || has_gaps ? worker_allocate(w, arg->bytes) : buffer;
+  if (is_read && element_has_padding(arg->type)) clear(s, dense, arg->bytes);
+  s->output->simulation.has_padding |= element_has_padding(arg->type);
+  if (arg->is_supplied)
+    worker_upload(w, user_data_path(&w->setup.data, &s->problem, i, false), arg->bytes, dense);
+  if (is_read && !arg->is_supplied) tools_fill(t, i, true, seed, dense);
+  if (is_read && has_gaps) tools_move(t, arg, 0, MOVE_TO_BLOCK, dense, buffer, 0);
+  if (is_image) must(image_create(w->context, arg, NULL, 0, 0, &s->buffers[i]));
+  if (is_image && is_read) image_load(w, arg, dense, s->buffers[i]);
+  s->args[i] = arg->role == GEN_SCALAR ? (kwhet_arg){arg->bytes, &s->scalars[i]}
+                                       : (kwhet_arg){sizeof(cl_mem), &s->buffers[i]};
+  if (arg->type->kind == ELEMENT_SAMPLER) {
+    must(sampler_create(w->context, arg, &s->scalars[i].sampler));
+  } else if (arg->role == GEN_SCALAR) {
+    worker_read(w, buffer, 0, arg->bytes, &s->scalars[i]);
+  }
+}
+
 static void prepare_arguments(simulation *s, uint64_t seed) {
   worker *w = s->worker;
   tools t;
   tools_open(&t, w, &s->problem);
-  for (size_t i = 0; i < s->problem.arg_count; i++) {
-    const gen_arg *arg = &s->problem.args[i];
-    cl_mem buffer = add_buffer(s, arg->name, arg->bytes, arg->type->size);
-    if (arg->is_supplied)
-      worker_upload(w, user_data_path(&w->setup.data, &s->problem, i, false), arg->bytes, buffer);
-    if (!arg->is_supplied && arg->role != GEN_OUTPUT) tools_fill(&t, i, true, seed, buffer);
-    s->args[i] = (kwhet_arg){sizeof(cl_mem), &s->buffers[i]};
-    if (arg->role != GEN_SCALAR) continue;
-    worker_read(w, buffer, 0, arg->bytes, &s->scalars[i]);
-    s->args[i] = (kwhet_arg){arg->bytes, &s->scalars[i]};
-  }
+  for (size_t i = 0; i < s->problem.arg_count; i++) prepare_argument(s, &t, i, seed);
+  arena_free(&t.memory);
   must_cl(clFinish(w->queue), "preparing the buffers");
 }
 
@@ -114,6 +137,7 @@ void simulate(worker *w, const worker_job *job, arena *memory, job_output *outpu
   must(worker_require_data(w, &s->problem));
   must(strcmp(config, SIMULATE_REFERENCE) ? gen_variant_create(&w->template, shape, config, v)
                                           : gen_variant_reference(&w->template, shape, v));
+  if (!strcmp(config, SIMULATE_REFERENCE)) gen_problem_close_gaps(&s->problem);
   const size_t count = s->problem.arg_count + v->scratch_count;
   s->buffers = must_alloc_in(memory, count, sizeof(cl_mem));
   output->simulation.buffers = must_alloc_in(memory, count, sizeof(simulated_buffer));

@@ -22,7 +22,15 @@ static double restored_bytes(const fixture *f) {
   return bytes;
 }
 
+static bool has_images(const fixture *f) {
+  bool has_them = false;
+  for (size_t i = 0; i < f->problem.arg_count; i++) has_them |= f->problem.args[i].image.rank > 0;
+  return has_them;
+}
+
+// Images and blocks have no further copies.
 static size_t count_copies(const fixture *f) {
+  if (f->placement || has_images(f)) return 1;
   const device_info *d = &f->worker->device;
   const double bytes = restored_bytes(f);
   const double cached = (d->is_cpu ? cpu_copy_bytes : gpu_copy_bytes) / bytes;
@@ -42,7 +50,7 @@ static void restore_inouts(fixture *f, size_t calls) {
     f->spare_count = count_copies(f) - 1;
     if (!slot->spares) slot->spares = must_alloc(f->spare_count, sizeof *slot->spares);
     for (guarded *spare = slot->spares; spare < slot->spares + calls - 1; spare++) {
-      if (!spare->whole) must(guarded_create(f->worker, arg->bytes, true, spare));
+      if (!spare->whole) must(guarded_create(f->worker, arg->type, arg->bytes, true, spare));
       worker_copy(f->worker, slot->buffer.body, spare->body, arg->bytes);
     }
   }
@@ -78,7 +86,7 @@ static void cold_timer_open(worker *w, cold_timer *cold) {
   must_cl(code, "creating a queue");
   const double wanted =
       fmax(3.0 * (double)w->device.cache_bytes, w->device.is_cpu ? 0x1p26 : 0x1p28);
-  must(guarded_create(w, (size_t)fmin(wanted, (double)w->device.max_buffer_bytes / 2), false,
+  must(guarded_create(w, NULL, (size_t)fmin(wanted, (double)w->device.max_buffer_bytes / 2), false,
                       &cold->sweep));
 }
 
@@ -105,6 +113,7 @@ static double run_once(const variant_timer *timer, size_t calls) {
   worker *w = r->fixture->worker;
   worker_blame(w, timer->item);
   restore_inouts(r->fixture, calls);
+  runner_load(r, true);
   cold_timer *cold = timer->cold;
   if (cold && !cold->profiled) cold_timer_open(w, cold);
   if (cold) tools_checksum(&r->fixture->tools, cold->sweep.body, cold->sweep.bytes);

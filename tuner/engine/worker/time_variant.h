@@ -17,9 +17,6 @@ typedef struct {
   cold_timer *cold;  // NULL to leave the caches warm
 } variant_timer;
 
-// How long a sample takes, in a trial and in the finals. The wait at its end costs about 10 us.
-enum { TRIAL_BATCH_MS = 1, FINALS_BATCH_MS = 8 };
-
 // A sampler whose samples take about `batch_ms`. `timer` must outlive it.
 sampler variant_sampler(variant_timer *timer, double batch_ms);
 

@@ -9,92 +9,132 @@
 #include "base/memory.h"
 #include "base/resources.h"
 #include "generator/elements.h"
+#include "tuner/engine/worker/guarded.h"
 
-// Operation 0 is the checksum; each argument has three after that.
-enum { OP_CHECKSUM = 0, OP_FILL = 1, OP_FILL_EDGE, OP_COMPARE, OPS_PER_ARG = 3 };
+// The operations of the arguments follow these.
+enum { OP_CHECKSUM, OP_MOVE, FIRST_OWN_OP };
+// The bytes of a row that one step of OP_MOVE takes.
+enum { MOVE_PIECE = 256 };
 
 // Mesa's llvmpipe cuts an item's loops short after 65,535 passes in all.
 enum { LONGEST_LOOP = 30000 };
 
-static cl_int op_of(size_t arg, int op) {
-  return (cl_int)arg * OPS_PER_ARG + op;
-}
+typedef struct {
+  text source;
+  hash_index known;  // the operations, by their code
+  cl_int count;
+} writer;
 
-static void add_fill(text *source, text *cases, const gen_arg *arg, const gen_fill *fill,
-                     cl_int op) {
-  const char *type = arg->type->ctype;
-  text_printf(source,
-              "#define random_at(i, k) random_%s(random_bits(i, k))\n"
-              "%s fill%d(long i, ulong seed, long4 given) {\n%s\n}\n#undef random_at\n",
-              strcmp(type, "double") ? "float" : "double", type, op, fill->code);
-  text_printf(cases,
-              "case %d: EACH(i, count) ((global %s *)a)[i] = fill%d(i, seed, given.lo); break;\n",
-              op, type, op);
-}
-
-// The first argument with the same type and ordinary generator as `arg`. They share their code.
-static size_t first_alike(const gen_problem *problem, size_t arg) {
-  const gen_arg *own = &problem->args[arg], *other = problem->args;
-  while (other < own && (other->role == GEN_OUTPUT || other->type != own->type ||
-                         strcmp(other->fill.code, own->fill.code) != 0))
-    other++;
-  return (size_t)(other - problem->args);
-}
-
-// Likewise for the code that compares.
-static size_t first_compared_alike(const gen_problem *problem, size_t arg) {
-  const gen_arg *own = &problem->args[arg], *other = problem->args;
-  while (other < own && (!gen_arg_is_written(other) || other->type != own->type ||
-                         (other->change > 0) != (own->change > 0)))
-    other++;
-  return (size_t)(other - problem->args);
-}
-
-static void add_compare(text *source, text *cases, const gen_arg *arg, cl_int op) {
-  const char *type = arg->type->ctype;
-  const bool is_wide = arg->type->size == 8;
-  text_printf(source,
-              "#ifndef HAS_%s\n#define HAS_%s\n%s_AGREES(%s, %s, %s_EPSILON)\n#endif\nCOMPARE(%d, "
-              "%s, %d)\n",
-              type, type, arg->type->kind == ELEMENT_FLOAT ? "FLOAT" : "INTEGER", type,
-              is_wide ? "ulong" : "uint", is_wide ? "DBL" : "FLT", op, type, arg->change > 0);
-  text_printf(cases,
-              "case %d: compare%d((global %s *)a, (global %s *)b, (global %s *)c, count, given, "
-              "result); break;\n",
-              op, op, type, type, type);
-}
-
-static void write_source(const device_info *device, const gen_problem *problem, text *source) {
-  text cases = {0};
-  if (device->has_f64) text_add(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-  text_printf(source, "#define ON_CPU %d\n#define POISON 0x%x%xUL\n%s", device->is_cpu, POISON,
-              POISON, resource("engine/worker/tools.cl"));
-  for (size_t i = 0; i < problem->arg_count; i++) {
-    const gen_arg *arg = &problem->args[i];
-    if (arg->role != GEN_OUTPUT && first_alike(problem, i) == i) {
-      add_fill(source, &cases, arg, &arg->fill, op_of(i, OP_FILL));
-    }
-    if (arg->edge.code) add_fill(source, &cases, arg, &arg->edge, op_of(i, OP_FILL_EDGE));
-    if (gen_arg_is_written(arg) && first_compared_alike(problem, i) == i)
-      add_compare(source, &cases, arg, op_of(i, OP_COMPARE));
+// Operations with the same code are one. `code` is freed.
+static cl_int add_operation(writer *w, text *code) {
+  const uint64_t hash = hash_string(0, text_string(code));
+  size_t op = (size_t)w->count;
+  if (!index_get(&w->known, hash, &op)) {
+    index_put(&w->known, hash, op);
+    text_printf(&w->source, "#define OWN(name) name##%d\n%s#undef OWN\n#undef PLACE\n", w->count++,
+                text_string(code));
   }
-  text_printf(source,
-              "kernel void tools(int op, global uchar *a, global uchar *b, global uchar *c,\n"
-              "ulong count, ulong seed, long8 given, global uint *result) {\n"
-              "switch (op) {\ncase 0: checksum(a, count, result); break;\n%s}\n}\n",
-              text_string(&cases));
-  text_free(&cases);
+  text_free(code);
+  return (cl_int)op;
+}
+
+// PLACE(base, j) is the address of number `j` of the part. A CPU vectorises only the first form.
+static void add_place(text *code, const element_type *whole, const element_part *part) {
+  text_printf(code, "#define PLACE(base, j) ((global %s *)", part->type->ctype);
+  if (part->lanes * part->type->size == whole->size) {
+    text_add(code, "(base) + (j))\n");
+  } else {
+    text_printf(code, "((base) + (j) / %zu * %zu + %zu) + (j) %% %zu)\n", part->lanes, whole->size,
+                part->offset, part->lanes);
+  }
+}
+
+// What a number is computed in.
+static const element_type *wide_type(const element_type *type) {
+  return element_is_narrow(type) ? element_type_named("f32") : type;
+}
+
+// The ending of the macros that load and store it.
+static const char *access_of(const element_type *type) {
+  return element_is_narrow(type) || type->kind == ELEMENT_BOOL ? type->name : "plain";
+}
+
+static cl_int add_fill(writer *w, const element_type *whole, const element_part *part,
+                       const gen_fill *fill) {
+  const element_type *type = wide_type(part->type);
+  text code = {0};
+  add_place(&code, whole, part);
+  text_printf(&code,
+              "#define random_at(i, k) random_%s(random_bits(i, k))\n"
+              "%s OWN(value)(long i, int lane, ulong seed, long4 given) {{\n%s\n}}\n"
+              "#undef random_at\nFILL(store_%s, %zu)\n",
+              type->precision > FLT_MANT_DIG ? "double" : "float", type->ctype, fill->code,
+              access_of(part->type), part->lanes);
+  return add_operation(w, &code);
+}
+
+static cl_int add_compare(writer *w, const gen_arg *arg, const element_part *part, bool by_change) {
+  static const char *const bits[] = {[1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"};
+  const element_type *type = wide_type(part->type);
+  const uint32_t poison = poison_for(arg->type);
+  text code = {0};
+  add_place(&code, arg->type, part);
+  text_printf(&code, "#ifndef HAS_%s\n#define HAS_%s\n%s_AGREES(%s, %s)\n#endif\n", type->ctype,
+              type->ctype, type->kind == ELEMENT_FLOAT ? "FLOAT" : "INTEGER", type->ctype,
+              bits[type->size]);
+  text_printf(&code, "COMPARE(%s, load_%s, %s, 0x%x%xUL, %d, %d)\n", type->ctype,
+              access_of(part->type), bits[part->type->size], poison, poison, part->is_complex,
+              by_change);
+  return add_operation(w, &code);
+}
+
+static void add_argument(writer *w, const gen_arg *arg, cl_int (*ops)[TOOL_KINDS]) {
+  for (size_t i = 0; i < element_part_count(arg->type); i++) {
+    const element_part part = element_part_at(arg->type, i);
+    const gen_check *check = &arg->checks[i];
+    if (arg->role != GEN_OUTPUT) ops[i][TOOL_FILL] = add_fill(w, arg->type, &part, &check->fill);
+    if (check->edge.code) ops[i][TOOL_FILL_EDGE] = add_fill(w, arg->type, &part, &check->edge);
+    if (gen_arg_is_written(arg))
+      ops[i][TOOL_COMPARE] =
+          add_compare(w, arg, &part, check->change > 0 && gen_arg_has_change(arg));
+  }
+}
+
+static void write_source(tools *t, text *source) {
+  const device_info *device = &t->worker->device;
+  writer w = {.count = FIRST_OWN_OP};
+  if (device->has_f64) text_add(&w.source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+  text_printf(&w.source, "#define ON_CPU %d\n#define MOVE_PIECE %d\n%s", device->is_cpu, MOVE_PIECE,
+              resource("engine/worker/tools.cl"));
+  for (size_t i = 0; i < t->problem->arg_count; i++) {
+    const gen_arg *arg = &t->problem->args[i];
+    t->ops[i] = must_alloc_in(&t->memory, element_part_count(arg->type), sizeof *t->ops[i]);
+    add_argument(&w, arg, t->ops[i]);
+  }
+  text_printf(&w.source,
+              "kernel void tools(int op, PARAMETERS) {\nswitch (op) {\n"
+              "case %d: checksum(a, count, result); break;\n",
+              OP_CHECKSUM);
+  if (gen_template_takes_blocks(&t->worker->template, t->problem))
+    text_printf(&w.source, "case %d: move(a, b, count, given); break;\n", OP_MOVE);
+  for (cl_int op = FIRST_OWN_OP; op < w.count; op++)
+    text_printf(&w.source, "case %d: run%d(a, b, c, count, seed, given, result); break;\n", op, op);
+  text_add(&w.source, "}\n}\n");
+  index_free(&w.known);
+  *source = w.source;
 }
 
 void tools_open(tools *t, worker *w, const gen_problem *problem) {
   const device_info *device = &w->device;
   *t = (tools){.worker = w, .problem = problem};
   text source = {0};
-  write_source(device, problem, &source);
+  write_source(t, &source);
+  // Oclgrind 21.10 lacks an instruction that the optimiser makes of a quotient and its remainder.
+  const char *options = strstr(device->name, "Oclgrind") ? "-cl-opt-disable" : "";
   cl_program program;
   worker_enter(w, PHASE_BUILDING);
-  if (program_cache_source(&w->programs, hash_string(0, must_have(source.data)), source.data, "",
-                           &program)) {
+  if (program_cache_source(&w->programs, hash_string(0, must_have(source.data)), source.data,
+                           options, &program)) {
     must(FAIL(KW_BUILD, "the input generators do not compile: %s", error_text()));
   }
   text_free(&source);
@@ -114,6 +154,7 @@ void tools_open(tools *t, worker *w, const gen_problem *problem) {
 void tools_close(tools *t) {
   clReleaseKernel(t->kernel);
   clReleaseMemObject(t->result);
+  arena_free(&t->memory);
 }
 
 typedef struct {
@@ -150,12 +191,28 @@ static void launch_for_header(tools *t, const tool_call *c, cl_uint header[2]) {
 
 void tools_fill(tools *t, size_t arg, bool edge, uint64_t seed, cl_mem buffer) {
   const gen_arg *a = &t->problem->args[arg];
-  edge = edge && a->edge.code;
-  const cl_int op = edge ? op_of(arg, OP_FILL_EDGE) : op_of(first_alike(t->problem, arg), OP_FILL);
-  tool_call c = {.op = op, .a = buffer, .count = a->count};
-  c.seed = hash_bytes(seed, &arg, sizeof arg);
-  memcpy(&c.given, edge ? a->edge.given : a->fill.given, sizeof a->fill.given);
-  if (a->count) launch(t, &c);
+  for (size_t i = 0; a->count && i < element_part_count(a->type); i++) {
+    const gen_check *check = &a->checks[i];
+    const bool is_hard = edge && check->edge.code;
+    const size_t stream = arg + i * GEN_MOST_ARGS;
+    tool_call c = {.op = t->ops[arg][i][is_hard ? TOOL_FILL_EDGE : TOOL_FILL],
+                   .a = buffer,
+                   .count = a->count * element_part_at(a->type, i).lanes,
+                   .seed = hash_bytes(seed, &stream, sizeof stream)};
+    memcpy(&c.given, is_hard ? check->edge.given : check->fill.given, sizeof check->fill.given);
+    launch(t, &c);
+  }
+}
+
+void tools_move(tools *t, const gen_arg *arg, size_t offset, block_move move, cl_mem dense,
+                cl_mem block, uint32_t word) {
+  const size_t size = arg->type->size, length = arg->row_length * size;
+  if (arg->count == 0) return;
+  const size_t given[] = {offset * size, length, arg->pitch * size, move, word};
+  tool_call c = {OP_MOVE, dense, block,
+                 .count = arg->bytes / length * ((length + MOVE_PIECE - 1) / MOVE_PIECE)};
+  for (size_t i = 0; i < COUNT_OF(given); i++) c.given.s[i] = (cl_long)given[i];
+  launch(t, &c);
 }
 
 uint32_t tools_checksum(tools *t, cl_mem buffer, size_t bytes) {
@@ -174,20 +231,24 @@ static cl_long tolerance_bits(const element_type *type, double value) {
   return bits;
 }
 
-mismatch tools_compare(tools *t, size_t arg, const tolerance *allowed, unsigned scale,
+mismatch tools_compare(tools *t, size_t arg, size_t part, const tolerance *allowed, unsigned scale,
                        compared_buffers buffers) {
+  // However small an inout's change, it may be off by this many roundings of its value.
+  static const double roundings = 4;
   const gen_arg *a = &t->problem->args[arg];
-  tool_call c = {op_of(first_compared_alike(t->problem, arg), OP_COMPARE), buffers.got,
-                 buffers.want, buffers.first, .count = a->count};
+  const element_part compared = element_part_at(a->type, part);
+  const element_type *type = wide_type(compared.type);
+  tool_call c = {t->ops[arg][part][TOOL_COMPARE], buffers.got, buffers.want, buffers.first,
+                 .count = a->count * compared.lanes};
   const double terms[] = {allowed->absolute,
                           allowed->relative,
                           allowed->least,
                           allowed->change,
                           allowed->change * allowed->typical_change,
-                          1};
+                          ldexp(roundings, 1 - compared.type->precision)};
   for (size_t i = 0; i < COUNT_OF(terms); i++)
-    c.given.s[i] = tolerance_bits(a->type, scale * terms[i]);
-  if (a->type->kind != ELEMENT_FLOAT)
+    c.given.s[i] = tolerance_bits(type, scale * terms[i]);
+  if (type->kind != ELEMENT_FLOAT)
     c.given.s[1] = tolerance_bits(element_type_named("f32"), scale * allowed->relative);
   cl_uint header[2] = {0};
   cl_ulong example = 0;

@@ -5,26 +5,28 @@
 #include "generator/problem.h"
 #include "tuner/engine/worker/context.h"
 
-// A NaN as f32 and as f64, and unlike any that arithmetic makes.
-#define POISON UINT32_C(0x7ff7a5c3)
+typedef enum { TOOL_FILL, TOOL_FILL_EDGE, TOOL_COMPARE, TOOL_KINDS } tool_kind;
 
 typedef struct {
   worker *worker;
   const gen_problem *problem;
+  cl_int (
+      *ops[GEN_MOST_ARGS])[TOOL_KINDS];  // the kernel's operations, for each part of each argument
   cl_kernel kernel;
   cl_mem result;
   size_t items, group;
+  arena memory;
 } tools;
 
 typedef struct {
-  size_t count;    // of elements that disagree
-  size_t example;  // one of the first of them
+  size_t count;    // of numbers that disagree
+  size_t example;  // one of the first of them, counted through the lanes of one part
 } mismatch;
 
-// As in gen_arg, with `typical` worked into `absolute`.
+// As in gen_check, with `typical` worked into `absolute`.
 typedef struct {
   double absolute, relative, least, change;
-  double typical_change;  // the median size of an inout's changes
+  double typical, typical_change;  // the sizes of the expected numbers, and of an inout's changes
 } tolerance;
 
 // `first` is what an inout held before the call, or NULL.
@@ -38,8 +40,15 @@ void tools_close(tools *t);
 // Fills `buffer` from the generator of argument `arg`: its hard one, if `edge` and it has one.
 void tools_fill(tools *t, size_t arg, bool edge, uint64_t seed, cl_mem buffer);
 uint32_t tools_checksum(tools *t, cl_mem buffer, size_t bytes);
-// Allows `scale` times the tolerance.
-mismatch tools_compare(tools *t, size_t arg, const tolerance *allowed, unsigned scale,
+// Compares one part of argument `arg`, and allows `scale` times the tolerance.
+mismatch tools_compare(tools *t, size_t arg, size_t part, const tolerance *allowed, unsigned scale,
                        compared_buffers buffers);
+
+typedef enum { MOVE_TO_BLOCK, MOVE_FROM_BLOCK, MOVE_ERASE } block_move;
+
+// Copies an array between `dense` and `block`, where it starts at `offset` elements and has the
+// gaps of `arg`. Erasing sets it to a repeated `word` there.
+void tools_move(tools *t, const gen_arg *arg, size_t offset, block_move move, cl_mem dense,
+                cl_mem block, uint32_t word);
 
 #endif

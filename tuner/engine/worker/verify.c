@@ -1,5 +1,7 @@
 #include "tuner/engine/worker/verify.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -45,19 +47,24 @@ trial_status verify_after_other_inputs(runner *r) {
   return status;
 }
 
+// Of a struct or a vector, one integer is enough.
 static bool is_integer_scalar(const gen_arg *arg) {
-  return arg->role == GEN_SCALAR && arg->type->kind != ELEMENT_FLOAT && !arg->is_supplied;
+  bool has_integer = false;
+  for (size_t i = 0; arg->role == GEN_SCALAR && i < element_part_count(arg->type); i++)
+    has_integer |= element_part_at(arg->type, i).type->kind != ELEMENT_FLOAT;
+  return has_integer && !arg->is_supplied;
 }
 
 // The ends of a range come first. Each scalar is a step ahead of the one before it.
 static void set_scalar(fixture *f, size_t i, size_t round, size_t step) {
   const gen_arg *arg = &f->problem.args[i];
   fixture_slot *slot = &f->slots[i];
-  const uint64_t span = arg->fill.given[1], position = (round + step) % SCALAR_ROUNDS;
+  const gen_fill *fill = &arg->checks->fill;
+  const uint64_t span = fill->given[1], position = (round + step) % SCALAR_ROUNDS;
   const bool is_listed = position < 3 || span - 1 < SCALAR_ROUNDS;
-  if (arg->fill.is_range && round < SCALAR_ROUNDS && is_listed) {
+  if (element_is_number(arg->type) && fill->is_range && round < SCALAR_ROUNDS && is_listed) {
     const uint64_t offset = position == 1 ? span - 1 : position ? position - 1 : 0;
-    const uint64_t value = arg->fill.given[0] + (span ? offset % span : offset);
+    const uint64_t value = fill->given[0] + (span ? offset % span : offset);
     memcpy(&slot->scalar, &value, arg->bytes);
     return;
   }
@@ -69,8 +76,8 @@ static void describe_scalars(const fixture *f, text *out) {
   for (size_t i = 0; i < f->problem.arg_count; i++) {
     const gen_arg *arg = &f->problem.args[i];
     if (!is_integer_scalar(arg)) continue;
-    text_printf(out, "%s%s=%s", out->length ? ", " : "", arg->name,
-                element_format(arg->type, &f->slots[i].scalar, 0).text);
+    text_printf(out, "%s%s=", out->length ? ", " : "", arg->name);
+    element_show(arg->type, &f->slots[i].scalar, FLT_DECIMAL_DIG, out);
   }
 }
 
@@ -107,13 +114,11 @@ static trial_status try_scalars(runner *r, reference_run *reference, size_t roun
 
 trial_status verify_other_scalars(runner *r) {
   fixture *f = r->fixture;
-  cl_ulong own[GEN_MOST_ARGS] = {0};
   size_t count = 0;
-  for (size_t i = 0; i < f->problem.arg_count; i++) {
-    own[i] = f->slots[i].scalar;
-    count += is_integer_scalar(&f->problem.args[i]);
-  }
+  for (size_t i = 0; i < f->problem.arg_count; i++) count += is_integer_scalar(&f->problem.args[i]);
   if (count == 0 || !reference_is_needed(f)) return TRIAL_OK;
+  scalar_value *own = must_alloc(f->problem.arg_count, sizeof *own);
+  for (size_t i = 0; i < f->problem.arg_count; i++) own[i] = f->slots[i].scalar;
   reference_run reference = {0};
   const trial_status status =
       try_scalars(r, &reference, count > 1 ? 2 * SCALAR_ROUNDS : SCALAR_ROUNDS);
@@ -121,6 +126,7 @@ trial_status verify_other_scalars(runner *r) {
   describe_scalars(f, &reason);
   text_printf(&reason, ": %s", error_text());
   for (size_t i = 0; i < f->problem.arg_count; i++) f->slots[i].scalar = own[i];
+  free(own);
   if (reference.runner.fixture) reference_answer(&reference);
   reference_close(&reference);
   if (status) error_set("with %s", text_string(&reason));

@@ -7,6 +7,7 @@
 #include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/os/strings.h"
+#include "tuner/formats/arrays/composites.h"
 
 typedef struct {
   char text[8];
@@ -25,6 +26,13 @@ static ending ending_of(const char *path) {
   return e;
 }
 
+// The numbers of a raw file whose ending is a type, or NULL.
+static const element_type *numbers_named(ending e, bool *is_complex) {
+  const char *part = !strcmp(e.text, "c32") ? "f32" : !strcmp(e.text, "c64") ? "f64" : NULL;
+  if (is_complex) *is_complex = part != NULL;
+  return element_type_named(part ? part : e.text);
+}
+
 static data_format format_of(ending e) {
   static const struct {
     const char *ending;
@@ -34,7 +42,7 @@ static data_format format_of(ending e) {
   for (size_t i = 0; i < COUNT_OF(known); i++) {
     if (!strcmp(e.text, known[i].ending)) return known[i].format;
   }
-  return element_type_named(e.text) ? FORMAT_RAW : FORMAT_UNKNOWN;
+  return numbers_named(e, NULL) ? FORMAT_RAW : FORMAT_UNKNOWN;
 }
 
 // The path is the longest part before a colon that names a file.
@@ -65,6 +73,15 @@ static kw_status check_text(stream *in) {
                                        : "Save a workbook as CSV, and unzip a .npz");
 }
 
+static void name_type(data_file *f, encoding e) {
+  if (e.kind == 'V' || e.kind == 'b') {
+    copy_truncated(f->type, sizeof f->type, e.kind == 'V' ? "bf16" : "bool");
+  } else if (e.kind) {
+    snprintf(f->type, sizeof f->type, "%c%u", e.ticks > 0 ? 'f' : e.kind,
+             8U * (unsigned char)e.size);
+  }
+}
+
 kw_status data_file_open(data_file *f, const char *name) {
   *f = (data_file){0};
   char *path = must_have(arena_string(&f->memory, name));
@@ -75,13 +92,11 @@ kw_status data_file_open(data_file *f, const char *name) {
   if (f->format == FORMAT_NPY || npy_is_at(&f->in)) {
     f->format = FORMAT_NPY;
     TRY(npy_read_header(&f->in, &f->header));
-    const encoding element = f->header.element;
-    snprintf(f->type, sizeof f->type, "%c%u", element.ticks > 0 ? 'f' : element.kind,
-             8U * (unsigned char)element.size);
+    name_type(f, f->header.element);
   } else if (f->format != FORMAT_RAW) {
     f->format = FORMAT_TEXT;
     return check_text(&f->in);
-  } else if (element_type_named(e.text)) {
+  } else if (numbers_named(e, NULL)) {
     memcpy(f->type, e.text, sizeof f->type);
   }
   return KW_OK;
@@ -109,15 +124,40 @@ static kw_status keep_picks(const data_file *f, data_array *a) {
   return KW_OK;
 }
 
+static kw_status read_raw(data_file *f, data_array *out) {
+  const element_type *type = out->type;
+  bool is_complex;
+  const element_type *stored = numbers_named(ending_of(f->in.path), &is_complex);
+  if (!stored) return raw_read_unchanged(&f->in, out);
+  if (is_complex && element_number_count(type) != 2)
+    return FAIL(KW_SYSTEM, "%s holds complex numbers, which %s cannot", f->in.path, type->name);
+  out->type = composite_carrier(type);
+  TRY(raw_read(&f->in, encoding_of(stored), out));
+  if (out->type == type) return KW_OK;
+  return composite_fold(
+      out, type, type->kind == ELEMENT_COMPLEX && !is_complex ? FOLD_REALS : FOLD_ROWS, f->in.path);
+}
+
+// One column can only be the real parts of complex numbers.
+static kw_status read_text(data_file *f, data_array *out) {
+  const element_type *type = out->type;
+  if (element_is_number(type)) return csv_read(&f->in, &f->request, out);
+  out->type = composite_carrier(type);
+  f->request.may_be_vector = false;
+  TRY(csv_read(&f->in, &f->request, out));
+  out->has_named_columns = out->has_named_columns && out->extents[1] > element_number_count(type);
+  const bool is_real = type->kind == ELEMENT_COMPLEX && out->extents[1] == 1;
+  return composite_fold(out, type, is_real ? FOLD_REALS : FOLD_ROWS, f->in.path);
+}
+
 kw_status data_file_read(data_file *f, data_array *out) {
-  if (f->format == FORMAT_TEXT) return csv_read(&f->in, &f->request, out);
-  const element_type *stored = *f->type ? element_type_named(f->type) : out->type;
-  TRY(f->format == FORMAT_NPY ? npy_read(&f->in, &f->header, out)
-                              : raw_read(&f->in, encoding_of(stored), out));
+  if (f->format == FORMAT_TEXT) return read_text(f, out);
+  TRY(f->format == FORMAT_NPY ? npy_read(&f->in, &f->header, out) : read_raw(f, out));
   return f->request.pick_count ? keep_picks(f, out) : KW_OK;
 }
 
 void data_file_close(data_file *f) {
+  npy_header_free(&f->header);
   stream_close(&f->in);
   arena_free(&f->memory);
 }
@@ -128,11 +168,12 @@ static bool is_terminal_name(const char *path) {
 
 kw_status data_file_check_name(const char *path, const element_type *type) {
   const ending e = ending_of(path);
-  const element_type *named = element_type_named(e.text);
+  const bool has_ending = element_is_number(type) || type->kind == ELEMENT_COMPLEX;
   const bool is_known = format_of(e) != FORMAT_UNKNOWN || is_terminal_name(path);
-  if (is_known && !e.is_packed && (!named || named == type)) return KW_OK;
-  return FAIL(KW_INVALID, "%s must end in .npy, .csv, .tsv, .txt, .bin, .raw or .%s", path,
-              type->name);
+  if (is_known && !e.is_packed && (!numbers_named(e, NULL) || !strcmp(e.text, type->name)))
+    return KW_OK;
+  return FAIL(KW_INVALID, "%s must end in .npy, .csv, .tsv, .txt, .bin%s%s", path,
+              has_ending ? ", .raw or ." : " or .", has_ending ? type->name : "raw");
 }
 
 void data_file_write(const char *path, const data_array *a, FILE *out) {

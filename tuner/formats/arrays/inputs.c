@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "tuner/formats/arrays/scalars.h"
 #include "tuner/formats/json.h"
-#include "tuner/formats/number.h"
 
 input *inputs_find(const inputs *in, const char *name) {
   for (size_t i = 0; i < in->count; i++) {
@@ -31,13 +31,18 @@ static bool is_optional(const inputs *in, const json_t *extent) {
   return json_integer_value(json_object_get(key, "default")) == 1;
 }
 
+// The template says all that there is to say about a sampler.
+static bool takes_data(const json_t *arg) {
+  return arg && strcmp(json_text_at(arg, "role"), "output") != 0 &&
+         strcmp(json_text_at(json_object_get(arg, "element"), "kind"), "sampler") != 0;
+}
+
 static kw_status refuse_name(const inputs *in, const char *name) {
   const char *names[GEN_MOST_ARGS];
   size_t count = 0, i;
   json_t *arg;
   json_array_foreach(json_object_get(in->about, "args"), i, arg) {
-    if (strcmp(json_text_at(arg, "role"), "output") != 0)
-      names[count++] = json_text_at(arg, "name");
+    if (takes_data(arg)) names[count++] = json_text_at(arg, "name");
   }
   error_set_unknown("input", name, names, count);
   return KW_INVALID;
@@ -52,7 +57,7 @@ kw_status inputs_add(inputs *in, const char *name, const char *given) {
   const char *role = json_text_at(entry_named(in->about, "args", next.name), "role");
   if (!*role && entry_named(in->about, "shape", next.name))
     return FAIL(KW_INVALID, "'%s' is part of the shape: give --shape %s=%s", name, name, given);
-  if (!*role || !strcmp(role, "output")) return refuse_name(in, next.name);
+  if (!takes_data(entry_named(in->about, "args", name))) return refuse_name(in, next.name);
   if (inputs_find(in, next.name)) return FAIL(KW_INVALID, "--in gives '%s' twice", next.name);
   next.is_scalar = !strcmp(role, "scalar");
   APPEND(in->all, in->count, next);
@@ -64,33 +69,18 @@ static kw_status check_complete(const inputs *in, const gen_template *t) {
   size_t i;
   json_array_foreach(json_object_get(in->about, "args"), i, arg) {
     const char *name = json_text_at(arg, "name"), *role = json_text_at(arg, "role");
-    if (!strcmp(role, "output") || inputs_find(in, name)) continue;
+    if (!takes_data(arg) || inputs_find(in, name)) continue;
     return FAIL(KW_INVALID, "%s needs --in %s=%s", t->name, name,
                 strcmp(role, "scalar") ? "FILE" : "NUMBER");
   }
   return KW_OK;
 }
 
-static kw_status read_scalar(input *x) {
-  number n;
-  TRY(array_reserve(&x->array, 1, x->name));
-  x->array.count = 1;
-  if (number_parse(x->given, strlen(x->given), x->array.type, &n) && n.mark != ',' &&
-      element_store(x->array.type, n.value, x->array.bytes)) {
-    error_set("the scalar '%s' is %.60s", x->name, x->given);
-    if (array_has_rounded(&x->array, 0, n.at_risk)) array_warn_of_rounding(&x->array, 0);
-    return KW_OK;
-  }
-  return FAIL(KW_INVALID, "the scalar '%s' must be a number that %s holds, but is '%s'", x->name,
-              x->array.type->name, x->given);
-}
-
 static kw_status read_input(inputs *in, input *x, const input_rules *rules) {
   const json_t *arg = entry_named(in->about, "args", x->name), *extent;
   if (!arg) return refuse_name(in, x->name);
-  x->array.type = element_type_named(json_text_at(arg, "type"));
   x->array.most_bytes = rules->most_bytes;
-  if (x->is_scalar) return read_scalar(x);
+  if (x->is_scalar) return scalar_read(x->name, x->given, &x->array);
   size_t axes = 0, i;
   json_array_foreach(json_object_get(arg, "extents"), i, extent) axes += !is_optional(in, extent);
   x->file.request.may_be_vector = axes <= 1;
@@ -113,7 +103,8 @@ static kw_status check_fit(const inputs *in) {
   for (const gen_arg *arg = in->problem.args; arg < in->problem.args + in->problem.arg_count;
        arg++) {
     const input *x = inputs_find(in, arg->name);
-    if (!x || (x->array.type == arg->type && x->array.count == arg->count)) continue;
+    if (!x || (element_types_agree(x->array.type, arg->type) && x->array.count == arg->count))
+      continue;
     return FAIL(KW_BAD_SHAPE, "at %s, '%s' is %zu of %s, but %s was read as %zu of %s",
                 in->problem.shape, arg->name, arg->count, arg->type->name, x->given, x->array.count,
                 x->array.type->name);
@@ -121,26 +112,42 @@ static kw_status check_fit(const inputs *in) {
   return KW_OK;
 }
 
+// The entries of the stored form `exact` that the problem's shape lacks.
+static void note_exact_choices(inputs *in, const char *exact) {
+  const char *shape = must_format(",%s,", in->problem.shape);
+  text choices = {0};
+  for (size_t length; *exact; exact += length + (exact[length] == ',')) {
+    length = strcspn(exact, ",");
+    if (!strstr(shape, must_format(",%.*s,", (int)length, exact)))
+      text_printf(&choices, "%s%.*s", choices.length ? "," : "", (int)length, exact);
+  }
+  if (choices.length) in->exact_choices = must_keep_text(&in->memory, &choices);
+}
+
 // The types come first, so that text can be read straight into them.
-static kw_status read_all(inputs *in, gen_template *t, const input_rules *rules, text shapes[2]) {
+static kw_status read_all(inputs *in, gen_template *t, const input_rules *rules, text shapes[3]) {
   gen_array arrays[GEN_MOST_ARGS];
   for (input *x = in->all; x < in->all + in->count; x++) {
     if (!x->is_scalar) TRY(data_file_open(&x->file, x->given));
   }
   TRY(gen_shape_choose(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[0]));
   TRY(json_describe(t, text_string(&shapes[0]), &in->about));
-  for (input *x = in->all; x < in->all + in->count; x++) TRY(read_input(in, x, rules));
+  for (input *x = in->all; x < in->all + in->count; x++) {
+    TRY(gen_argument_type(t, text_string(&shapes[0]), x->name, &in->memory, &x->array.type));
+    TRY(read_input(in, x, rules));
+  }
   TRY(gen_shape_infer(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[1]));
   TRY(gen_problem_create(t, text_string(&shapes[1]), &in->problem));
+  if (!gen_shape_infer_exactly(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[2]))
+    note_exact_choices(in, text_string(&shapes[2]));
   return check_fit(in);
 }
 
 kw_status inputs_read(inputs *in, gen_template *t, const input_rules *rules) {
   if (rules->needs_all) TRY(check_complete(in, t));
-  text shapes[2] = {0};
+  text shapes[3] = {0};
   const kw_status status = read_all(in, t, rules, shapes);
-  text_free(&shapes[0]);
-  text_free(&shapes[1]);
+  for (size_t i = 0; i < COUNT_OF(shapes); i++) text_free(&shapes[i]);
   return status;
 }
 

@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
   input *all;
   size_t count;
-  gen_problem problem;  // at the shape that they have
-  json_t *about;        // the template's description with its sizes open
+  gen_problem problem;        // at the shape that they have
+  json_t *about;              // the template's description with its sizes open
+  const char *exact_choices;  // such as "type=f16", if those would save widening an array; or NULL
   arena memory;
 } inputs;
 

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "tuner/formats/arrays/binary.h"
+#include "tuner/formats/arrays/composites.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are taken to be in this order");
 
@@ -29,37 +30,6 @@ static const char *value_at(const char *header, const char *key) {
   return *at == ':' ? past_spaces(at + 1) : "";
 }
 
-static double ticks_of(const char *unit) {
-  static const struct {
-    const char *name;
-    double ticks;
-  } units[] = {{"[D]", 1 / 86400.0}, {"[h]", 1 / 3600.0}, {"[m]", 1 / 60.0}, {"[s]", 1},
-               {"[ms]", 1e3},        {"[us]", 1e6},       {"[ns]", 1e9}};
-  for (size_t i = 0; i < COUNT_OF(units); i++) {
-    if (!strncmp(unit, units[i].name, strlen(units[i].name))) return units[i].ticks;
-  }
-  return 0;
-}
-
-static kw_status read_type(const char *at, encoding *e) {
-  if (*at == '[') return FAIL(KW_SYSTEM, "it has named fields; save the one that you need");
-  if (*at != '\'' && *at != '"') return FAIL(KW_SYSTEM, "its header has no 'descr'");
-  const char *name = ++at;
-  e->is_swapped = *at == '>';
-  at += *at && strchr("<>|=", *at);
-  e->kind = *at;
-  char *end;
-  e->size = strtoul(at + (*at != '\0'), &end, 10);
-  if (e->kind == 'M' && e->size == 8 && (e->ticks = ticks_of(end)) > 0) e->kind = 'i';
-  const bool is_whole = e->size == 1 || e->size == 2 || e->size == 4 || e->size == 8;
-  if (e->kind == 'f' && e->size > 1 && (is_whole || e->size == sizeof(long double))) return KW_OK;
-  if ((e->kind == 'b' && e->size == 1) || ((e->kind == 'i' || e->kind == 'u') && is_whole))
-    return KW_OK;
-  return FAIL(KW_SYSTEM, "its type, '%.*s', is %s", (int)strnlen(name, strcspn(name, "'\"") % 32),
-              name,
-              e->kind == 'c' ? "complex; save its real and imaginary parts" : "not a number's");
-}
-
 // Python 2 wrote an L after each size.
 static kw_status read_extents(const char *at, npy_header *h) {
   if (*at != '(') return FAIL(KW_SYSTEM, "its header has no 'shape'");
@@ -74,7 +44,7 @@ static kw_status read_extents(const char *at, npy_header *h) {
 }
 
 static kw_status read_dictionary(const char *header, npy_header *h) {
-  TRY(read_type(value_at(header, "descr"), &h->element));
+  TRY(npy_read_type(value_at(header, "descr"), h));
   const char *order = value_at(header, "fortran_order");
   h->is_fortran = !strncmp(order, "True", 4);
   if (!h->is_fortran && strncmp(order, "False", 5) != 0)
@@ -107,6 +77,12 @@ kw_status npy_read_header(stream *in, npy_header *out) {
   return status ? FAIL(status, "%s: %s", in->path, error_text()) : KW_OK;
 }
 
+void npy_header_free(npy_header *header) {
+  free(header->record.numbers);
+  text_free(&header->record.names);
+  *header = (npy_header){0};
+}
+
 static void to_c_order(data_array *a) {
   const size_t size = a->type->size;
   size_t strides[MOST_AXES], position[MOST_AXES] = {0}, from = 0;
@@ -132,34 +108,114 @@ static kw_status refuse_size(const stream *in, double stated, double found) {
               stated, found, found < stated ? "; is it cut short?" : "");
 }
 
+static kw_status check_fields(const char *path, const npy_record *r, const element_type *type) {
+  if (element_is_number(type))
+    return FAIL(KW_SYSTEM, "%s: it has named fields; save the one that you need", path);
+  text names = {0};
+  for (size_t i = 0; i < type->part_count; i++)
+    composite_add_field_name(&names, type->parts[i].name, SIZE_MAX);
+  const bool is_alike =
+      r->count == element_number_count(type) &&
+      (type->kind != ELEMENT_STRUCT || !strcmp(text_string(&names), text_string(&r->names)));
+  if (!is_alike) {
+    error_set("%s has %zu numbers in the fields %.200s, but %s has %zu%s%s", path, r->count,
+              text_string(&r->names), type->name, element_number_count(type),
+              names.length ? " in " : "", text_string(&names));
+  }
+  text_free(&names);
+  return is_alike ? KW_OK : KW_SYSTEM;
+}
+
+static kw_status read_records(stream *in, const npy_record *r, data_array *out) {
+  TRY(check_fields(in->path, r, out->type));
+  const element_type stored_type = {.name = "record", .size = r->size};
+  data_array stored = {.type = &stored_type, .most_bytes = out->most_bytes};
+  kw_status status = raw_read_unchanged(in, &stored);
+  if (!status) status = array_reserve(out, stored.count, in->path);
+  if (!status) memset(out->bytes, 0, stored.count * out->type->size);
+  for (size_t i = 0; !status && i < stored.count * r->count; i++) {
+    const record_number *from = &r->numbers[i % r->count];
+    const element_part to = element_number_at(out->type, i);
+    status = raw_convert(in->path, i / r->count, from->encoding,
+                         (const char *)stored.bytes + i / r->count * r->size + from->offset,
+                         to.type, out->bytes + to.offset);
+  }
+  out->count = stored.count;
+  free(stored.bytes);
+  return status;
+}
+
+static kw_status read_numbers(stream *in, const npy_header *h, data_array *out) {
+  const element_type *type = out->type;
+  const bool is_complex = h->element.kind == 'c';
+  if (is_complex && (type->kind == ELEMENT_STRUCT || element_number_count(type) != 2)) {
+    return FAIL(KW_SYSTEM,
+                "%s holds complex numbers, which %s cannot; save its real and imaginary parts",
+                in->path, type->name);
+  }
+  out->type = composite_carrier(type);
+  if (h->element.ticks > 0 && out->type->kind == ELEMENT_FLOAT && out->type->size < 8)
+    return FAIL(KW_SYSTEM, "%s holds dates, for which %s is too coarse", in->path, out->type->name);
+  TRY(raw_read(in, h->element, out));
+  return is_complex ? composite_fold(out, type, FOLD_ROWS, in->path) : KW_OK;
+}
+
 // Memory is taken only for what has been read.
 kw_status npy_read(stream *in, const npy_header *h, data_array *out) {
+  const element_type *type = out->type;
+  const size_t size =
+      h->record.size ? h->record.size : h->element.size * (h->element.kind == 'c' ? 2 : 1);
   double count = 1;
   for (size_t axis = 0; axis < h->rank; axis++)
     count = h->extents[axis] ? count * (double)h->extents[axis] : 0;
-  const double held = (double)(in->size - (in->at - in->window)) / (double)h->element.size;
+  const double held = (double)(in->size - (in->at - in->window)) / (double)size;
   if (in->size >= 0 && held != count) return refuse_size(in, count, held);
-  if (h->element.ticks > 0 && !strcmp(out->type->name, "f32"))
-    return FAIL(KW_SYSTEM, "%s holds dates, for which f32 is too coarse", in->path);
-  TRY(array_check_count(out, count, in->path));
-  TRY(raw_read(in, h->element, out));
+  TRY(array_check_count(out, count / (double)element_number_count(type), in->path));
+  TRY(h->record.size ? read_records(in, &h->record, out) : read_numbers(in, h, out));
   if ((double)out->count != count) return refuse_size(in, count, (double)out->count);
   out->rank = h->rank;
   memcpy(out->extents, h->extents, sizeof out->extents);
   if (h->is_fortran && h->rank > 1) to_c_order(out);
-  return KW_OK;
+  if (out->type == type) return KW_OK;
+  const fold_kind kind = type->kind == ELEMENT_COMPLEX ? FOLD_REALS
+                         : h->rank > 1                 ? FOLD_AXIS
+                                                       : FOLD_ROWS;
+  return composite_fold(out, type, kind, in->path);
+}
+
+static void write_elements(const data_array *a, FILE *out) {
+  const element_part first = element_part_at(a->type, 0);
+  const bool is_widened = encoding_of(first.type).kind == 'V';
+  if (a->type->kind == ELEMENT_STRUCT || (first.lanes != 3 && !is_widened)) {
+    if (a->count) fwrite(a->bytes, a->type->size, a->count, out);
+    return;
+  }
+  for (size_t i = 0; i < a->count * first.lanes; i++) {
+    const unsigned char *number = a->bytes + element_number_at(a->type, i).offset;
+    if (is_widened) fwrite("\0", 1, 2, out);  // a bf16 is the upper half of an f32
+    fwrite(number, first.type->size, 1, out);
+  }
 }
 
 void npy_write(const data_array *a, FILE *out) {
+  const bool has_lanes = a->type->kind == ELEMENT_VECTOR;
+  const size_t rank = a->rank + has_lanes;
   text header = {0};
-  text_printf(&header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-              a->type->size == 1 ? '|' : '<', encoding_of(a->type).kind, a->type->size);
-  for (size_t axis = 0; axis < a->rank; axis++)
-    text_printf(&header, "%s%zu%s", axis ? ", " : "", a->extents[axis], a->rank == 1 ? "," : "");
+  text_add(&header, "{'descr': ");
+  npy_add_type(a->type, &header);
+  text_add(&header, ", 'fortran_order': False, 'shape': (");
+  for (size_t axis = 0; axis < rank; axis++) {
+    text_printf(&header, "%s%zu%s", axis ? ", " : "",
+                axis < a->rank ? a->extents[axis] : element_number_count(a->type),
+                rank == 1 ? "," : "");
+  }
   text_add(&header, "), }");
-  text_printf(&header, "%*s\n", (int)(63 - (10 + header.length) % 64), "");
-  fprintf(out, "%s%c%c%c%c%s", magic, 1, 0, (int)(header.length % 256), (int)(header.length / 256),
-          text_string(&header));
-  if (a->count) fwrite(a->bytes, a->type->size, a->count, out);
+  // Version 1 gives the header's length in two bytes, and version 2 in four.
+  const size_t length_bytes = header.length + 64 > UINT16_MAX ? 4 : 2;
+  text_printf(&header, "%*s\n", (int)(63 - (8 + length_bytes + header.length) % 64), "");
+  fprintf(out, "%s%c%c", magic, (int)length_bytes / 2, 0);
+  fwrite(&header.length, 1, length_bytes, out);
+  fputs(text_string(&header), out);
+  write_elements(a, out);
   text_free(&header);
 }

@@ -6,17 +6,20 @@
 #include "tuner/formats/arrays/binary.h"
 
 encoding encoding_of(const element_type *type) {
-  static const char letters[] = {
-      [ELEMENT_FLOAT] = 'f', [ELEMENT_SIGNED] = 'i', [ELEMENT_UNSIGNED] = 'u'};
+  static const char letters[] = {[ELEMENT_FLOAT] = 'f',
+                                 [ELEMENT_SIGNED] = 'i',
+                                 [ELEMENT_UNSIGNED] = 'u',
+                                 [ELEMENT_BOOL] = 'b'};
+  if (type == element_type_named("bf16")) return (encoding){.kind = 'V', .size = type->size};
   return (encoding){.kind = letters[type->kind], .size = type->size};
 }
 
-static numeric half_value(const unsigned char *bytes) {
-  const int exponent = bytes[1] >> 2 & 31, fraction = (bytes[1] & 3) << 8 | bytes[0];
-  const double size = exponent == 31 ? fraction ? NAN : INFINITY
-                      : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                     : ldexp(fraction, -24);
-  return numeric_of_real(bytes[1] >> 7 ? -size : size);
+static const element_type *type_of(encoding e) {
+  if (e.kind == 'V') return element_type_named("bf16");
+  return element_type_of(e.kind == 'i'   ? ELEMENT_SIGNED
+                         : e.kind == 'u' ? ELEMENT_UNSIGNED
+                                         : ELEMENT_FLOAT,
+                         e.size);
 }
 
 // NumPy's longdouble is whatever C's is on this machine. It is rounded once, for `wanted`.
@@ -45,45 +48,49 @@ static numeric value_of(encoding e, const char *stored, const element_type *want
   for (size_t i = 0; i < e.size; i++)
     bytes[i] = (unsigned char)stored[e.is_swapped ? e.size - 1 - i : i];
   if (e.kind == 'b') return numeric_of_whole(bytes[0] != 0, false);
-  if (e.kind == 'f' && e.size == 2) return half_value(bytes);
   if (e.size > 8) return long_value(bytes, wanted);
   if (e.ticks > 0) return date_value(bytes, e.ticks);
-  const element_kind kind = e.kind == 'f'   ? ELEMENT_FLOAT
-                            : e.kind == 'i' ? ELEMENT_SIGNED
-                                            : ELEMENT_UNSIGNED;
-  return element_load(&(element_type){.size = e.size, .kind = kind}, bytes);
+  return element_load(type_of(e), bytes);
 }
 
-static void describe_element(const stream *in, size_t position, numeric value) {
+static void describe_element(const char *path, size_t position, numeric value) {
   if (value.is_whole) {
     error_set("%s%" PRIu64, value.real < 0 ? "-" : "", value.magnitude);
   } else {
     error_set("%.19g", value.real);
   }
-  error_set("%s: element %zu is %s", in->path, position, error_text());
+  error_set("%s: element %zu is %s", path, position, error_text());
 }
 
-static kw_status refuse_element(const stream *in, size_t position, numeric value,
-                                const element_type *type) {
-  describe_element(in, position, value);
+static kw_status store(const char *path, size_t position, numeric value, const element_type *type,
+                       void *to) {
+  if (element_store(type, value, to)) return KW_OK;
+  describe_element(path, position, value);
   return FAIL(KW_SYSTEM, "%s, which %s cannot hold", error_text(), type->name);
 }
 
+kw_status raw_convert(const char *path, size_t position, encoding from, const char *stored,
+                      const element_type *type, void *to) {
+  return store(path, position, value_of(from, stored, type), type, to);
+}
+
+// An encoding without a kind is the array's own.
 static kw_status convert(const stream *in, encoding e, size_t count, data_array *out) {
   const element_type *type = out->type;
   unsigned char *to = out->bytes + out->count * type->size;
-  if (e.kind == encoding_of(type).kind && e.size == type->size && !e.is_swapped && e.ticks == 0) {
+  if (e.kind == 'c') e.kind = 'f';
+  if (!e.kind ||
+      (e.kind == encoding_of(type).kind && e.size == type->size && !e.is_swapped && e.ticks == 0)) {
     memcpy(to, in->at, count * e.size);
     return KW_OK;
   }
   for (size_t i = 0; i < count; i++) {
     const numeric value = value_of(e, in->at + i * e.size, type);
-    if (!element_store(type, value, to + i * type->size))
-      return refuse_element(in, out->count + i, value, type);
+    TRY(store(in->path, out->count + i, value, type, to + i * type->size));
     // Every large double is whole, so that says nothing about what it stands for.
     if (fabs(value.real) >= 0x1p53 && e.kind == 'f') continue;
     if (!array_has_rounded(out, out->count + i, value)) continue;
-    describe_element(in, out->count + i, value);
+    describe_element(in->path, out->count + i, value);
     array_warn_of_rounding(out, out->count + i);
   }
   return KW_OK;
@@ -107,4 +114,8 @@ kw_status raw_read(stream *in, encoding e, data_array *out) {
   return FAIL(KW_SYSTEM,
               "%s ends within an element: it has %zu of %zu bytes each, and %zu bytes more",
               in->path, out->count, e.size, (size_t)(in->end - in->at));
+}
+
+kw_status raw_read_unchanged(stream *in, data_array *out) {
+  return raw_read(in, (encoding){.size = out->type->size}, out);
 }

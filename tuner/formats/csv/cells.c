@@ -37,10 +37,12 @@ static size_t shouted_length(const char *at) {
              : length;
 }
 
-// Nearly all end in a mark or have a slash. The rest mean "not available".
+// Nearly all end in a mark or have a slash. The rest mean "not available". LibreOffice also has
+// numbered ones, such as Err:502.
 bool is_spreadsheet_error(const char *at) {
   static const char *const words[] = {
       "NV", "NB", "YOK", "BRAK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "NEDOSTUPNÝ", "GETTING_DATA"};
+  if (!strncmp(at, "Err:", 4)) return isdigit((unsigned char)at[4]);
   const size_t length = *at == '#' ? shouted_length(at) : 0;
   if (length < 2) return false;
   for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -49,16 +51,19 @@ bool is_spreadsheet_error(const char *at) {
   return strspn(at, "#/!?-=*") <= length && (strchr("!?", at[length]) || memchr(at, '/', length));
 }
 
-// Any other word in capitals that fills its cell may be an error too, and so may the "####" of a
-// column that is too narrow.
+// Any other word in capitals that fills its cell may be an error too, and so may a word that ends
+// as errors do, words in a script without capitals, and the "####" of a column that is too narrow.
 static bool may_be_error(const cell_reader *r, const char *at) {
   at += *at == '"';
-  const size_t length = *at == '#' ? shouted_length(at) : 0;
-  const char after = at[length + 1];
+  if (*at != '#') return false;
+  const size_t word = strcspn(at + 1, " \t\r\n,;\""), length = shouted_length(at);
+  if (word > 1 && at[word + 1] != ' ' && strchr("!?", at[word])) return true;
+  if (length > 1 && (unsigned char)at[1] > 0x7f) return true;
   const bool is_word =
       strcspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") <= length || strspn(at, "#") > length;
   return length > 1 && is_word &&
-         (after != ' ' || (r->separator == ' ' && strchr("+-.0123456789", at[length + 2])));
+         (at[length + 1] != ' ' ||
+          (r->separator == ' ' && strchr("+-.0123456789", at[length + 2])));
 }
 
 // A spreadsheet's errors start with '#' too, and stand for values. It puts quotes around a comment

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "tuner/formats/csv/layout.h"
 #include "tuner/formats/number.h"
 
@@ -57,8 +58,8 @@ static kw_status take(table_reader *t, const cell *c, size_t position) {
   if (c->column < 64 && !isnan(n.value.real))
     *(n.is_date ? &t->dates : &t->plain) |= 1ULL << c->column;
   if (t->dates & t->plain) return refuse(t, c, "but its column mixes dates and numbers");
-  if (n.is_date && !strcmp(type->name, "f32"))
-    return refuse(t, c, "a date, for which f32 is too coarse");
+  if (n.is_date && type->kind == ELEMENT_FLOAT && type->size < 8)
+    return refuse(t, c, must_format("a date, for which %s is too coarse", type->name));
   if (element_store(type, n.value, t->array->bytes + position * type->size)) {
     if (n.at_risk.real == 0 || !array_has_rounded(t->array, position, n.at_risk)) return KW_OK;
     error_set("%s:%zu: column %zu is %.*s", t->layout.data.path, c->line, c->column,

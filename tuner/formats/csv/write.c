@@ -17,13 +17,15 @@ static void write_float(double value, bool is_single, FILE *out) {
 }
 
 void csv_write(const data_array *a, char separator, FILE *out) {
-  const size_t width = a->rank > 1 ? a->extents[a->rank - 1] : 1;
-  for (size_t i = 0; i < a->count; i++) {
-    const void *element = a->bytes + i * a->type->size;
-    if (a->type->kind == ELEMENT_FLOAT) {
-      write_float(element_load(a->type, element).real, a->type->size == 4, out);
+  const size_t each = element_number_count(a->type);
+  const size_t width = each * (a->rank > 1 ? a->extents[a->rank - 1] : 1);
+  for (size_t i = 0; i < a->count * each; i++) {
+    const element_part number = element_number_at(a->type, i);
+    const void *bytes = a->bytes + number.offset;
+    if (number.type->kind == ELEMENT_FLOAT) {
+      write_float(element_load(number.type, bytes).real, number.type->size < 8, out);
     } else {
-      fputs(element_format(a->type, element, 0).text, out);
+      fputs(element_format(number.type, bytes, 0).text, out);
     }
     fputc((i + 1) % width ? separator : '\n', out);
   }

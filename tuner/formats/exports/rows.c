@@ -37,6 +37,7 @@ static const field winner_fields[] = {COMMON_FIELDS(db_winner),
                                       FIELD(db_winner, flops, NUMBER),
                                       FIELD(db_winner, bytes, NUMBER),
                                       OPTIONAL_FIELD(db_winner, basis, TEXT),
+                                      OPTIONAL_FIELD(db_winner, reach, OBJECT),
                                       {0}};
 
 static const field trial_fields[] = {COMMON_FIELDS(db_trial),

@@ -61,10 +61,10 @@ static bool read_type(const char *word, bool is_unsigned, parameter *p) {
     if (strncmp(word, type->ctype, length) != 0 ||
         (word[length] && !is_one_of(word + length, "2 3 4 8 16")))
       continue;
-    char name[8];
-    snprintf(name, sizeof name, "%c%s", is_unsigned && *type->name == 'i' ? 'u' : *type->name,
-             type->name + 1);
-    p->type = element_type_named(name)->name;
+    p->type =
+        (is_unsigned && type->kind == ELEMENT_SIGNED ? element_type_of(ELEMENT_UNSIGNED, type->size)
+                                                     : type)
+            ->name;
     p->width = word[length] == '3' ? 4 : word[length] ? strtol(word + length, NULL, 10) : 1;
     return true;
   }
