@@ -68,11 +68,12 @@ static void read_variant(lua_State *lua, void *context) {
   v->loops = field_list(lua, "loops", memory, sizeof(gen_loop), read_loop, &v->loop_count);
   v->scratch =
       field_list(lua, "scratch", memory, sizeof(gen_scratch), read_scratch, &v->scratch_count);
-  v->may_need_alignment = field_integer(lua, "reads_unaligned") != 0;
+  v->may_need_alignment = field_integer(lua, "needs_second") != 0;
   lua_getfield(lua, -1, "source");
   const shared_source *source = v->shared = shared_source_take(lua), *program = source;
   if (lua_getfield(lua, -2, "program") == LUA_TTABLE)
     program = v->shared_program = shared_source_take(lua);
+  v->takes_offsets = v->shared_program != NULL;
   v->source = source->text;
   v->options = source->options;
   v->source_reads = source->reads;

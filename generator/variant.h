@@ -55,7 +55,8 @@ typedef struct {
   size_t launch_count, loop_count, scratch_count;
   uint64_t program_hash;    // of the options, and `program_source` without comments and spacing
   uint64_t hash;            // of the options, `source` likewise, and the template's own launches
-  bool may_need_alignment;  // the template asked whether the call is unaligned
+  bool takes_offsets;       // as parameters of its kernels; any other gets sub-buffers
+  bool may_need_alignment;  // unaligned calls may need a second variant
   struct shared_source *shared, *shared_program;  // these hold the texts above
   arena memory;
 } gen_variant;

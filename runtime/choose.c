@@ -54,7 +54,7 @@ static kw_status build_unaligned(choice *c, candidate *winner, const db_problem 
     TRY(winner_recall_source(winner->winner, true, r->database, r->template));
   }
   kw_status status = gen_variant_unaligned(r->template, c->key.shape, plan->variant.config, v);
-  if (!status && v->hash != plan->variant.hash)
+  if (!status && (v->hash != plan->variant.hash || !plan->variant.takes_offsets))
     status = build_launcher(c, v, tuned, &plan->unaligned.launcher);
   if (status == KW_OK || status == KW_MEMORY) return status;
   text_add(&plan->unaligned.trouble, error_text());

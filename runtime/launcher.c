@@ -176,6 +176,6 @@ static kw_status enqueue_on_sub_buffers(launcher *l, const launcher_call *call) 
 
 kw_status launcher_enqueue(launcher *l, const launcher_call *call) {
   TRY(arguments_check(l->problem, call->arg_count, call->args, call->offsets));
-  return call->offsets && !l->problem->alignment ? enqueue_on_sub_buffers(l, call)
-                                                 : enqueue_checked(l, call);
+  return call->offsets && !l->variant->takes_offsets ? enqueue_on_sub_buffers(l, call)
+                                                     : enqueue_checked(l, call);
 }

@@ -75,12 +75,16 @@ static kw_status enqueue(const kwhet_plan *plan, const launcher_call *call) {
   const gen_problem *problem = &plan->problem;
   if (!call->offsets || !problem->alignment || call->arg_count != problem->arg_count)
     return launcher_enqueue(plan->launcher, call);
-  const size_t first = arguments_first_unaligned(problem, call->offsets, problem->alignment);
+  const size_t of_sub_buffers = plan->handle->device.sub_buffer_alignment;
+  const size_t alignment = plan->variant.takes_offsets || of_sub_buffers < problem->alignment
+                               ? problem->alignment
+                               : of_sub_buffers;
+  const size_t first = arguments_first_unaligned(problem, call->offsets, alignment);
   const bool is_aligned = first == problem->arg_count;
   if (!is_aligned && plan->unaligned.trouble.length) {
     return FAIL(KW_UNSUPPORTED,
                 "'%s' does not start on a multiple of %zu bytes, and no variant allows that: %s",
-                problem->args[first].name, problem->alignment, plan->unaligned.trouble.data);
+                problem->args[first].name, alignment, plan->unaligned.trouble.data);
   }
   return launcher_enqueue(
       is_aligned || !plan->unaligned.launcher ? plan->launcher : plan->unaligned.launcher, call);

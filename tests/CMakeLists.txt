@@ -120,4 +120,5 @@ kwhet_label(quick test_formats test_identity test_released test_replay test_repo
 kwhet_label(unsanitized test_builtins test_install test_python test_released test_survival test_resume test_trouble test_tutorial)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
+  test_real_calls test_types
   PROPERTIES RESOURCE_LOCK tuner COST 100)

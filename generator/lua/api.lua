@@ -122,12 +122,16 @@ end
 local function generate(code, p, at, canonical)
   local variant = launches.generate(code, p, at, device)
   variant.source, variant.config = source.generate(context, code, p, at, canonical), canonical
-  if template.alignment and code ~= template.reference then
+  if not template.alignment or code == template.reference then return variant end
+  -- Moved pointers cost a GPU registers, and with them up to a fifth of its speed. So there, dense
+  -- arrays without offsets get the source as it is written.
+  local takes_offsets = device.is_cpu or at.s.unaligned or at.s.dense == false
+  if takes_offsets then
     local offsets = require "offsets"
     offsets.bind(variant.launches, at.args)
     variant.program = offsets.source(variant.source, code.where)
-    variant.reads_unaligned = (at.reads_unaligned or variant.source.reads_unaligned) and 1 or 0
   end
+  variant.needs_second = (not takes_offsets or at.reads_unaligned or variant.source.reads_unaligned) and 1 or 0
   return variant
 end
 

@@ -171,7 +171,9 @@ end
 local function type_of(stage, spec, s, device)
   if stage.type == "wide" then return device.has_f64 and "f64" or "f32" end
   local name = key_named(spec, stage.type) and not is_size(spec, stage.type) and s[stage.type] or stage.type
-  if not pcall(sizeof, name) then fail(stage, "'%s' is not a type such as f32, a choice of types, or wide", name) end
+  if not pcall(sizeof, name) or type_info(name).name ~= name or type_info(name).lanes > 1 then
+    fail(stage, "'%s' is not a type such as f32, a choice of types, or wide", name)
+  end
   if FOLDS[stage.kind] and sizeof(name) < 4 then fail(stage, "a reduction needs a type of 32 or 64 bits") end
   if stage.kind == "moments" and type_info(name).kind ~= "float" then
     fail(stage, "moments need a floating-point type")

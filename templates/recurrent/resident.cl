@@ -3,11 +3,13 @@ $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers
 $ local T, V, N, W = v.scalar, v.name, s.neurons, p.vector
 $ local length, own = ceil_div(N, W), ceil_div(N, p.group)
 $
-$ -- Opens a block for the item's neuron `k`.
-$ local function neuron(k)
-$   local beyond = (k + 1) * p.group > N and ("if (item < %d) "):format(N - k * p.group) or ""
-${beyond}{
-  const uint i = ${numbers.plus("item", k * p.group)};
+$ -- An item past the last neuron repeats that one, and writes to a spare place. Behind a branch, NVIDIA's
+$ -- compiler would load the weights anew at each step.
+$ local spare = own * p.group - N
+$ local function place(k)
+$   local item = numbers.plus("item", k * p.group)
+$   if (k + 1) * p.group <= N or N % W == 0 then return item end
+$   return ("%s < %d ? %s : %s + %d"):format(item, N, item, item, length * W - N)
 $ end
 $
 $ local function products(from, count)
@@ -37,7 +39,7 @@ $ end
 ${require("kwhet.groups").kernel(p.group, device)} run(global const ${p.weights == "global" and V .. " *restrict weights" or T .. " *restrict w"}, global const ${T} *restrict v,
          global const ${T} *restrict threshold, global const ${T} *restrict input,
          global ${T} *restrict state, uint steps${shared.trace_parameter(s)}) {
-  local ${V} both[2][${length}];
+  local ${V} both[2][${length + ceil_div(spare, W)}];
 $ if p.weights == "local" then
   local ${V} weights[${length * N}];
 $ end
@@ -68,7 +70,8 @@ $ end
     const ${T} drive = coming;
     coming = input[min(t + 1, steps - 1)];
 $ for k = 0, own - 1 do
-    ${capture(neuron, k)}
+    {
+      const uint i = neuron${k};
 $   local sums = {}
 $   for u = 1, p.unroll do sums[u] = "sum" .. u - 1 end
       ${V} ${table.concat(sums, " = 0, ")} = 0;
@@ -82,8 +85,10 @@ $   else
 $   end
       const ${V} sum = ${table.concat(sums, " + ")};
       const ${T} value = fire(${v:total("sum")}, gain${k}, drive, threshold${k});
-      ((local ${T} *)both[(t + 1) % 2])[i] = value;
-      ${shared.record(s, "sequence", "value")}
+      ((local ${T} *)both[(t + 1) % 2])[${place(k)}] = value;
+$   if s.trace == "yes" then
+      if (${numbers.plus("item", k * p.group)} < ${N}) ${shared.record(s, "sequence", "value")}
+$   end
     }
 $ end
   }

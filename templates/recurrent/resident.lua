@@ -26,8 +26,9 @@ return {
     function(p, s) return p.vector * sizeof(s.type) <= 16 and p.unroll * p.vector <= padded(p, s) end,
     function(p, s) return p.weights ~= "registers" or fits_registers(p, s) end,
     function(p, s, device)
-      local rows = 2 + (p.weights == "local" and s.neurons or 0)
-      return rows * padded(p, s) * sizeof(s.type) < groups.local_bytes(device)
+      local states = 2 * (round_up(s.neurons, p.group) + 2 * p.vector)
+      local weights = p.weights == "local" and s.neurons * padded(p, s) or 0
+      return (states + weights) * sizeof(s.type) < groups.local_bytes(device)
     end,
   },
   default = function(s)

@@ -27,12 +27,21 @@ function shared.has_room(s, device) return 64.0 * s.n + 16.0 * s.windows < devic
 --- Windows longer than this are not worth going through one by one, unless they seldom overlap.
 shared.long = 2048
 
+--- Whether a GPU goes through all the windows in less time than the launches of `blocks` take.
+---@param s table
+---@param device table
+---@return boolean
+function shared.is_small(s, device)
+  return device.is_gpu and 1.0 * s.windows * math.min(s.width, s.n) < 2e5 * device.units
+end
+
 --- A constraint, for an algorithm that goes through every window's samples.
 ---@param s table
 ---@param device table
 ---@return boolean
 function shared.can_loop(_, s, device)
-  return math.min(s.width, s.n) <= shared.long or shared.overlap(s) <= 4 or not shared.has_room(s, device)
+  return math.min(s.width, s.n) <= shared.long or shared.overlap(s) <= 4 or shared.is_small(s, device)
+    or not shared.has_room(s, device)
 end
 
 --- The same, for an algorithm in which one item does so.

@@ -54,8 +54,9 @@ return {
     local width = math.min(s.width, s.n)
     local overlap, is_long = shared.overlap(s), width > shared.long
     local too_few = is_long and s.windows < device.units and overlap > (device.is_gpu and 1 / 32 or 1)
-    if (width > 64 and overlap > 4 or too_few) and shared.has_room(s, device) then return "blocks" end
-    return device.is_gpu and (is_long or width >= 16 and overlap <= 4) and "team" or "direct"
+    local repeats = width > 64 and overlap > 4 and not shared.is_small(s, device)
+    if (repeats or too_few) and shared.has_room(s, device) then return "blocks" end
+    return device.is_gpu and (width > 64 or width >= 16 and overlap <= 4) and "team" or "direct"
   end,
 
   reference = {

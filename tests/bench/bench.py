@@ -25,6 +25,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="of the search in `untuned`, and of those in `shapes`")
     parser.add_argument("--count", type=int, default=200, help="of the shapes in `shapes`")
     parser.add_argument("--own", type=int, default=30, help="how many of those are tuned for themselves")
+    parser.add_argument("--presets", default="", help="an export that takes the place of the presets in `shapes`")
     parser.add_argument("--only", default="", help="only the problems whose name matches this regular expression")
     parser.add_argument("--spaces", type=Path, help="a folder of recorded CSV spaces, for the suite `search`")
     options = parser.parse_args()

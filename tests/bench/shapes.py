@@ -12,9 +12,8 @@ LEAST_OF_DEFAULT, MEAN_OF_OWN = 0.8, 0.85
 
 
 def planned(rig, kernel, shape, buffers, setting):
-    """A setting is a database, and whether there are presets."""
-    database, has_presets = setting
-    os.environ["KWHET_PRESETS"] = "" if has_presets else "off"
+    """A setting is a database, and a value of KWHET_PRESETS."""
+    database, os.environ["KWHET_PRESETS"] = setting
     return Plan(rig, kernel, shape, buffers, database)
 
 
@@ -66,26 +65,28 @@ def against_own(rig, options, shapes, settings):
     shares = {name: [] for name in settings}
     for i, (kernel, keys) in enumerate(shapes):
         own = options.folder / f"own{i}.db"
-        os.environ["KWHET_PRESETS"] = ""
+        os.environ["KWHET_PRESETS"] = options.presets
         rig.tune(kernel, drawn.text(keys), "--time", options.time, database=own)
-        ms, plans = measure(rig, kernel, keys, {**settings, "own": (own, True)}, options.rounds)
+        ms, plans = measure(rig, kernel, keys, {**settings, "own": (own, options.presets)}, options.rounds)
         for name, column in shares.items():
             column.append(ms["own"] / ms[name])
         hint = f"; its own is {plans['own'].info('config')}" if shares["presets"][-1] < MEAN_OF_OWN else ""
         print(f"{kernel} {drawn.text(keys)}: {shares['presets'][-1]:.0%}{hint}", flush=True)
     for name, column in shares.items():
-        print(f"{name}: {statistics.geometric_mean(column):.1%} of the own winners' speed, and at least {min(column):.1%}.")
+        print(
+            f"{name}: {statistics.geometric_mean(column):.1%} of the own winners' speed, and at least {min(column):.1%}."
+        )
 
 
 def run(rig, options):
     shapes = drawn.shapes(options.seed, options.count, 1 << (26 if rig.is_gpu else 22))
     shapes = [shape for shape in shapes if re.search(options.only, shape[0])]
     absent = options.folder / "absent.db"
-    untuned = {"default": (absent, False), "presets": (absent, True)}
+    untuned = {"default": (absent, "off"), "presets": (absent, options.presets)}
     if not rig.command("report")["winners"]:
-        os.environ["KWHET_PRESETS"] = ""
+        os.environ["KWHET_PRESETS"] = options.presets
         rig.command("tune", "--seed", options.seed)
-    tuned = {"a bare tuning": (rig.database, True), "that without presets": (rig.database, False)}
+    tuned = {"a bare tuning": (rig.database, options.presets), "that without presets": (rig.database, "off")}
     against_default(rig, options, shapes, {**untuned, **tuned})
     if options.own:
         against_own(rig, options, shapes[: options.own], untuned)

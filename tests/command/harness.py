@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import sqlite3
+import struct
 import subprocess
 import tempfile
 import time
@@ -69,6 +70,11 @@ return {{
   source = SOURCE, defines = true, launch = launch, {more}
 }}
 """
+
+
+def npy(descr, shape, data, fortran=False, version=1):
+    header = f"{{'descr': {descr!r}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
+    return b"\x93NUMPY" + bytes([version, 0]) + struct.pack("<H" if version == 1 else "<I", len(header)) + header + data
 
 
 def many_variants(count):

@@ -36,7 +36,8 @@ class Fleet(CommandTest):
                 before = [self.sql(view, copy) for view in VIEWS]
                 self.assertEqual(self.export(copy), self.export(f"{file.name}.new"))
                 self.kwhet("db", "import", copy, "--db", copy)
-                self.assertEqual([self.sql(view, copy) for view in VIEWS], before)
+                for view, rows in zip(VIEWS, before):
+                    self.assertEqual([row[: len(rows[0])] for row in self.sql(view, copy)], rows)
                 self.assertEqual(self.sql("PRAGMA integrity_check", copy), [("ok",)])
 
     def test_neither_order_nor_repetition_matters(self):

@@ -103,5 +103,19 @@ class Install(CommandTest):
         self.assertIn("passes_create", self.kwhet(program=self.folder / "main", status=1).stdout)
         self.refused(2, "may differ only in their sizes", *least, "--shape", "rows=1,cols=4,op=max")
 
+    def test_an_emitted_header_takes_blocks_and_every_type(self):
+        for name, kernel, shape in [
+            ("transpose", "transpose", "rows=4,cols=4,type=i32,lda=12,ldout=12"),
+            ("passes", FIXTURES / "passes.lua", "n=64"),
+            ("turn", FIXTURES / "types/turn.lua", "n=1"),
+            ("bodies", FIXTURES / "types/bodies.lua", "n=1"),
+            ("blur", FIXTURES / "types/blur.lua", "rows=1,cols=2"),
+        ]:
+            self.write(f"{name}.h", self.kwhet("emit", kernel, "--header", "--shape", shape).stdout)
+        shutil.copy(FIXTURES / "outside/with_blocks.c.in", self.folder / "main.c")
+        for compiler, *flags in (["c++", "-xc++"], ["cc", "-std=c99"]):
+            self.kwhet(*flags, *STRICT, "main.c", "-lOpenCL", "-o", "main", program=compiler)
+        self.kwhet(program=self.folder / "main")
+
 
 unittest.main()

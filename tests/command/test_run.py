@@ -5,14 +5,9 @@ import random
 import struct
 import unittest
 
-from harness import FIXTURES, SIMPLE, CommandTest, edited
+from harness import FIXTURES, SIMPLE, CommandTest, edited, npy
 
 AXPY = FIXTURES / "axpy.lua"
-
-
-def npy(descr, shape, data, fortran=False, version=1):
-    header = f"{{'descr': {descr!r}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
-    return b"\x93NUMPY" + bytes([version, 0]) + struct.pack("<H" if version == 1 else "<I", len(header)) + header + data
 
 
 class Run(CommandTest):

@@ -6,14 +6,20 @@ import unittest
 from harness import CommandTest, edited, one_kernel
 
 LOOP = "for (volatile int k = 0; k < 2000; k++) {}"
+WITH_Z = [
+    ("return { input", 'return { input("z", "f32", { s.n }), input'),
+    ("void k(", "void k(global const float *z, "),
+    ('args = { "x"', 'args = { "z", "x"'),
+]
 
 
 class Verification(CommandTest):
     workers = 1
 
-    def tune_kernel(self, *args, options=(), **fields):
+    def tune_kernel(self, *args, options=(), edit=(), **fields):
         self.db.unlink(missing_ok=True)
-        return self.tune(self.write("k.lua", one_kernel(*args, **fields)), "--strategy", "exhaustive", *options)
+        template = edited(one_kernel(*args, **fields), *edit)
+        return self.tune(self.write("k.lua", template), "--strategy", "exhaustive", *options)
 
     def test_data_that_cannot_tell_is_named_and_keeps_the_default(self):
         inout = 'inout("y", "f32", { s.n })'
@@ -39,6 +45,20 @@ class Verification(CommandTest):
             with self.subTest(body):
                 result = self.tune_kernel(f"if (!V) {LOOP} {body}", **fields)
                 self.assertEqual((result["config"], result["blind"]), ({"V": 1}, None))
+
+    def test_a_sentinel_or_a_mix_of_scales_does_not_widen_the_tolerance(self):
+        for body in ["y[i] = x[i] < 0.2f ? 1e30f : x[i] + V;", "y[i] = i % 4 ? 1e9f * x[i] : x[i] + V;"]:
+            with self.subTest(body):
+                self.assertEqual(self.tune_kernel(body)["statuses"]["wrong"], 1)
+
+    def test_a_constant_input_does_not_hide_a_variant_that_ignores_it(self):
+        result = self.tune_kernel(f"if (!V) {LOOP} y[i] = i * x[V ? 0 : i] + z[i];", fill="constant(1)", edit=WITH_Z)
+        self.assertEqual((result["config"], result["statuses"]["wrong"]), ({"V": 0}, 1))
+
+    def test_a_winner_that_is_wrong_on_given_data_is_served_nowhere(self):
+        self.assertEqual(self.tune_kernel(f"if (!V) {LOOP} y[i] = V ? min(x[i], 50.0f) : x[i];")["config"], {"V": 1})
+        self.tune("k.lua", "--in", f"x={self.write('x.txt', ' '.join(map(str, range(100))))}")
+        self.assertEqual(self.json("emit", "k.lua", "--shape", "n=4096")["config"], {"V": 0})
 
     def test_given_data_tells_where_the_fill_cannot(self):
         data = self.write("x.txt", " ".join(str(n * 7 % 200) for n in range(500)))
@@ -97,6 +117,7 @@ class Verification(CommandTest):
         ]:
             with self.subTest(part):
                 self.refused(1, part, "tune", self.write("k.lua", edited(one_kernel("y[i] = x[i];"), *changes)))
+        self.refused(1, "gives it a float", "run", "k.lua", "--in", f"x={self.write('x.txt', '1 2')}")
         by_bits = edited(one_kernel("y[i] = as_float(x[i]);"), ("const float *x", "const uint *x"))
         done = self.kwhet("tune", self.write("k.lua", by_bits), "--json")
         self.assertIn("warning: argument 1 of 'k' has the type uint *", done.stderr)

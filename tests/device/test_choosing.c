@@ -31,6 +31,10 @@ static void win(const char *shape, int mark) {
   win_on(NULL, shape, mark);
 }
 
+static void reach(const char *shape, int mark, const char *percents) {
+  store_reach((destination){db_path, template_path}, shape, marked(mark), percents);
+}
+
 static void try(const char *shape, int mark, trial_status status, double ms) {
   store_trial((destination){db_path, template_path}, shape, marked(mark), status, ms);
 }
@@ -47,23 +51,23 @@ TEST(tuned_then_nearest_then_default) {
   win("n=64,m=1Mi", 1);
   win("n=1Mi,m=64", 2);
   expect("t", "m=1048576, n=64", "tuned {\"mark\":1}");
-  expect("t", "n=1000,m=100k", "nearest {\"mark\":1}");
-  expect(
-      "t", "n=100k,m=1000",
-      "nearest {\"mark\":2} source: tuned on this device and driver at the nearest usable shape, "
-      "n=1048576,m=64");
+  expect("t", "n=100,m=1M", "nearest {\"mark\":1}");
+  expect("t", "n=1M,m=50",
+         "nearest {\"mark\":2} source: tuned on this device and driver at n=1048576,m=64");
+  expect("t", "n=1000,m=100k", "default {\"mark\":0}");
+  expect("t", "n=1000,m=100k", "is not known to reach this far: its reach has not been measured");
   expect("t", "n=64,m=1Mi,type=i32", "default {\"mark\":0}");
 }
 
 TEST(a_winner_must_hold_pass_and_build) {
   begin("obstacles.db");
-  win("n=10", 1);
+  win("n=60", 1);
   win("n=100", 3);
-  win("n=10000", 4);
+  win("n=180", 4);
   expect("t", "n=102", "nearest {\"mark\":3}");
   expect("t", "n=101", "nearest {\"mark\":1}");
   expect("t", "n=101", "breaks the constraint at t.lua:4");
-  expect("t", "n=10000", "nearest {\"mark\":3}");
+  expect("t", "n=180", "nearest {\"mark\":3}");
   try("n=104", 3, TRIAL_LAUNCH_ERROR, 0);
   expect("t", "n=104", "nearest {\"mark\":1}");
 }
@@ -77,7 +81,7 @@ TEST(a_default_known_to_be_wrong_is_not_served) {
 TEST(what_was_wrong_at_one_size_is_served_only_where_it_was_verified) {
   begin("elsewhere.db");
   win("n=100", 1);
-  win("n=100000", 2);
+  win("n=150", 2);
   try("n=100000,type=i32", 1, TRIAL_WRONG, 0);
   expect("t", "n=101", "nearest {\"mark\":1}");
   try("n=100000", 1, TRIAL_WRONG, 0);
@@ -86,16 +90,27 @@ TEST(what_was_wrong_at_one_size_is_served_only_where_it_was_verified) {
   expect("t", "n=100", "tuned {\"mark\":1}");
 }
 
-TEST(between_two_shapes_measurements_decide) {
+TEST(a_winner_serves_as_far_as_it_was_measured_to_reach) {
   begin("measured.db");
-  win("n=1024", 1);
-  win("n=16384", 2);
-  expect("t", "n=3500", "nearest {\"mark\":1}");
-  try("n=16384", 1, TRIAL_SLOW, 3);
-  try("n=1024", 2, TRIAL_OK, 1.1);
-  expect("t", "n=3500", "nearest {\"mark\":2}");
-  expect("t", "n=3500", "it measured faster than the winner at n=1024");
-  expect("t", "n=1200", "nearest {\"mark\":1}");
+  reach("n=1024", 1, "{\"n=1023\":150,\"n=4095\":140,\"n=16383\":110,\"n=65535\":40,\"n=255\":0}");
+  expect("t", "n=9000", "nearest {\"mark\":1}");
+  expect("t", "n=9000",
+         "at n=16383, the nearest shape that its reach was measured at, it had 110%");
+  expect("t", "n=50000", "default {\"mark\":0}");
+  expect("t", "n=50000", "it had 40% of the default's speed");
+  expect("t", "n=300", "default {\"mark\":0}");
+  expect("t", "n=300", "it failed");
+  expect("t", "n=4000,m=64", "default {\"mark\":0}");
+  reach("n=65536", 2, "{\"n=65535\":300,\"n=16383\":250,\"n=4095\":200,\"n=1023\":90}");
+  expect("t", "n=5000", "nearest {\"mark\":2}");
+  expect("t", "n=1100", "nearest {\"mark\":1}");
+}
+
+TEST(a_winner_serves_blocks_of_its_own_sizes) {
+  begin("blocks.db");
+  store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{\"group\":16}");
+  expect("argmin", "rows=64,cols=1,lda=5000", "nearest {\"algorithm\":\"serial\",\"group\":16,");
+  expect("argmin", "rows=64,cols=1,lda=5000", "only the leading dimensions differ");
 }
 
 TEST(another_driver_is_stale_and_another_model_is_never_served) {
@@ -111,8 +126,9 @@ TEST(another_driver_is_stale_and_another_model_is_never_served) {
          "stale {\"mark\":2} source: tuned on this device model with another driver, 0.1");
   win("n=1Mi", 1);
   expect("t", "n=8", "stale {\"mark\":2}");
+  expect("t", "n=9", "stale {\"mark\":2}");
   win("n=10", 1);
-  expect("t", "n=8", "nearest {\"mark\":1}");
+  expect("t", "n=9", "nearest {\"mark\":1}");
 }
 
 TEST(an_edit_that_changes_the_variant_makes_it_stale) {
@@ -143,7 +159,7 @@ TEST(a_handle_notices_an_edit_of_a_file) {
   kwhet_close(k);
 }
 
-TEST(a_preset_beats_a_distant_neighbour_but_not_a_near_one) {
+TEST(a_preset_serves_its_own_shape_until_that_is_tuned) {
   begin("shipped.db");
   store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{\"group\":16}");
   const char *presets = temporary_path("presets.json");
@@ -157,8 +173,9 @@ TEST(a_preset_beats_a_distant_neighbour_but_not_a_near_one) {
   expect("argmin", "rows=64,cols=1", "preset {\"algorithm\":\"serial\",\"group\":16,");
   store_winner((destination){db_path, "argmin"}, "rows=1Mi,cols=1", "{}");
   expect("argmin", "rows=64,cols=1", "shipped with kwhet");
-  store_winner((destination){db_path, "argmin"}, "rows=100,cols=1", "{}");
-  expect("argmin", "rows=64,cols=1", "nearest {");
+  expect("argmin", "rows=200,cols=1", "since the preset at rows=64,cols=1 is not known to reach");
+  store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{}");
+  expect("argmin", "rows=64,cols=1", "tuned {");
   setenv("KWHET_PRESETS", template_path, 1);
   expect("argmin", "rows=64,cols=1", "KWHET_PRESETS: ");
   setenv("KWHET_PRESETS", "off", 1);
@@ -272,7 +289,7 @@ TEST(describing_takes_a_partial_shape) {
   assert_ok(kwhet_open(rig.context, rig.device.handle, NULL, &k));
   assert_ok(kwhet_describe(k, "fir", "stream=yes,n=1k", &json));
   assert_has(
-      json, "{\"name\":\"x\",\"role\":\"input\",\"type\":\"f32\",\"extents\":[\"channels\",1000]}");
+      json, "{\"name\":\"x\",\"role\":\"input\",\"type\":\"f32\",\"extents\":[\"channels\",1000],");
   assert_has(json, "\"extents\":[\"channels\",\"taps-1\"]");
   free(json);
   assert_refused(kwhet_describe(k, "fir", "tap=3", &json), KWHET_BAD_SHAPE, "did you mean 'taps'?");
@@ -286,10 +303,11 @@ int main(void) {
       cmocka_unit_test(a_winner_must_hold_pass_and_build),
       cmocka_unit_test(a_default_known_to_be_wrong_is_not_served),
       cmocka_unit_test(what_was_wrong_at_one_size_is_served_only_where_it_was_verified),
-      cmocka_unit_test(between_two_shapes_measurements_decide),
+      cmocka_unit_test(a_winner_serves_as_far_as_it_was_measured_to_reach),
+      cmocka_unit_test(a_winner_serves_blocks_of_its_own_sizes),
       cmocka_unit_test(another_driver_is_stale_and_another_model_is_never_served),
       cmocka_unit_test(an_edit_that_changes_the_variant_makes_it_stale),
-      cmocka_unit_test(a_preset_beats_a_distant_neighbour_but_not_a_near_one),
+      cmocka_unit_test(a_preset_serves_its_own_shape_until_that_is_tuned),
       cmocka_unit_test(an_open_handle_follows_its_database),
       cmocka_unit_test(a_handle_notices_an_edit_of_a_file),
       cmocka_unit_test(a_record_has_each_shape_once),

@@ -59,7 +59,7 @@ static void expect_after(const char *sql, const char *part) {
 TEST(a_winner_starts_from_its_binary) {
   save(whole.data, whole.length);
   expect("tuned binary");
-  const char *other_size = planned(path, "argmin", "rows=9,cols=3");
+  const char *other_size = planned(path, "argmin", "rows=2,cols=3");
   assert_has(other_size, "nearest {");
   assert_has(other_size, " binary: ");
 }

@@ -33,9 +33,14 @@ static void end(result *r) {
 }
 
 void store_winner(destination to, const char *shape, const char *config) {
+  store_reach(to, shape, config, NULL);
+}
+
+void store_reach(destination to, const char *shape, const char *config, const char *reach) {
   result *r = begin(to, shape, config);
   const gen_variant *v = &r->variant;
-  const db_winner w = {r->key, r->name.hex, v->config, "warm", .ms = 1};
+  const db_winner w = {r->key,  r->name.hex,     v->config,     "warm",
+                       .ms = 1, .default_ms = 1, .reach = reach};
   const hash_name recipe = gen_source_recipe(&r->template, r->key.shape, v->config);
   assert_ok(db_put_winner(r->database, &w, r->template.files.files, !r->key.builtin));
   const db_source source = {recipe.hex, v->source, v->options, v->source_reads};

@@ -12,6 +12,8 @@ typedef struct {
 
 // A winner takes 1 ms, and its source is stored with it.
 void store_winner(destination to, const char *shape, const char *config);
+// As the tuner would store it, such as {"n=4":120}.
+void store_reach(destination to, const char *shape, const char *config, const char *reach);
 void store_trial(destination to, const char *shape, const char *config, trial_status status,
                  double ms);
 // Builds that winner on the rig's device, and stores its binary.

@@ -83,6 +83,21 @@ TEST(a_neighbours_winner_takes_over_where_it_is_faster) {
                       "n=1000|{\"v\":30};n=2000|{\"v\":30};");
 }
 
+// The variant v=1 has twice the default's speed from n=100 to n=20000, and a fifth of it elsewhere.
+static fake_outcome fast_in_the_middle(fake_call c) {
+  return (fake_outcome){.ms = c.v != 1 ? 2 : c.n >= 100 && c.n <= 20000 ? 1 : 10};
+}
+
+TEST(a_winners_reach_is_followed_until_it_loses) {
+  fake_open(2, (const int[]){1000, 0});
+  fake.behave = fast_in_the_middle;
+  fake.request.seconds = 100;
+  assert_ok(fake_tune());
+  assert_string_equal(
+      fake_query("SELECT key, value FROM winners, json_each(reach) ORDER BY 0 + substr(key, 3)"),
+      "n=63|20;n=125|200;n=249|200;n=999|200;n=3999|200;n=15999|200;n=31999|20;n=63999|20;");
+}
+
 static int crashing_once;
 
 // A crash that is not repeated only delays one worker.
@@ -113,6 +128,7 @@ int main(void) {
       cmocka_unit_test(a_limit_on_trials_counts_the_stored_ones),
       cmocka_unit_test(more_time_goes_to_the_problem_that_is_far_from_its_limit),
       cmocka_unit_test(a_neighbours_winner_takes_over_where_it_is_faster),
+      cmocka_unit_test(a_winners_reach_is_followed_until_it_loses),
       cmocka_unit_test(the_workers_speeds_do_not_change_what_is_tried),
   };
   return cmocka_run_group_tests(tests, NULL, fake_close);

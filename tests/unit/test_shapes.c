@@ -32,7 +32,8 @@ TEST(every_spelling_has_one_stored_form) {
     if (i == 0)
       assert_string_equal(
           p.shape_json,
-          "{\"n\":1200000,\"taps\":58,\"channels\":1,\"type\":\"f32\",\"stream\":\"no\"}");
+          "{\"n\":1200000,\"taps\":58,\"channels\":1,\"type\":\"f32\",\"stream\":\"no\","
+          "\"coefficients\":\"real\"}");
     gen_problem_free(&p);
   }
 }
@@ -48,7 +49,7 @@ TEST(bad_shapes_name_their_cause) {
       {"n=1,200,000,taps=2", "expected key=value"},
       {"n=,taps=2", "expected key=value"},
       {"n=1,taps=0", "taps must be at least 1"},
-      {"n=1,taps=2,type=f16", "Known: f32, f64"},
+      {"n=1,taps=2,type=i16", "Known: f32, f64"},
       {"n=1e19,taps=2", "overflows"},
       {"n=9223372036854775808,taps=2", "overflows"},
       {"n=4Ti,channels=4Ti,taps=2", "the size of 'x' overflows"},

@@ -143,6 +143,9 @@ TEST(nothing_ambiguous_is_passed_over) {
       {"x\n1\n\"\"\n2\n", "t:3: column 1 is empty"},
       {"\xef\xbc\x91\n2\n", "t:1: column 1 is '"},
       {"n/a\n2\n", "t:1: column 1 is 'n/a'"},
+      {"Err:502\n1\n2\n", "t:1: column 1 is 'Err:502'"},
+      {"1\n#Name?\n2\n", "t:2: column 1 is ambiguous"},
+      {"1\n#غير متوفر\n2\n", "t:2: column 1 is ambiguous"},
       {"1\n#N/A\n", "t:2: column 1 is '#N/A'"},
       {"\xe2\x88\x92"
        "1\n2\n",

@@ -94,7 +94,9 @@ def _convert_numbers(value: object, element: Element, name: str) -> np.ndarray[A
         # NumPy compares an integer with a float as floats, so the way back is checked too.
         back = (numbers if given.dtype.kind == "c" else numbers.real).astype(given.dtype)
         if not all(np.array_equal(given, other, equal_nan=True) for other in (numbers, back)):
-            raise TypeError(f"'{name}' must be {'bf16' if is_bf16 else dtype}, and its {given.dtype} values would change")
+            raise TypeError(
+                f"'{name}' must be {'bf16' if is_bf16 else dtype}, and its {given.dtype} values would change"
+            )
     return converted
 
 

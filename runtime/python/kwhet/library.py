@@ -49,7 +49,9 @@ def _is_writable(value: object, element: elements.Element) -> bool:
     return has_lanes or elements.holds(value.dtype, element)
 
 
-def _plan_again(queue: cl.CommandQueue, db: Name | None, library: weakref.ref[Library], kernel: Name, shape: str) -> Plan:
+def _plan_again(
+    queue: cl.CommandQueue, db: Name | None, library: weakref.ref[Library], kernel: Name, shape: str
+) -> Plan:
     """A plan may outlive its library, and must not keep that alive: the two would form a cycle."""
     return (library() or Library(queue, db)).plan(kernel, shape)
 
@@ -79,7 +81,12 @@ class Library:
         text, handle = shape_text(shape, **keys), c_void_p()
         arguments = [Argument.described(about) for about in self.describe(kernel, text)["args"]]
         check(lib().kwhet_plan_create(self._handle, os.fsencode(kernel), text.encode(), byref(handle)))
-        return Plan(handle, self.queue, arguments, functools.partial(_plan_again, self.queue, self.db, weakref.ref(self), kernel))
+        return Plan(
+            handle,
+            self.queue,
+            arguments,
+            functools.partial(_plan_again, self.queue, self.db, weakref.ref(self), kernel),
+        )
 
     def infer(self, kernel: Name, /, *args: object, shape: Shape = None, **named: object) -> str:
         """The shape that suits arguments as `run` takes them. `shape` gives what they cannot tell."""
@@ -141,7 +148,9 @@ class Library:
         if known is None:
             known = {about["name"]: Argument.described(about) for about in self.describe(kernel, shape)["args"]}
             self._arguments[kernel, shape] = known
-        given = by_name([arg.name for arg in known.values() if arg.role != "output" and not arg.is_sampler], args, named)
+        given = by_name(
+            [arg.name for arg in known.values() if arg.role != "output" and not arg.is_sampler], args, named
+        )
         scalars = {arg.name for arg in known.values() if arg.role == "scalar"}
         return given, {name: _outline(value, known.get(name)) for name, value in given.items() if name not in scalars}
 

@@ -77,7 +77,9 @@ class Plan:
                 continue
             pitch = argument.pitch_of(arrays[argument.name])
             if argument.leading and found.setdefault(argument.leading, pitch) != pitch:
-                raise ValueError(f"'{argument.name}' must have its rows as far apart as the others of {argument.leading}")
+                raise ValueError(
+                    f"'{argument.name}' must have its rows as far apart as the others of {argument.leading}"
+                )
         if all(pitch == int(self._keys.get(key, 0)) for key, pitch in found.items()):
             return self
         shape = ",".join(f"{key}={value}" for key, value in {**self._keys, **found}.items())

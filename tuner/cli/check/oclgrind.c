@@ -76,7 +76,7 @@ static void add_memory(report *r, bool with_length) {
   if (variable) {
     text_printf(&r->message, "the local variable '%.*s'", (int)strcspn(variable, " ,\n"), variable);
   } else {
-    text_printf(&r->message, "%s%s memory", with_length ? "outside its " : "",
+    text_printf(&r->message, "%s%s memory", with_length ? "an address outside its " : "",
                 strstr(r->text, "local memory")     ? "local"
                 : strstr(r->text, "private memory") ? "private"
                                                     : "global");

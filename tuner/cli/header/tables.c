@@ -94,7 +94,8 @@ static void add_shape(text *out, const gen_template *t, const char *name, const 
   }
   json_decref(sizes);
   const bool needs_alignment = v->may_need_alignment && !list[index].is_unaligned;
-  text_printf(out, "0}, %zu,\n     {", needs_alignment ? problem->alignment : 1);
+  const size_t alignment = !needs_alignment ? 1 : v->takes_offsets ? problem->alignment : 0;
+  text_printf(out, "0}, %zu,\n     {", alignment);
   for (size_t i = 0; i < problem->arg_count; i++) {
     text_add(out, i ? ",\n      " : "");
     add_argument(out, &problem->args[i]);

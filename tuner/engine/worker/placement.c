@@ -13,6 +13,12 @@ static size_t offset_of(const gen_problem *problem, size_t arg, offset_kind kind
   return step * (1 + 2 * arg);
 }
 
+static void fill_with_guard(placement *p, size_t arg) {
+  const guarded *g = &p->buffers[arg];
+  guarded_reset(p->tools->worker, g, g->guard_word);
+  p->checksums[arg] = tools_checksum(p->tools, g->body, g->bytes);
+}
+
 kw_status placement_create(tools *t, const char *shape, offset_kind offsets, placement **out) {
   worker *w = t->worker;
   gen_problem problem;
@@ -26,10 +32,20 @@ kw_status placement_create(tools *t, const char *shape, offset_kind offsets, pla
     p->offsets[i] = offset_of(&problem, i, offsets);
     must(guarded_create(w, arg->type, p->offsets[i] * arg->type->size + arg->span,
                         gen_arg_is_written(arg), g));
-    guarded_reset(w, g, g->guard_word);
-    p->checksums[i] = tools_checksum(t, g->body, g->bytes);
+    fill_with_guard(p, i);
   }
   return KW_OK;
+}
+
+bool placement_poison_inouts(placement *p) {
+  bool has_inouts = false;
+  for (size_t i = 0; i < p->problem.arg_count; i++) {
+    if (!p->buffers[i].body || p->problem.args[i].role != GEN_INOUT) continue;
+    p->buffers[i].guard_word = p->buffers[i].poison;
+    fill_with_guard(p, i);
+    has_inouts = true;
+  }
+  return has_inouts;
 }
 
 void placement_free(placement *p) {

@@ -25,6 +25,10 @@ kw_status placement_create(tools *t, const char *shape, offset_kind offsets, pla
 // Accepts NULL, as do those below.
 void placement_free(placement *p);
 
+// The gaps of written arrays hold plain numbers at first, so that adding to them shows. This makes
+// those of the inouts NaN, so that reading them shows too. False if there is no inout.
+bool placement_poison_inouts(placement *p);
+
 // These copy argument `arg` from and to its dense array.
 void placement_load(placement *p, size_t arg, cl_mem dense);
 void placement_save(placement *p, size_t arg, cl_mem dense);

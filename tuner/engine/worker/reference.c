@@ -115,6 +115,17 @@ void reference_call(reference_run *reference) {
   worker_blame(w, blamed);
 }
 
+// The cause may be a typedef of another size than the template's type.
+static void quit_out_of_bounds(const reference_run *reference) {
+  fixture *f = reference->runner.fixture;
+  text reason = {0};
+  text_add(&reason, error_text());
+  if (runner_types_agree(f, &reference->variant, &reference->code, true))
+    error_set("%s", text_string(&reason));
+  text_free(&reason);
+  quit_at(f);
+}
+
 void reference_answer(reference_run *reference) {
   runner *r = &reference->runner;
   worker *w = r->fixture->worker;
@@ -122,7 +133,7 @@ void reference_answer(reference_run *reference) {
   worker_blame(w, BLAME_REFERENCE);
   runner_reset(r);
   reference_call(reference);
-  if (runner_check_bounds(r)) quit_at(r->fixture);
+  if (runner_check_bounds(r)) quit_out_of_bounds(reference);
   answer_keep(r->fixture);
   worker_blame(w, blamed);
 }

@@ -19,6 +19,7 @@ static trial_status verify_placed(fixture *f, placement *p, const gen_variant *v
   trial_status status = build_alone(f->worker, variant, &code);
   if (!status) status = runner_open_placed(&r, f, p, variant, &code);
   if (!status) status = verify_fresh(&r, &disagrees);
+  if (!status && placement_poison_inouts(p)) status = verify_fresh(&r, &disagrees);
   runner_close(&r);
   if (code.program) clReleaseProgram(code.program);
   return status;
@@ -28,8 +29,10 @@ static trial_status verify_at(fixture *f, const char *shape, const char *config,
   gen_variant variant;
   placement *p = NULL;
   kw_status refusal = create_variant(&f->worker->template, shape, config, is_odd, &variant);
-  if (!refusal)
-    refusal = placement_create(&f->tools, shape, is_odd ? OFFSETS_ODD : OFFSETS_ALIGNED, &p);
+  const offset_kind offsets = !variant.takes_offsets ? OFFSETS_NONE
+                              : is_odd               ? OFFSETS_ODD
+                                                     : OFFSETS_ALIGNED;
+  if (!refusal) refusal = placement_create(&f->tools, shape, offsets, &p);
   const trial_status status = !refusal                 ? verify_placed(f, p, &variant)
                               : refusal == KW_TEMPLATE ? TRIAL_BUILD_ERROR
                                                        : TRIAL_OK;
