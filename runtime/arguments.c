@@ -107,6 +107,12 @@ kw_status arguments_check(const gen_problem *problem, size_t count, const kwhet_
   return KW_OK;
 }
 
+size_t arguments_alignment(const gen_problem *problem, const gen_variant *variant,
+                           const device_info *device) {
+  const size_t least = variant->takes_offsets ? 1 : device->sub_buffer_alignment;
+  return problem->alignment > least ? problem->alignment : least;
+}
+
 size_t arguments_first_unaligned(const gen_problem *problem, const size_t *offsets, size_t bytes) {
   size_t i = 0;
   while (i < problem->arg_count &&

@@ -75,10 +75,7 @@ static kw_status enqueue(const kwhet_plan *plan, const launcher_call *call) {
   const gen_problem *problem = &plan->problem;
   if (!call->offsets || !problem->alignment || call->arg_count != problem->arg_count)
     return launcher_enqueue(plan->launcher, call);
-  const size_t of_sub_buffers = plan->handle->device.sub_buffer_alignment;
-  const size_t alignment = plan->variant.takes_offsets || of_sub_buffers < problem->alignment
-                               ? problem->alignment
-                               : of_sub_buffers;
+  const size_t alignment = arguments_alignment(problem, &plan->variant, &plan->handle->device);
   const size_t first = arguments_first_unaligned(problem, call->offsets, alignment);
   const bool is_aligned = first == problem->arg_count;
   if (!is_aligned && plan->unaligned.trouble.length) {

@@ -118,6 +118,7 @@ static kwhet_status blur(cl_mem from, cl_addressing_mode mode, cl_mem to) {
   cl_sampler edges = clCreateSampler(rig.context, CL_FALSE, mode, CL_FILTER_NEAREST, NULL);
   const kwhet_arg args[] = {BUFFER(from), {sizeof(cl_sampler), &edges}, BUFFER(to)};
   const kwhet_status status = kwhet_enqueue(plan, rig.queue, 3, args, 0, NULL, NULL);
+  clFinish(rig.queue);  // PoCL 3.1 does not retain a sampler for the commands that use it
   clReleaseSampler(edges);
   return status;
 }

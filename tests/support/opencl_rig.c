@@ -151,12 +151,15 @@ bool take_edge(edge_tally *tally, size_t size, gen_template *t, const char *shap
 void run_at(gen_template *t, const gen_problem *problem, const char *config, const kwhet_arg *args,
             const size_t *offsets) {
   gen_variant variant;
-  const bool is_unaligned =
-      offsets &&
-      arguments_first_unaligned(problem, offsets, problem->alignment) < problem->arg_count;
-  if ((is_unaligned ? gen_variant_unaligned : gen_variant_create)(t, problem->shape, config,
-                                                                  &variant))
-    STOP("%s\n%s", error_text(), how_to_see(t, problem->shape, config));
+  kw_status status = gen_variant_create(t, problem->shape, config, &variant);
+  if (!status && offsets &&
+      arguments_first_unaligned(problem, offsets,
+                                arguments_alignment(problem, &variant, &rig.device)) <
+          problem->arg_count) {
+    gen_variant_free(&variant);
+    status = gen_variant_unaligned(t, problem->shape, config, &variant);
+  }
+  if (status) STOP("%s\n%s", error_text(), how_to_see(t, problem->shape, config));
   launcher_parts parts = {
       .problem = problem, .variant = &variant, .device = &rig.device, .context = rig.context};
   const launcher_call call = {

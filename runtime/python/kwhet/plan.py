@@ -43,6 +43,8 @@ class Plan:
         self.config: dict[str, Any] = json.loads(self._info("config"))
         self._keys = dict(entry.split("=") for entry in self.shape.split(",") if entry)
         self._layouts: dict[str, Plan] = {}
+        # PoCL 3.1 does not keep a sampler alive for the calls that use it.
+        self._samplers = {each.name: images.sampler(queue.context, each) for each in arguments if each.is_sampler}
 
     def _info(self, key: str) -> str:
         return str(lib().kwhet_plan_info(self._handle, key.encode()), errors="replace")
@@ -54,12 +56,12 @@ class Plan:
     def _pack(self, argument: Argument, value: Any) -> tuple[np.ndarray[Any, Any], object]:
         """The bytes that clSetKernelArg gets, and what must live as long as they are used."""
         if argument.is_sampler:
-            sampler = images.sampler(self.queue.context, argument) if value is None else value
+            sampler = self._samplers[argument.name] if value is None else value
             if not isinstance(sampler, cl.Sampler):
                 raise TypeError(f"'{argument.name}' must be a PyOpenCL sampler, or None for the template's")
             return np.array(sampler.int_ptr, np.uintp), sampler
         if argument.role == "scalar":
-            is_number = np.size(value) == 1 and not argument.dtype.names and not np.ma.isMaskedArray(value)
+            is_number = not argument.dtype.names and np.size(value) == 1 and not np.ma.isMaskedArray(value)
             converted = argument.convert(np.asarray(value).item() if is_number else value)
             if converted.size != 1:
                 raise TypeError(f"'{argument.name}' must be one {'value' if argument.dtype.names else 'number'}")
