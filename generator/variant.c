@@ -71,9 +71,8 @@ static void read_variant(lua_State *lua, void *context) {
   v->may_need_alignment = field_integer(lua, "needs_second") != 0;
   lua_getfield(lua, -1, "source");
   const shared_source *source = v->shared = shared_source_take(lua), *program = source;
-  if (lua_getfield(lua, -2, "program") == LUA_TTABLE)
-    program = v->shared_program = shared_source_take(lua);
-  v->takes_offsets = v->shared_program != NULL;
+  v->takes_offsets = lua_getfield(lua, -2, "program") == LUA_TTABLE;
+  if (v->takes_offsets) program = v->shared_program = shared_source_take(lua);
   v->source = source->text;
   v->options = source->options;
   v->source_reads = source->reads;

@@ -90,7 +90,9 @@ function api.infer_exactly(shape_text, arrays) return require("infer").shape(tem
 
 function api.argument_type(shape_text, name) return require("infer").argument_type(template, shape_text, name) end
 
-function api.compare(shape_text, name, arrays) return require("comparisons").run(api.problem(shape_text), name, arrays) end
+function api.compare(shape_text, name, arrays)
+  return require("comparisons").run(api.problem(shape_text), name, arrays)
+end
 
 function api.admit(shape_text, config_json)
   local s = shape.parse(template, shape_text)

@@ -14,7 +14,7 @@ local DEFAULT_CHANGE = 1e-3
 local function varied(fill, argument, part)
   local value = fill and not fill.is_supplied and fill.constant
   local applies = argument.role == "input" and part.type.is_float and type(value) == "number"
-  if not applies or not (math.abs(value) < 1e4) then return nil end
+  if not (applies and math.abs(value) < 1e4) then return nil end
   return { low = value, high = value + (value == 0 and 1 or math.abs(value)) / 2 }
 end
 
@@ -71,7 +71,8 @@ function checks.add(a)
   a.checks = {}
   for i, part in ipairs(parts) do
     local c = check_of(argument, part, has_floats)
-    a.checks[i], identity[i], hard_identity[i + 1] = c, identity_of(a, part, c), c.edge and without_lines(c.edge) or false
+    a.checks[i], identity[i] = c, identity_of(a, part, c)
+    hard_identity[i + 1] = c.edge and without_lines(c.edge) or false
   end
   a.supplied = argument.fill and argument.fill.is_supplied and 1 or 0
   a.independent, a.repeatable = argument.independent and 1 or 0, argument.repeatable and 1 or 0

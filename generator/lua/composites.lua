@@ -59,7 +59,9 @@ function composites.struct(name, list, options)
   if aligned ~= nil and not values.index_of({ 1, 2, 4, 8, 16, 32, 64, 128 }, aligned) then
     fail("`aligned` must be a power of two up to 128, but is %s", show(aligned))
   end
-  local record = { name = name, ctype = name, kind = "struct", aligned = values.whole(aligned), fields = {}, parts = {} }
+  local record = {
+    name = name, ctype = name, kind = "struct", aligned = values.whole(aligned), fields = {}, parts = {},
+  }
   local size, align = 0, record.aligned or 1
   for i, field in ipairs(list) do
     if constructors.kind_of(field) ~= "field" then fail("entry %d of '%s' must come from field(...)", i, name) end

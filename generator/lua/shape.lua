@@ -171,7 +171,8 @@ function shape.ends(template, text)
   if #text > 4096 then refuse("a shape can have at most 4096 characters") end
   local ranged = {}
   local function at_end(which)
-    return shape.parse(template, (string.gsub(text, "([%w_]+)%s*=%s*([^,%s=]-)%s*%.%.+%s*([^,%s=]*)", function(name, ...)
+    local range = "([%w_]+)%s*=%s*([^,%s=]-)%s*%.%.+%s*([^,%s=]*)"
+    return shape.parse(template, (string.gsub(text, range, function(name, ...)
       if select(which, ...) == "" then refuse("the range of %s needs both its ends, as in %s=1..8Ki", name, name) end
       ranged[name] = true
       return name .. "=" .. select(which, ...)

@@ -88,7 +88,7 @@ static void factor(cl_device_id device) {
 
 int main(void) {
   cl_platform_id platform;
-  cl_device_id device;
+  cl_device_id device = NULL;
   char name[256] = "";
   check(clGetPlatformIDs(1, &platform, NULL) ||
             clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),

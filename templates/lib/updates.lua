@@ -27,8 +27,9 @@ local FINISH = [[
 ${update}
 
 // Adds up sums[batch][parts][size]. A group makes `across` results, and its items share their parts.
+$ local more = has_gaps and ", ulong length, ulong pitch" or ""
 kernel void finish(global const ${T} *restrict sums, global ${out.stored} *restrict out, ${T} alpha, ${T} beta,
-                   ulong count, ulong size, uint parts, uint across${has_gaps and ", ulong length, ulong pitch" or ""}) {
+                   ulong count, ulong size, uint parts, uint across${more}) {
   local ${T} shares[${group}];
   const uint item = get_local_id(0), slices = ${group} / across;
   const ulong at = get_group_id(0) * across + item % across;
@@ -40,7 +41,8 @@ kernel void finish(global const ${T} *restrict sums, global ${out.stored} *restr
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item >= across || at >= count) return;
   for (uint slice = 1; slice < slices; slice++) sum += shares[item + slice * across];
-  ${out.narrow and "update_narrow1" or "update1"}(out + ${has_gaps and "at / length * pitch + at % length" or "at"}, sum, alpha, beta);
+$ local place = has_gaps and "at / length * pitch + at % length" or "at"
+  ${out.narrow and "update_narrow1" or "update1"}(out + ${place}, sum, alpha, beta);
 }
 ]]
 

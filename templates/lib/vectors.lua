@@ -125,7 +125,8 @@ end
 ---@param value string
 ---@return string
 function Vector:write(pointer, offset, value)
-  return self.narrow and store_narrow(self, 1, pointer, offset, value) or ("%s[%s] = %s;"):format(pointer, offset, value)
+  if self.narrow then return store_narrow(self, 1, pointer, offset, value) end
+  return ("%s[%s] = %s;"):format(pointer, offset, value)
 end
 
 --- An expression for the vector at `pointer[offset]`.

@@ -73,9 +73,7 @@ def against_own(rig, options, shapes, settings):
         hint = f"; its own is {plans['own'].info('config')}" if shares["presets"][-1] < MEAN_OF_OWN else ""
         print(f"{kernel} {drawn.text(keys)}: {shares['presets'][-1]:.0%}{hint}", flush=True)
     for name, column in shares.items():
-        print(
-            f"{name}: {statistics.geometric_mean(column):.1%} of the own winners' speed, and at least {min(column):.1%}."
-        )
+        print(f"{name}: {statistics.geometric_mean(column):.1%} of the own winners' speed, at least {min(column):.1%}.")
 
 
 def run(rig, options):

@@ -87,6 +87,7 @@ TEST(a_vector_as_a_scalar) {
 }
 
 TEST(structs_lie_as_the_hosts_do) {
+  // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding is what is tested.
   struct {
     cl_uchar alive;
     cl_float3 position;

@@ -224,7 +224,7 @@ static void check(gen_template *t, const char *shape, const char *config, bool i
     for (size_t at = 0; buffers[i] && at < arrays[i].size; at++) {
       if (got[at] == arrays[i].bytes[at]) continue;
       STOP("byte %zu of '%s' is %#x and not %#x, at the offset %zu. %s", at, problem.args[i].name,
-           got[at], arrays[i].bytes[at], offsets[i], how_to_see(t, shape, config));
+           got[at], arrays[i].bytes[at], arrays[i].offset, how_to_see(t, shape, config));
     }
     buffer_release(buffers[i]);
     free(arrays[i].bytes);

@@ -33,7 +33,7 @@ class WideningWarning(UserWarning):
 def _outline(value: Any, argument: Argument | None) -> Outline:
     """A plain array for an argument of vectors has their lanes along its last axis."""
     if isinstance(value, cl.Image):
-        return None, tuple(value.shape[::-1])
+        return None, tuple(side for side in (value.depth, value.height, value.width) if side)
     dtype, extents = getattr(value, "dtype", None), tuple(value.shape if hasattr(value, "shape") else np.shape(value))
     name = None if dtype is None else elements.name_of(dtype)
     if not argument or argument.element["kind"] != "vector" or (dtype is not None and dtype.kind in "Vc"):
