@@ -26,7 +26,15 @@ enum { GEN_SAMPLES = 4 };
 kw_status gen_shape_samples(gen_template *t, const char *shape, size_t most, arena *memory,
                             const char *samples[GEN_SAMPLES]);
 
-typedef enum { GEN_NO_GAPS, GEN_ALIGNED_GAPS, GEN_ODD_GAPS, GEN_GAP_KINDS } gen_gaps;
+typedef enum {
+  GEN_NO_GAPS,
+  GEN_ALIGNED_GAPS,
+  GEN_ODD_GAPS,
+  GEN_FIRST_GAP,  // one leading dimension is odd, and the other arrays are dense
+  GEN_SECOND_GAP,
+  GEN_FURTHER_GAPS,
+  GEN_GAP_KINDS
+} gen_gaps;
 
 // `shape` with each kind of leading dimensions. All are alike if the template has none.
 kw_status gen_shape_gaps(gen_template *t, const char *shape, arena *memory,

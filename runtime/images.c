@@ -56,6 +56,13 @@ kw_status image_check(const gen_arg *arg, cl_mem image) {
                 arg->name, arg->image.is_normalized ? "normalized " : "", arg->type->name,
                 arg->image.is_bgra ? " in bgra order" : "");
   }
+  cl_mem_flags flags = 0;
+  clGetMemObjectInfo(image, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  const bool is_written = gen_arg_is_written(arg);
+  if (flags & (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
+    return FAIL(KW_INVALID, "the image '%s' is %s, but was made %s-only", arg->name,
+                is_written ? "written" : "read", is_written ? "read" : "write");
+  }
   for (size_t i = 0; i < arg->image.rank && i < COUNT_OF(sides); i++) {
     size_t side = 0;
     clGetImageInfo(image, sides[i], sizeof side, &side, NULL);
@@ -81,22 +88,25 @@ kw_status sampler_create(cl_context context, const gen_arg *arg, cl_sampler *out
   return opencl_check(code, "creating a sampler");
 }
 
+void sampler_properties(const gen_arg *arg, cl_uint out[3]) {
+  out[0] = arg->sampler.is_normalized;
+  out[1] = addressing_of(&arg->sampler);
+  out[2] = filter_of(&arg->sampler);
+}
+
 kw_status sampler_check(const gen_arg *arg, cl_sampler sampler) {
-  const gen_sampler *s = &arg->sampler;
-  const struct {
-    cl_sampler_info what;
-    cl_uint wanted;
-    const char *name;
-  } properties[] = {{CL_SAMPLER_NORMALIZED_COORDS, s->is_normalized, "normalized"},
-                    {CL_SAMPLER_ADDRESSING_MODE, addressing_of(s), "address"},
-                    {CL_SAMPLER_FILTER_MODE, filter_of(s), "filter"}};
-  for (size_t i = 0; i < COUNT_OF(properties); i++) {
+  static const cl_sampler_info queries[] = {CL_SAMPLER_NORMALIZED_COORDS,
+                                            CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE};
+  static const char *const names[] = {"normalized", "address", "filter"};
+  cl_uint wanted[COUNT_OF(queries)];
+  sampler_properties(arg, wanted);
+  for (size_t i = 0; i < COUNT_OF(queries); i++) {
     cl_uint value;
-    if (!sampler || clGetSamplerInfo(sampler, properties[i].what, sizeof value, &value, NULL))
+    if (!sampler || clGetSamplerInfo(sampler, queries[i], sizeof value, &value, NULL))
       return FAIL(KW_INVALID, "'%s' is not a valid cl_sampler", arg->name);
-    if (value == properties[i].wanted) continue;
+    if (value == wanted[i]) continue;
     return FAIL(KW_INVALID, "the sampler '%s' differs from the template's in `%s`", arg->name,
-                properties[i].name);
+                names[i]);
   }
   return KW_OK;
 }

@@ -9,7 +9,7 @@
 // tenth.
 static const double discounts[] = {
     [CANDIDATE_EDITED] = 0.15, [CANDIDATE_OTHER_DRIVER] = 0.15, [CANDIDATE_PRESET] = 0.16};
-// A user's winner whose reach was never measured is trusted up to a factor of two in one size.
+// A winner whose reach was never measured serves up to a factor of two in one size, and no further.
 static const double unmeasured_reach = 1;
 
 kw_status ranking_start(ranking *r) {
@@ -34,8 +34,12 @@ static kw_status estimate_gains(ranking *r) {
     if (c->passed_over) continue;
     if (!c->reach.points) c->reach = reach_of(c->winner, r->template, &r->list->memory);
     c->gain = reach_estimate(&c->reach, &place, &c->evidence);
-    if (!c->reach.is_measured && c->kind != CANDIDATE_PRESET && c->distance <= unmeasured_reach)
+    if (c->reach.is_measured) continue;
+    if (c->distance > unmeasured_reach) {
+      c->gain = fmin(c->gain, unmeasured_reach - c->distance - 1);
+    } else if (c->kind != CANDIDATE_PRESET) {
       c->gain = fmax(c->gain, 0);
+    }
   }
   r->has_gains = true;
   const bool failed = memory.failed || r->list->memory.failed;

@@ -15,6 +15,9 @@
 static const double fall_per_doubling = 0.5;
 // Two measurements vouch for what lies between them if they are at most this far apart.
 static const double widest_gap = 3;
+// A shape is on the way to a loss of a fifth or more if it lies within about 25 degrees of that
+// direction, unless it is right beside the measurement.
+static const double heavy_loss = -0.32, widest_sine = 0.42, beside = 0.15;
 // A failure counts as the first, and a default that failed as the second.
 static const double least_gain = -3, gain_over_failure = 4;
 
@@ -59,10 +62,21 @@ static double distance_between(const reach_point *a, const reach_point *b, doubl
   return sqrt(fmax(0, a->distance * a->distance - along * along));
 }
 
+// On the way from `a` to a heavy loss there may be a cliff, and anywhere.
+static bool leads_to_loss(const reach *r, const reach_point *a) {
+  for (const reach_point *b = r->points; a->distance > beside && b < r->points + r->count; b++) {
+    if (b->gain < heavy_loss &&
+        distance_between(a, b, gen_distance(&a->place, &b->place)) <= widest_sine * a->distance)
+      return true;
+  }
+  return false;
+}
+
 static double vouched_gain(const reach *r) {
   double best = -INFINITY;
   for (const reach_point *a = r->points; a < r->points + r->count; a++) {
-    best = fmax(best, a->gain - fall_per_doubling * a->distance);
+    const double alone = a->gain - fall_per_doubling * a->distance;
+    if (alone > best) best = fmax(best, leads_to_loss(r, a) ? fmin(alone, heavy_loss) : alone);
     for (const reach_point *b = r->points; b < a && a->distance <= widest_gap; b++) {
       const double lesser = fmin(a->gain, b->gain);
       if (b->distance > widest_gap || lesser <= best) continue;

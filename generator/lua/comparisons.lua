@@ -141,16 +141,28 @@ local function typical_size(column)
   return sizes[#sizes // 2 + 1] or 0
 end
 
-local function compare_unordered(_, got, want)
+-- Rounding can order two elements differently on the two sides, if their first numbers are close. So an
+-- element's match is looked for this far ahead.
+local MOST_DISPLACED = 1024
+
+local function compare_unordered(a, got, want)
   sort(got)
   sort(want)
-  for k, column in ipairs(want) do
-    local typical = typical_size(column)
-    for i, value in ipairs(column) do
-      if not is_close(got[k][i], value, column.check, typical) then
-        return false, string.format("once sorted, its element %d has %s in place of %s", i - 1, got[k][i], value)
-      end
+  local typical = {}
+  for k, column in ipairs(want) do typical[k] = typical_size(column) end
+  local function first_difference(at, wanted_at)
+    for k, column in ipairs(want) do
+      if not is_close(got[k][at], column[wanted_at], column.check, typical[k]) then return k end
     end
+  end
+  for i = 1, a.count do
+    local at, last = i, math.min(a.count, i + MOST_DISPLACED)
+    while at <= last and first_difference(at, i) do at = at + 1 end
+    if at > last then
+      local k = first_difference(i, i)
+      return false, string.format("once sorted, its element %d has %s in place of %s", i - 1, got[k][i], want[k][i])
+    end
+    for _, column in ipairs(got) do column[at] = column[i] end
   end
   return true
 end

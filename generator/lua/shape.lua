@@ -211,22 +211,29 @@ function shape.relatives(template, s)
   }
 end
 
---- `s` in the order of gen_gaps: dense, with aligned gaps between the rows of its arrays, and with odd ones.
+--- `s` in the order of gen_gaps. No two keys get the same distance, so that mixing them up shows.
 ---@param template table
 ---@param s table
 ---@param arguments table[] those at `s`
 ---@return string[]
 function shape.with_gaps(template, s, arguments)
-  local aligned, odd = {}, {}
+  local layouts, count, taken = { {}, {}, {}, {}, {}, {} }, 0, {}
   for _, key in ipairs(template.keys) do
-    local length = 0
-    for _, argument in ipairs(arguments) do
-      if argument.leading == key.name then length = math.max(length, argument.extents[#argument.extents] or 1) end
+    for _, layout in ipairs(layouts) do layout[key.name] = key.is_leading and 0 or s[key.name] end
+    if key.is_leading then
+      local length = 0
+      for _, argument in ipairs(arguments) do
+        if argument.leading == key.name then length = math.max(length, argument.extents[#argument.extents] or 1) end
+      end
+      local aligned, odd = (length // 32 + 1) * 32, (length + 2) | 1
+      while taken[aligned] do aligned = aligned + 32 end
+      while taken[odd] do odd = odd + 2 end
+      count, taken[aligned], taken[odd] = count + 1, true, true
+      layouts[2][key.name], layouts[3][key.name], layouts[math.min(3 + count, #layouts)][key.name] = aligned, odd, odd
     end
-    aligned[key.name] = key.is_leading and length + 32 or s[key.name]
-    odd[key.name] = key.is_leading and (length + 2) | 1 or s[key.name]
   end
-  return { shape.dense(template, s), shape.text(template, aligned), shape.text(template, odd) }
+  for i, layout in ipairs(layouts) do layouts[i] = shape.text(template, layout) end
+  return layouts
 end
 
 -- `s` with no size above `cap_at(step, position)`, at the last step that keeps their product within `most`.

@@ -102,7 +102,7 @@ kernel void keep(global const ${v.stored} *x, global ${v.stored} *history, long 
 local function multiply_add(fma, taps, v, tap, x, sum)
   if not v.is_complex then return ("%s(%s, %s, %s)"):format(fma, tap, x, sum) end
   if not taps.is_complex then return ("%s((%s)(%s), %s, %s)"):format(fma, v.name, tap, x, sum) end
-  local signs = v:build(function() return ("(%s)(-%s.y, %s.y)"):format(v.scalar, tap, tap) end)
+  local signs = ("%s.y * (%s)(%s)"):format(tap, v.name, ("-1, 1"):rep(v.width, ", "))
   local swapped = ("(%s).s%s"):format(x, ("1032547698badcfe"):sub(1, 2 * v.width))
   return ("%s((%s)(%s.x), %s, %s(%s, %s, %s))"):format(fma, v.name, tap, x, fma, signs, swapped, sum)
 end

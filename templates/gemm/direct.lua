@@ -41,8 +41,9 @@ return {
     local side_by_side = s.transa == "no" and s.m >= s.n or s.transb == "yes" and s.n >= s.m
     -- Neighbouring items should read neighbouring elements of the larger operand.
     local lanes = side_by_side and math.max(wanted / count, 32) or math.max(s.m, s.n) < 64 and wanted / count or 1
-    p.lanes = numbers.at_most(LANES, math.min(p.group, s.k / 32, lanes))
-    p.split = shared.split_for(s, count * p.lanes, wanted)
+    p.lanes = numbers.at_most(LANES, math.min(p.group, s.k / (device.is_gpu and 4 or 32), lanes))
+    -- On a GPU, a second launch costs more than so few terms.
+    p.split = device.is_gpu and s.k <= 32 * p.lanes and 1 or shared.split_for(s, count * p.lanes, wanted)
     return p
   end,
 

@@ -67,6 +67,7 @@ return {
     local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
     if device.is_cpu then return is_wide and "panels" or "direct" end
     if math.min(s.m, s.n) < 4 or math.max(s.m, s.n) < 24 or device.max_group < 256 then return "direct" end
+    if device.is_gpu and 1.0 * s.m * s.n * s.batch <= 16 * device.units and s.k <= 8192 then return "direct" end
     return shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) > 32 and "tensor" or "tiled"
   end,
 

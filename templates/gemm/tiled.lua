@@ -1,4 +1,5 @@
 local numbers = require "kwhet.numbers"
+local shared = require "shared"
 local tiles = require "tiles"
 
 local SIDES = { 2, 4, 8, 16 }
@@ -7,6 +8,16 @@ local function group(p) return p.tile_m // p.item_m * (p.tile_n // p.item_n) end
 
 -- Rows across k are read side by side, and never share a bank.
 local function padding(p, along_k) return along_k and p.padding or 0 end
+
+local function tile_count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
+
+-- A split takes a second launch, which costs as much as some hundreds of terms.
+local function small_default(s, device)
+  local p = { tile_m = 16, tile_n = 32, tile_k = 32, item_m = 4, item_n = 2, lanes = 16, padding = 4, buffers = 2 }
+  if s.n <= 16 then p.tile_m, p.tile_n, p.lanes = 32, 16, 8 end
+  p.split = s.k >= 512 and shared.split_for(s, tile_count(p, s), 7 * device.units) or 1
+  return p
+end
 
 return tiles.algorithm(file "tiled.cl", group, padding, {
   name = "tiled",
@@ -30,6 +41,7 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
     function(p, _, device) return not device.is_cpu or p.item_m * p.item_n * p.tile_k <= 256 end,
   },
   default = function(s, device)
+    if tiles.is_small(s, device) then return small_default(s, device) end
     local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device)
     local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
     p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))

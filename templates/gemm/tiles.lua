@@ -131,6 +131,23 @@ function tiles.is_large(s, device)
   return math.min(s.m, s.n) >= 128 and s.m / 128 * s.n / 128 * s.batch >= device.units
 end
 
+--- Whether the product is so small that a GPU would be mostly idle with larger tiles than the least.
+---@param s table
+---@param device table
+---@return boolean
+function tiles.is_small(s, device)
+  return device.is_gpu and 1.0 * math.max(s.m, 16) * math.max(s.n, 16) * s.k * s.batch < 1.5e6 * device.units
+end
+
+--- Whether an operand's rows do not all start on the widest load.
+---@param s table
+---@param device table
+---@return boolean
+function tiles.is_misaligned(s, device)
+  local a, b = table.unpack(shared.operands(s))
+  return is_misaligned(s, device, a) or is_misaligned(s, device, b)
+end
+
 --- A default for `pack`: the operands that are read often and are misaligned or, with `turns`, lie along k.
 ---@param s table
 ---@param device table

@@ -38,6 +38,10 @@ return {
     local whole = { group = 1024, vector = p.vector, unroll = 4, lanes = 8, split = 1 }
     local fills = s.m >= 2048 and strips(whole, s) >= 0.9 * device.units
     if device.is_gpu and device.max_group >= 1024 and fills then return whole end
+    -- A small matrix takes less time than that launch.
+    if device.is_gpu and p.split > 1 and s.m <= 4096 and 1.0 * s.m * s.n <= 5e4 * device.units then
+      p.split, p.lanes = 1, numbers.at_most(LANES, math.min(p.lanes, math.max(2, s.n // (p.vector * device.units))))
+    end
     return p
   end,
 

@@ -55,7 +55,7 @@ return {
     -- A group is quick while the weights stay in its registers or its cache, and a large batch has many groups.
     if s.neurons ^ 2 * sizeof(s.type) <= 160000 or s.neurons <= 256 and s.batch >= 32 then return "resident" end
     if s.steps < 8 then return "rows" end
-    return s.neurons * sizeof(s.type) <= 6144 and s.batch <= 4 and "paired" or "columns"
+    return s.neurons * sizeof(s.type) <= 4608 and s.batch <= 4 and "paired" or "columns"
   end,
 
   reference = {

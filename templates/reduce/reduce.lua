@@ -82,8 +82,13 @@ return {
     if (s.rows < wanted or s.cols > 1 << 24) and tile < s.cols then p.stages, p.tile = 2, tile end
     p.lanes = device.is_cpu and 1 or numbers.at_most(LANES, math.min(s.cols // (p.vector * p.unroll), 256))
     if p.lanes == 1 then p.access = "blocked" end
-    if device.is_gpu and p.stages == 2 and s.cols >= 1 << 22 and device.max_group >= 1024 then
-      p.group, p.lanes, p.tile = 1024, 1024, numbers.at_most(TILES, math.max(1 << 14, s.cols >> 14))
+    if device.is_gpu and p.stages == 2 and device.max_group >= 1024 then
+      if s.cols >= 1 << 22 then
+        p.group, p.lanes, p.tile = 1024, 1024, numbers.at_most(TILES, math.max(1 << 14, s.cols >> 14))
+      elseif s.cols * sizeof(s.type) <= 384 << 10 and s.rows <= device.units then
+        -- One large group reads so short a row in less time than a second launch takes.
+        p.group, p.lanes, p.stages, p.tile = 1024, 1024, 1, TILES[1]
+      end
     end
     if p.lanes > 1 and device.compute_capability >= 70 then p.exchange = "shuffle" end
     if device.is_cpu and s.cols < 256 then p.group = 64 end

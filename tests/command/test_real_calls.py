@@ -29,6 +29,18 @@ kernel void k(global float *a, int cols, int pitch) {
 """
 
 
+GREATEST = edited(
+    ROWS,
+    ('leading("lda")', 'leading("lda"), leading("ldb")'),
+    ('{ inout("a"', '{ output("b", "f32", { s.rows, s.cols }, { leading = "ldb" }), input("a"'),
+    ("global float *a, int cols, int pitch", "global float *b, global const float *a, int cols, int lda, int ldb"),
+    ("a += i * pitch;", "float most = -1;\n  for (int j = 0; j < cols; j++) most = fmax(most, a[i * lda + j]);"),
+    ("a[j] += 1;", "b[i * ldb + j] = most;"),
+    ('{ "a", i32', '{ "b", "a", i32'),
+    ("s.cols)) }", "s.cols)), i32(math.max(s.ldb, s.cols)) }"),
+)
+
+
 class Ranges(CommandTest):
     def test_a_range_keeps_the_few_winners_that_cover_it(self):
         results = self.json("tune", self.write("k.lua", TWO_HALVES), "--shape", "n=4..8Ki")["results"]
@@ -57,11 +69,23 @@ class Blocks(CommandTest):
             (("+= 1;", "+= 1 + (V && i == 0 && pitch > cols ? 0 * a[cols] : 0);"), "lda="),
             (("+= 1;", "+= V && i == 0 && (size_t)a % 16 ? 2 : 1;"), "odd offsets"),
         ]:
-            with self.subTest(change):
-                self.db.unlink()
-                result = self.tune(self.write("rows.lua", edited(ROWS, change)))
-                self.assertEqual(result["config"], {"V": 0})
-                self.assertIn(part, self.sql("SELECT detail FROM trials WHERE status = 'wrong'")[0][0])
+            self.assert_caught(edited(ROWS, change), part)
+
+    def test_a_winner_must_be_right_where_its_arrays_differ(self):
+        self.assertEqual(self.tune(self.write("rows.lua", GREATEST))["config"], {"V": 1})
+        for change, part in [
+            (("a[i * lda + j]", "a[i * (V && ldb > cols && lda > cols && lda < ldb ? ldb : lda) + j]"), "lda="),
+            (("j < cols; j++) most", "j < (V && i == 0 ? lda : cols); j++) most"), "lda="),
+            (("= most;", "= most + (V && lda % 4 == 0 && ldb % 4);"), "ldb="),
+            (("= most;", "= most + (V && (size_t)a % 16 == 0 && (size_t)b % 16);"), "only 'b' has one"),
+        ]:
+            self.assert_caught(edited(GREATEST, change), part)
+
+    def assert_caught(self, template, part):
+        with self.subTest(template):
+            self.db.unlink()
+            self.assertEqual(self.tune(self.write("rows.lua", template))["config"], {"V": 0})
+            self.assertIn(part, self.sql("SELECT detail FROM trials WHERE status = 'wrong'")[0][0])
 
     def test_the_example_factors_a_matrix_in_place(self):
         self.assertIn("match the host's", self.kwhet(program=BUILD / "lu").stdout)

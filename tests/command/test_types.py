@@ -11,7 +11,7 @@ BODY = "<?15x3f4xqh6x"
 
 class Tuning(CommandTest):
     def wrong(self):
-        return self.sql("SELECT config, min(detail) FROM trials WHERE status != 'ok' GROUP BY config")
+        return self.sql("SELECT config, detail FROM trials WHERE status NOT IN ('ok', 'slow')")
 
     def test_each_type_tunes_and_its_planted_mistake_is_caught(self):
         for name, place in {"halves": "y[", "turn": ".real", "bodies": "].age", "blur": "to[49][0]"}.items():
@@ -40,6 +40,11 @@ class Tuning(CommandTest):
             ("kernel void", "typedef struct { float a, b; } P;\nkernel void"),
         )
         self.refused(1, "of 8 bytes, but the template gives it y of P[], of 4", "tune", self.write("k.lua", template))
+
+    def test_unordered_elements_may_round_past_each_other(self):
+        body = "y[i] = (float2)(x[i / 2] * (1 + (V && i % 2 == 0) * 0x1p-22f), i % 2 + 1);"
+        y = 'output("y", "f32x2", { s.n }, { compare = "unordered" })'
+        self.assertEqual(self.tune(self.write("k.lua", one_kernel(body, y=y, ctype="float2")))["failed"], 0)
 
     def test_a_templates_own_comparison(self):
         first_alone = "function(got, want) return got[1] == want[1], 'the first differs' end"
@@ -126,6 +131,8 @@ class Files(CommandTest):
         given = self.write("a.npy", npy("<V2", (1, 2), struct.pack("<2H", 0x3FC0, 0xC040)))
         self.assertIn("type=bf16", self.kwhet("run", "transpose", "--in", f"a={given}", "--out", "out=b.npy").stdout)
         self.assertEqual(struct.unpack("<2f", self.read("b.npy")[-8:]), (1.5, -3))
+        bits = self.write("a.npy", npy("<u2", (1, 2), struct.pack("<2H", 0x3FC0, 0xC040)))
+        self.assertEqual(self.output("transpose", "out", "--shape", "type=bf16", a=bits), "1.5\n-3.0\n")
 
 
 unittest.main()

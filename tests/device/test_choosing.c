@@ -104,6 +104,11 @@ TEST(a_winner_serves_as_far_as_it_was_measured_to_reach) {
   reach("n=65536", 2, "{\"n=65535\":300,\"n=16383\":250,\"n=4095\":200,\"n=1023\":90}");
   expect("t", "n=5000", "nearest {\"mark\":2}");
   expect("t", "n=1100", "nearest {\"mark\":1}");
+  begin("cliff.db");
+  reach("n=8192", 1, "{\"n=8191\":5000,\"n=32767\":6000,\"n=2047\":13}");
+  expect("t", "n=8000", "nearest {\"mark\":1}");
+  expect("t", "n=100000", "nearest {\"mark\":1}");
+  expect("t", "n=6000", "default {\"mark\":0}");
 }
 
 TEST(a_winner_serves_blocks_of_its_own_sizes) {

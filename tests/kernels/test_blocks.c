@@ -238,7 +238,7 @@ typedef struct {
   const char *shape, *wanted;
 } test_case;
 
-// The layouts come in turn: no gaps, aligned ones and odd ones, each with aligned offsets and with
+// The layouts come in turn: each kind of gaps, with aligned offsets and with
 // odd ones. A case for an algorithm that this device lacks is passed over.
 static void check_cases(const char *kernel, void (*host)(void), const test_case *cases,
                         size_t count) {

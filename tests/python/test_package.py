@@ -60,7 +60,6 @@ class Package(unittest.TestCase):
             (kwhet.Error, "unknown option '--tim'", lambda: kwhet.tune("fir", tim=3)),
             (TypeError, "values would change", lambda: library.run("fir", ramp, np.array([0.1]), shape="type=f32")),
             (TypeError, "values would change", lambda: library.run("fir", np.array([2**53 + 1]), [1])),
-            (TypeError, "values would change", lambda: library.run("reduce", [2**24 + 1], shape="type=f32")),
             (TypeError, "masked array", lambda: library.run("reduce", np.ma.masked_less(ramp, 3))),
             (TypeError, "'a' is missing", lambda: library.run(AXPY, x=ramp, y=ramp.copy())),
             (TypeError, "must be float32", lambda: plan.enqueue(1, x, x.view(np.int32))),
@@ -100,13 +99,20 @@ class Blocks(unittest.TestCase):
             for each, other in zip(got, want) if kernel == "clip" else [(got, want)]:
                 assert_allclose(each.get(), other, rtol=1e-6)
 
-    def test_views_that_no_leading_dimension_describes_are_refused(self):
+    def test_views_that_no_leading_dimension_describes_pass_through_a_copy(self):
+        host = small_numbers(3, 9, 12)
+        there, want = cl_array.to_device(queue, host), host.copy()
+        library.run("gemm", 1, there[:, :4, 1:6], there[:, 4:, :3], 1, there[:, 5:, 8:11])
+        want[:, 5:, 8:11] += host[:, :4, 1:6] @ host[:, 4:, :3]
+        assert_array_equal(there.get(), want)
+        assert_array_equal(library.run("fir", there[1, :, 7:], [2]).get(), 2 * want[1, :, 7:])
+
+    def test_views_whose_rows_are_not_contiguous_are_refused(self):
         there = cl_array.to_device(queue, small_numbers(8, 8))
         for part, call in [
             ("contiguous within its rows", lambda: library.run("transpose", there[:, ::2])),
             ("contiguous within its rows", lambda: library.run("transpose", there.T)),
             ("contiguous within its rows", lambda: library.run("transpose", there[::-1])),
-            ("has no leading dimension", lambda: library.run("fir", there[:, :4], [1])),
             ("must be a multiple of", lambda: library.run(AXPY, 1, there[0, 1:4], there[4, :3])),
         ]:
             with self.subTest(part), self.assertRaisesRegex(ValueError, part):
@@ -130,6 +136,11 @@ class Types(unittest.TestCase):
             with warnings.catch_warnings():
                 warnings.simplefilter("error")
                 assert_array_equal(library.run("transpose", a, shape=f"type={name}"), a.T, strict=True)
+                assert_array_equal(library.run("transpose", cl_array.to_device(queue, a)).get(), a.T, strict=True)
+
+    def test_whole_numbers_in_a_list_are_rounded_with_a_warning(self):
+        with self.assertWarnsRegex(UserWarning, "'a' has whole numbers that are rounded"):
+            assert_array_equal(library.run("transpose", [[2**24 + 1, 2]], shape="type=f32"), [[2**24], [2]])
 
     def test_narrow_floats(self):
         x = np.array([1, 0.1, -7], np.float16)
@@ -153,6 +164,8 @@ class Types(unittest.TestCase):
         bodies = np.array([(30, 2**60 + 1, (1, 2, 3), True), (40, -6, (1, 2, 3), False)], packed)
         moved = library.run(TYPES / "bodies.lua", {"years": 2, "shift": [10, 20, 30]}, bodies)
         there = library.run(TYPES / "bodies.lua", (1, (0.5, 0, 0)), cl_array.to_device(queue, moved)).get()
+        listed = library.run(TYPES / "bodies.lua", (1, (0, 0, 0)), [(True, (1, 2, 3), 7, 8)])
+        self.assertEqual(listed[["id", "age"]].tolist(), [(7, 9)])
         self.assertEqual(there["position"].dtype, cl.cltypes.float3)
         self.assertEqual(there[["id", "age"]].tolist(), [(2**60 + 1, 33), (-6, 43)])
         assert_array_equal(there["position"]["x"], [11.5, 1])

@@ -40,36 +40,36 @@ class Argument:
         return bool(self.element["kind"] == "sampler")
 
     def convert(self, value: object) -> np.ndarray[Any, Any]:
-        """A host value as this type. Python's own floats are rounded, and no other number may change."""
+        """A host value as this type. Lists and scalars are rounded to floats, and no other number may change."""
         return elements.convert(value, self.element, self.name)
 
     def offset_of(self, array: Array) -> int:
         """Where the array starts in its buffer, in elements."""
-        if not elements.holds(array.dtype, self.element):
-            raise TypeError(f"'{self.name}' must be {self.dtype}, but is {array.dtype}")
         if array.offset % self.dtype.itemsize:
             raise ValueError(f"'{self.name}' must start a whole number of elements into its buffer; copy it")
         return int(array.offset) // self.dtype.itemsize if array.size else 0
 
-    def pitch_of(self, array: Array) -> int:
-        """The array's leading dimension, which is 0 if it is dense."""
+    def pitch_of(self, array: Array) -> int | None:
+        """The array's leading dimension: 0 if it is dense, and None if the kernel has none that describes it."""
+        if self.image:
+            raise TypeError(f"'{self.name}' must be an image")
+        if not elements.holds(array.dtype, self.element):
+            raise TypeError(f"'{self.name}' must be {self.dtype}, but is {array.dtype}")
         axes = [(size, stride) for size, stride in zip(array.shape, array.strides) if size != 1]
         is_flat = array.shape == (math.prod(self.extents),)
         if [size for size, _ in axes] != [size for size in self.extents if size != 1] and not is_flat:
             raise ValueError(f"'{self.name}' must have the shape {self.extents}, but has {array.shape}")
         if not array.size or _follow_on(axes, self.dtype.itemsize):
             return 0
-        if not self.leading:
-            raise ValueError(f"'{self.name}' must be contiguous, in C order, since it has no leading dimension")
         length = self.extents[-1]
         rows, row = (axes, []) if length == 1 else (axes[:-1], axes[-1:])
-        pitch, rest = divmod(rows[-1][1] if rows else 0, self.dtype.itemsize)
-        if rest or pitch < length or not _follow_on(row, self.dtype.itemsize) or not _follow_on(rows, rows[-1][1]):
+        if not _follow_on(row, self.dtype.itemsize) or any(step < length * self.dtype.itemsize for _, step in rows):
             raise ValueError(
-                f"'{self.name}' must be contiguous within its rows, and have those evenly spaced in C order,"
+                f"'{self.name}' must be contiguous within its rows, and have those in ascending order,"
                 f" but has the strides {array.strides}"
             )
-        return int(pitch)
+        pitch, rest = divmod(rows[-1][1], self.dtype.itemsize)
+        return int(pitch) if self.leading and not rest and _follow_on(rows, rows[-1][1]) else None
 
 
 def _follow_on(axes: Sequence[tuple[int, int]], step: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -89,14 +90,17 @@ def _convert_numbers(value: object, element: Element, name: str) -> np.ndarray[A
     with np.errstate(invalid="ignore", over="ignore"):
         converted = to_bf16(given) if is_bf16 else given.astype(dtype, order="C", copy=False)
         numbers = from_bf16(converted) if is_bf16 else converted
-        if numbers.dtype.kind in "fc" and given.dtype.kind in "fc" and not isinstance(value, np.ndarray):
+        may_round = numbers.dtype.kind in "fc" and not isinstance(value, np.ndarray)
+        if may_round and given.dtype.kind in "fc":
             return converted
         # NumPy compares an integer with a float as floats, so the way back is checked too.
         back = (numbers if given.dtype.kind == "c" else numbers.real).astype(given.dtype)
-        if not all(np.array_equal(given, other, equal_nan=True) for other in (numbers, back)):
-            raise TypeError(
-                f"'{name}' must be {'bf16' if is_bf16 else dtype}, and its {given.dtype} values would change"
-            )
+        changes = not all(np.array_equal(given, other, equal_nan=True) for other in (numbers, back))
+    wanted = "bf16" if is_bf16 else dtype
+    if changes and not may_round:
+        raise TypeError(f"'{name}' must be {wanted}, and its {given.dtype} values would change")
+    if changes:
+        warnings.warn(f"'{name}' has whole numbers that are rounded to fit {wanted}", stacklevel=2)
     return converted
 
 
@@ -116,6 +120,8 @@ def _split_lanes(value: Any, count: int, name: str) -> list[Any]:
 def _split_fields(value: Any, names: list[str], name: str) -> list[Any]:
     if isinstance(value, tuple) and len(value) == len(names):
         return list(value)
+    if isinstance(value, list) and value:
+        return [list(column) for column in zip(*(_split_fields(each, names, name) for each in value))]
     known = list(value) if isinstance(value, Mapping) else np.asarray(value).dtype.names or ()
     if lacking := [field for field in names if field not in known]:
         raise TypeError(f"'{name}' lacks the field '{lacking[0]}'")
@@ -123,7 +129,7 @@ def _split_fields(value: Any, names: list[str], name: str) -> list[Any]:
 
 
 def convert(value: Any, element: Element, name: str) -> np.ndarray[Any, Any]:
-    """A host value as a dense array of `element`. Python's own floats are rounded, and no other number may change."""
+    """A host value as a dense array of `element`. Lists and scalars may be rounded, and arrays may not."""
     if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"'{name}' is a masked array, whose mask would be lost; pass its filled() values")
     if isinstance(value, (np.ndarray, np.generic)) and holds(value.dtype, element):

@@ -34,6 +34,8 @@ def _outline(value: Any, argument: Argument | None) -> Outline:
     """A plain array for an argument of vectors has their lanes along its last axis."""
     if isinstance(value, cl.Image):
         return None, tuple(side for side in (value.depth, value.height, value.width) if side)
+    if argument and argument.element["kind"] == "struct" and isinstance(value, list):
+        return None, (len(value),)
     dtype, extents = getattr(value, "dtype", None), tuple(value.shape if hasattr(value, "shape") else np.shape(value))
     name = None if dtype is None else elements.name_of(dtype)
     if not argument or argument.element["kind"] != "vector" or (dtype is not None and dtype.kind in "Vc"):
@@ -47,6 +49,13 @@ def _is_writable(value: object, element: elements.Element) -> bool:
         return False
     has_lanes = element["kind"] == "vector" and element["lanes"] != 3 and elements.holds(value.dtype, element["lane"])
     return has_lanes or elements.holds(value.dtype, element)
+
+
+def _cannot_widen(argument: Argument, value: object) -> bool:
+    """Whether it is an array of another type that is used where it lies."""
+    if isinstance(value, cl_array.Array) or (isinstance(value, np.ndarray) and argument.is_written):
+        return not elements.holds(value.dtype, argument.element)
+    return False
 
 
 def _plan_again(
@@ -108,7 +117,10 @@ class Library:
         """
         given, outlines = self._name(kernel, shape_text(shape), args, named)
         plan, extents, exact_choices = self._prepare(kernel, shape_text(shape), outlines)
-        if exact_choices:
+        if exact_choices and any(_cannot_widen(arg, given.get(arg.name)) for arg in plan.arguments):
+            exact = ",".join(filter(None, [shape_text(shape), exact_choices]))
+            plan, extents, _ = self._prepare(kernel, exact, outlines)
+        elif exact_choices:
             message = f'the arrays are converted to a wider type; shape="{exact_choices}" keeps their own'
             warnings.warn(message, WideningWarning, stacklevel=2)
         stays = any(isinstance(given[name], (cl_array.Array, cl.Image)) for name in outlines)

@@ -12,7 +12,7 @@ import numpy as np
 import pyopencl as cl
 from pyopencl.array import Array
 
-from . import images
+from . import images, views
 from .arguments import Argument, by_name
 from .native import UNSUPPORTED, Arg, Error, check, lib, release_with
 
@@ -71,13 +71,10 @@ class Plan:
             raise TypeError(f"'{argument.name}' must be a PyOpenCL array or buffer; Library.run takes NumPy's")
         return np.array(buffer.int_ptr if buffer is not None else 0, np.uintp), buffer
 
-    def _for_layout(self, arrays: Mapping[str, Array]) -> Plan:
+    def _for_layout(self, pitches: Mapping[Argument, int]) -> Plan:
         """This plan, or one like it with the arrays' own leading dimensions."""
         found: dict[str, int] = {}
-        for argument in self.arguments:
-            if argument.name not in arrays:
-                continue
-            pitch = argument.pitch_of(arrays[argument.name])
+        for argument, pitch in pitches.items():
             if argument.leading and found.setdefault(argument.leading, pitch) != pitch:
                 raise ValueError(
                     f"'{argument.name}' must have its rows as far apart as the others of {argument.leading}"
@@ -90,6 +87,19 @@ class Plan:
                 self._layouts.clear()
             self._layouts[shape] = self._replan(shape)
         return self._layouts[shape]
+
+    def _submit(self, plan: Plan, queue: cl.CommandQueue, given: Mapping[str, Any], waits: list[cl.Event]) -> cl.Event:
+        values = [(argument, given[argument.name]) for argument in self.arguments]
+        packed = [self._pack(argument, value) for argument, value in values]
+        c_args = (Arg * len(packed))(*(Arg(data.nbytes, data.ctypes.data) for data, _ in packed))
+        offsets = [argument.offset_of(value) if isinstance(value, Array) else 0 for argument, value in values]
+        c_offsets = (c_size_t * len(offsets))(*offsets) if any(offsets) else None
+        c_waits, done = (c_void_p * len(waits))(*(event.int_ptr for event in waits)), c_void_p()
+        status = lib().kwhet_enqueue_at(
+            plan._handle, queue.int_ptr, len(packed), c_args, c_offsets, len(waits), c_waits, ctypes.byref(done)
+        )
+        check(status, OffsetError if status == UNSUPPORTED else Error)
+        return cl.Event.from_int_ptr(done.value or 0, retain=False)
 
     def enqueue(
         self,
@@ -107,20 +117,18 @@ class Plan:
         given = by_name(names, args, named)
         if set(given) != set(names):
             raise TypeError(f"expected the arguments {', '.join(names)}, but got {', '.join(given) or 'none'}")
-        packed = [self._pack(argument, given[argument.name]) for argument in self.arguments]
-        c_args = (Arg * len(packed))(*(Arg(data.nbytes, data.ctypes.data) for data, _ in packed))
-        arrays = {name: value for name, value in given.items() if isinstance(value, Array)}
-        offsets = [each.offset_of(arrays[each.name]) if each.name in arrays else 0 for each in self.arguments]
-        c_offsets = (c_size_t * len(offsets))(*offsets) if any(offsets) else None
+        arrays = {each: given[each.name] for each in self.arguments if isinstance(given[each.name], Array)}
         waits = [*(wait_for or ()), *(event for array in arrays.values() for event in array.events)]
-        c_waits, done = (c_void_p * len(waits))(*(event.int_ptr for event in waits)), c_void_p()
-        plan, on = self._for_layout(arrays), (queue or self.queue).int_ptr
-        status = lib().kwhet_enqueue_at(
-            plan._handle, on, len(packed), c_args, c_offsets, len(waits), c_waits, ctypes.byref(done)
-        )
-        check(status, OffsetError if status == UNSUPPORTED else Error)
-        event = cl.Event.from_int_ptr(done.value or 0, retain=False)
-        for argument in self.arguments:
-            if argument.is_written and argument.name in arrays:
-                _note_event(arrays[argument.name], event)
+        queue, pitches, scattered = queue or self.queue, {}, {}
+        for argument, array in arrays.items():
+            pitch = argument.pitch_of(array)
+            pitches[argument] = pitch or 0
+            if pitch is None:
+                scattered[argument] = given[argument.name] = Array(queue, array.shape, array.dtype)
+        waits += [views.copy_rows(queue, arrays[each], dense, False, waits) for each, dense in scattered.items()]
+        event = self._submit(self._for_layout(pitches), queue, given, waits)
+        for argument in (each for each in scattered if each.is_written):
+            event = views.copy_rows(queue, arrays[argument], scattered[argument], True, [event])
+        for argument in (each for each in arrays if each.is_written):
+            _note_event(arrays[argument], event)
         return event

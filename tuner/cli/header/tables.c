@@ -76,10 +76,12 @@ static void add_launches(text *out, const char *name, size_t index, const gen_va
 static void add_argument(text *out, const gen_arg *arg) {
   const size_t each = arg->type->size, *sides = arg->image.extents;
   const cl_image_format format = arg->image.rank ? image_format_of(arg) : (cl_image_format){0};
-  text_printf(out, "{%zuu, %zuu, %zuu, {%zu, %zu, %zu}, {%#x, %#x}}", arg->span,
+  cl_uint sampler[3] = {0};
+  if (arg->type->kind == ELEMENT_SAMPLER) sampler_properties(arg, sampler);
+  text_printf(out, "{%zuu, %zuu, %zuu, {%zu, %zu, %zu}, {%#x, %#x}, {%u, %#x, %#x}}", arg->span,
               arg->row_length * each, arg->pitch * each, sides[0], sides[1],
               arg->image.rank == 3 ? sides[2] : 0, format.image_channel_order,
-              format.image_channel_data_type);
+              format.image_channel_data_type, sampler[0], sampler[1], sampler[2]);
 }
 
 static void add_shape(text *out, const gen_template *t, const char *name, const emitted *list,

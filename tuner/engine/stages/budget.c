@@ -30,8 +30,8 @@ static const double slow_finalist_calls = 2, reference_calls = 4;
 // What checking the winner costs. The other shapes need about six builds of it or of the reference,
 // of which two run at once. Its binary takes one more.
 static const double check_builds = 6, parallel_checks = 2, binary_builds = 1;
-// Blocks take a further two builds, and as long as this many verifications.
-static const double block_builds = 2, block_verifications = 8;
+// Blocks take a further three builds, and as long as this many verifications.
+static const double block_builds = 3, block_verifications = 18;
 // Three of the shapes are large, and together as much work as this many of the tuned one. At each
 // the reference runs once and the winner three times. Making, filling and comparing their arrays
 // takes as long as about eight verifications.

@@ -101,7 +101,7 @@ static job *check_for_blocks(finals *f, const char *const *shapes, size_t count)
 }
 
 // Blocks are tried at shapes that are checked anyway, which saves running the reference. The tuned
-// shape gets what a plan there holds, and a ragged one the odd gaps.
+// shape gets what a plan there holds, and a ragged one gaps in all its arrays.
 static void add_blocks(finals *f, const char *const *relatives) {
   const tune_problem *problem = f->context->problem;
   const char *own = problem->at.shape, *ragged = relatives[GEN_RAGGED];
@@ -110,9 +110,9 @@ static void add_blocks(finals *f, const char *const *relatives) {
   const char *const for_odd[] = {ragged, reduced, own, small, relatives[GEN_PRIMES]};
   if (!gen_template_takes_blocks(problem->template, &problem->at)) return;
   job *j = check_for_blocks(f, for_own, COUNT_OF(for_own));
-  if (j) j->gaps |= 1U << GEN_NO_GAPS | 1U << GEN_ALIGNED_GAPS;
+  if (j) j->gaps |= ~(1U << GEN_ODD_GAPS);
   j = check_for_blocks(f, for_odd, COUNT_OF(for_odd));
-  if (j) j->gaps |= 1U << GEN_ODD_GAPS;
+  if (j) j->gaps |= 1U << GEN_ALIGNED_GAPS | 1U << GEN_ODD_GAPS;
 }
 
 // The tiny shapes go first, since they need the most builds. GEN_SMALL and GEN_DOUBLED replace

@@ -76,7 +76,7 @@ static kw_status run_jobs(const pipeline_input *in, contest *all, size_t count) 
 
 static double ratio_of(const contest *c, size_t item) {
   if (item == NO_ITEM) return NAN;
-  if (item == DEFAULT_ITEM) return 1;
+  if (item == DEFAULT_ITEM) return c->job.done ? 1 : NAN;
   const job_item *own = &c->job.items[item], *standard = &c->job.items[DEFAULT_ITEM];
   if (!own->done || own->result.is_transient) return NAN;
   if (trial_failed(own->result.status)) return 0;

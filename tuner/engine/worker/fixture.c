@@ -101,7 +101,7 @@ kw_status fixture_create(worker *w, const char *shape, uint64_t seed, fixture_da
   worker_use_device(w, USE_VERIFYING);
   for (size_t i = 0; i < problem.arg_count; i++) prepare_slot(f, i);
   if (problem.dense_shape != problem.shape)
-    must(placement_create(&f->tools, shape, OFFSETS_NONE, &f->placement));
+    must(placement_create(&f->tools, shape, (array_offsets){OFFSETS_NONE, NULL}, &f->placement));
   worker_blame(w, blamed);
   return KW_OK;
 }

@@ -1,14 +1,16 @@
 #include "tuner/engine/worker/placement.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
 // Each array has another offset, so that mixing two up shows. An aligned one is no more so than it
 // has to be.
-static size_t offset_of(const gen_problem *problem, size_t arg, offset_kind kind) {
-  if (!problem->alignment || kind == OFFSETS_NONE) return 0;
-  size_t step = kind == OFFSETS_ALIGNED ? problem->alignment : 1;
+static size_t offset_of(const gen_problem *problem, size_t arg, array_offsets offsets) {
+  if (!problem->alignment || offsets.kind == OFFSETS_NONE) return 0;
+  if (offsets.only && strcmp(offsets.only, problem->args[arg].name) != 0) return 0;
+  size_t step = offsets.kind == OFFSETS_ALIGNED ? problem->alignment : 1;
   for (size_t size = problem->args[arg].type->size; size % 2 == 0 && step > 1; size /= 2) step /= 2;
   return step * (1 + 2 * arg);
 }
@@ -19,7 +21,7 @@ static void fill_with_guard(placement *p, size_t arg) {
   p->checksums[arg] = tools_checksum(p->tools, g->body, g->bytes);
 }
 
-kw_status placement_create(tools *t, const char *shape, offset_kind offsets, placement **out) {
+kw_status placement_create(tools *t, const char *shape, array_offsets offsets, placement **out) {
   worker *w = t->worker;
   gen_problem problem;
   TRY(gen_problem_outline(&w->template, shape, &problem));
@@ -37,15 +39,28 @@ kw_status placement_create(tools *t, const char *shape, offset_kind offsets, pla
   return KW_OK;
 }
 
-bool placement_poison_inouts(placement *p) {
-  bool has_inouts = false;
+// The words are huge in a float or an integer of any size.
+static uint32_t extreme_word(const element_type *type, bool is_least) {
+  const element_kind kind = element_part_at(type, 0).type->kind;
+  if (kind == ELEMENT_FLOAT) return is_least ? 0xfbfffbff : 0x7bff7bff;
+  if (kind == ELEMENT_SIGNED) return is_least ? 0x80808080 : 0x7f7f7f7f;
+  return is_least ? 0 : 0xffffffff;
+}
+
+// An input's gaps start as poison.
+bool placement_refill(placement *p, gap_filler filler) {
+  bool has_changed = false;
   for (size_t i = 0; i < p->problem.arg_count; i++) {
-    if (!p->buffers[i].body || p->problem.args[i].role != GEN_INOUT) continue;
-    p->buffers[i].guard_word = p->buffers[i].poison;
+    const gen_arg *arg = &p->problem.args[i];
+    guarded *g = &p->buffers[i];
+    if (!g->body || arg->role == GEN_OUTPUT || (filler == FILLER_POISON && arg->role == GEN_INPUT))
+      continue;
+    g->guard_word =
+        filler == FILLER_POISON ? g->poison : extreme_word(arg->type, filler == FILLER_LEAST);
     fill_with_guard(p, i);
-    has_inouts = true;
+    has_changed = true;
   }
-  return has_inouts;
+  return has_changed;
 }
 
 void placement_free(placement *p) {

@@ -12,6 +12,14 @@
 typedef enum { OFFSETS_NONE, OFFSETS_ALIGNED, OFFSETS_ODD } offset_kind;
 
 typedef struct {
+  offset_kind kind;
+  const char *only;  // the one array that has an offset, or NULL for all
+} array_offsets;
+
+// No one value spoils every result: fmax ignores a NaN, and a least value ignores a huge one.
+typedef enum { FILLER_POISON, FILLER_GREATEST, FILLER_LEAST, FILLER_KINDS } gap_filler;
+
+typedef struct {
   tools *tools;
   gen_problem problem;
   size_t offsets[GEN_MOST_ARGS];
@@ -21,13 +29,12 @@ typedef struct {
 
 // `t` is for the same shape, but for its leading dimensions. Fails only if the template or the
 // device refuses the shape.
-kw_status placement_create(tools *t, const char *shape, offset_kind offsets, placement **out);
+kw_status placement_create(tools *t, const char *shape, array_offsets offsets, placement **out);
 // Accepts NULL, as do those below.
 void placement_free(placement *p);
 
-// The gaps of written arrays hold plain numbers at first, so that adding to them shows. This makes
-// those of the inouts NaN, so that reading them shows too. False if there is no inout.
-bool placement_poison_inouts(placement *p);
+// Fills the gaps of the arrays that are read anew. False if that changes none of them.
+bool placement_refill(placement *p, gap_filler filler);
 
 // These copy argument `arg` from and to its dense array.
 void placement_load(placement *p, size_t arg, cl_mem dense);

@@ -6,8 +6,8 @@
 #include "tuner/engine/worker/runner.h"
 
 // Builds what a plan would hold for such gaps, and verifies it against the fixture's answer.
-// Aligned gaps go with aligned offsets, and the others with odd ones. It is no failure if a plan
-// would not use the configuration there.
+// Dense arrays and odd gaps go with odd offsets, and the others with aligned ones. It is no failure
+// if a plan would not use the configuration there.
 trial_status verify_blocks(fixture *f, const char *config, gen_gaps gaps);
 
 #endif

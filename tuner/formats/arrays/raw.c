@@ -50,6 +50,9 @@ static numeric value_of(encoding e, const char *stored, const element_type *want
   if (e.kind == 'b') return numeric_of_whole(bytes[0] != 0, false);
   if (e.size > 8) return long_value(bytes, wanted);
   if (e.ticks > 0) return date_value(bytes, e.ticks);
+  // NumPy has no bf16, so programs keep its bits as uint16.
+  if (e.kind == 'u' && e.size == 2 && encoding_of(wanted).kind == 'V')
+    return element_load(wanted, bytes);
   return element_load(type_of(e), bytes);
 }
 

@@ -101,7 +101,7 @@ static kw_status read_parameter(outline *o, size_t at, size_t end, parameter *p)
     return KW_OK;
   return FAIL(
       KW_TEMPLATE,
-      "'%s' has the type '%s', but a template's arguments are numbers, and arrays of numbers"
+      "'%s' has the type '%s', but a template is drafted only for numbers, and arrays of numbers"
       " or vectors; if that is a macro, #define it in the file",
       p->name, type);
 }
