@@ -1,5 +1,6 @@
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
+local tiles = require "tiles"
 local updates = require "kwhet.updates"
 
 -- On data from -1 to 1, two orders of summing differ by far less than the first term.
@@ -66,9 +67,14 @@ return {
   default = function(s, device)
     local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
     if device.is_cpu then return is_wide and "panels" or "direct" end
-    if math.min(s.m, s.n) < 4 or math.max(s.m, s.n) < 24 or device.max_group < 256 then return "direct" end
-    if device.is_gpu and 1.0 * s.m * s.n * s.batch <= 16 * device.units and s.k <= 8192 then return "direct" end
-    return shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) > 32 and "tensor" or "tiled"
+    local least, most = math.min(s.m, s.n), math.max(s.m, s.n)
+    local is_short_row = s.n >= 64 and s.transb == "no" and tiles.is_small(s, device)
+    if least < 4 and not is_short_row or most < 24 or device.max_group < 256 then return "direct" end
+    -- Teams that share k need no second launch.
+    if device.is_gpu and most <= 64 and 1.0 * s.m * s.n * s.batch <= 16 * device.units and s.k <= 8192 then
+      return "direct"
+    end
+    return shared.allows_tensor_cores(s, device) and least > 32 and "tensor" or "tiled"
   end,
 
   reference = {

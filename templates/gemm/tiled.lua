@@ -19,6 +19,21 @@ local function small_default(s, device)
   return p
 end
 
+-- Between the small and the large, a GPU does best with several groups of 128 on each compute unit.
+local function shrink(p, s, device)
+  if s.n <= 32 then
+    if tiles.is_misaligned(s, device) then p.copy = "registers" end
+    return
+  end
+  p.copy, p.lookahead = "registers", false
+  if s.m > 32 then
+    p.tile_m, p.tile_n, p.item_m, p.item_n = 64, 64, 8, 4
+  elseif s.n > 64 then
+    p.item_m, p.item_n, p.lanes, p.buffers = 8, 4, 16, 1
+  end
+  p.split = shared.split_for(s, tile_count(p, s), 5 * device.units)
+end
+
 return tiles.algorithm(file "tiled.cl", group, padding, {
   name = "tiled",
   summary = [[a group makes a tile of c from tiles in local memory, each 32 items a part of that, and each item a block
@@ -42,7 +57,7 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
   },
   default = function(s, device)
     if tiles.is_small(s, device) then return small_default(s, device) end
-    local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device)
+    local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device) and s.k >= 32
     local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
     p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))
     p.tile_n = numbers.at_most(tiles.sides, math.min(2 * s.n - 1, is_single and 128 or 64))
@@ -51,6 +66,7 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
     p.item_m, p.item_n = math.min(p.item_m, 4 * p.item_n), math.min(p.item_n, 4 * p.item_m)
     tiles.default(p, s, device, group(p))
     if is_large then p.copy, p.pack = "registers", tiles.packing(s, device, true) end
+    if device.is_gpu and is_single and not is_large then shrink(p, s, device) end
     return p
   end,
 })

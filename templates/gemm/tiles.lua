@@ -136,7 +136,8 @@ end
 ---@param device table
 ---@return boolean
 function tiles.is_small(s, device)
-  return device.is_gpu and 1.0 * math.max(s.m, 16) * math.max(s.n, 16) * s.k * s.batch < 1.5e6 * device.units
+  local products = 1.0 * math.max(s.m, 16) * math.max(s.n, 16) * math.max(s.k, 32) * s.batch
+  return device.is_gpu and products < 7e5 * device.units
 end
 
 --- Whether an operand's rows do not all start on the widest load.

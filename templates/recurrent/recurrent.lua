@@ -52,10 +52,12 @@ return {
   algorithms = { require "resident", require "serial", require "rows", require "columns", require "paired" },
   default = function(s, device)
     if device.is_cpu then return s.steps >= 8 and s.neurons <= 32768 and "serial" or "rows" end
-    -- A group is quick while the weights stay in its registers or its cache, and a large batch has many groups.
-    if s.neurons ^ 2 * sizeof(s.type) <= 160000 or s.neurons <= 256 and s.batch >= 32 then return "resident" end
+    -- A group is quick while the weights stay in its registers, or come from the cache in aligned runs. A large
+    -- batch has many groups.
+    local is_quick = s.neurons ^ 2 * sizeof(s.type) <= 160000 or s.neurons % 64 == 0 or s.batch >= 32
+    if s.neurons <= 256 and is_quick then return "resident" end
     if s.steps < 8 then return "rows" end
-    return s.neurons * sizeof(s.type) <= 4608 and s.batch <= 4 and "paired" or "columns"
+    return s.neurons * sizeof(s.type) <= 5120 and s.batch <= 4 and "paired" or "columns"
   end,
 
   reference = {

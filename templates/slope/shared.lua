@@ -32,7 +32,7 @@ shared.long = 2048
 ---@param device table
 ---@return boolean
 function shared.is_small(s, device)
-  return device.is_gpu and 1.0 * s.windows * math.min(s.width, s.n) < 2e5 * device.units
+  return device.is_gpu and 1.0 * s.windows * math.min(s.width, s.n) < 8e4 * device.units
 end
 
 --- A constraint, for an algorithm that goes through every window's samples.

@@ -56,7 +56,7 @@ return {
     local too_few = is_long and s.windows < device.units and overlap > (device.is_gpu and 1 / 32 or 1)
     local repeats = width > 64 and overlap > 4 and not shared.is_small(s, device)
     if (repeats or too_few) and shared.has_room(s, device) then return "blocks" end
-    if device.is_gpu and width > 64 and width <= 256 and overlap > 4 and s.windows >= 100 * device.units then
+    if device.is_gpu and width > 64 and width <= 512 and overlap > 4 and s.windows >= 100 * device.units then
       return "staged"
     end
     return device.is_gpu and (width > 64 or width >= 16 and overlap <= 4) and "team" or "direct"
