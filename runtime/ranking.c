@@ -12,6 +12,10 @@ static const double discounts[] = {
 // A winner whose reach was never measured serves up to a factor of two in one size, and no further.
 static const double unmeasured_reach = 1;
 
+// The user's own winner may be level with the default, since it comes with a binary. A preset has
+// none.
+static const double least_preset_gain = 1.02;
+
 kw_status ranking_start(ranking *r) {
   arena memory = {0};
   const gen_place place = gen_place_of(r->template, r->here->shape, &memory);
@@ -48,7 +52,8 @@ static kw_status estimate_gains(ranking *r) {
 }
 
 bool ranking_beats_default(const candidate *c) {
-  return c->distance == 0 || c->gain >= log2(REACH_LEAST_GAIN);
+  const double least = c->kind == CANDIDATE_PRESET ? least_preset_gain : REACH_LEAST_GAIN;
+  return c->distance == 0 || c->gain >= log2(least);
 }
 
 static bool comes_before(const ranking *r, const candidate *a, const candidate *b) {

@@ -20,7 +20,7 @@ static const double neighbours_share = 0.1, first_searches_share = 0.5;
 static const double reach_share = 0.1, cover_share = 0.3;
 // The time for one winner's reach is at most the first. Where the request has no limit, a
 // template's winners get their share of the time that the searches took, and at least the second.
-static const double most_reach_seconds = 6, least_reach_seconds = 1;
+static const double most_reach_seconds = 3, least_reach_seconds = 1;
 // A search is resumed only if it can run for at least this many times as long as its finals take.
 static const double least_search_over_finals = 1.5;
 // The budget of SHARE_BY_GAIN if the request has no limit. A CPU needs longer, because it cannot
