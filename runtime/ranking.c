@@ -12,6 +12,9 @@ static const double discounts[] = {
 // A winner whose reach was never measured serves up to a factor of two in one size, and no further.
 static const double unmeasured_reach = 1;
 
+// Close to its own shape, the finals vouch for a winner too, so a small loss there is taken for
+// noise.
+static const double near_home = 0.5, least_near_home = 0.85;
 // The user's own winner may be level with the default, since it comes with a binary. A preset has
 // none.
 static const double least_preset_gain = 1.02;
@@ -38,10 +41,15 @@ static kw_status estimate_gains(ranking *r) {
     if (c->passed_over) continue;
     if (!c->reach.points) c->reach = reach_of(c->winner, r->template, &r->list->memory);
     c->gain = reach_estimate(&c->reach, &place, &c->evidence);
-    if (c->reach.is_measured) continue;
+    const bool is_own = c->kind != CANDIDATE_PRESET;
+    if (c->reach.is_measured) {
+      if (is_own && c->distance <= near_home && c->gain >= log2(least_near_home))
+        c->gain = fmax(c->gain, 0);
+      continue;
+    }
     if (c->distance > unmeasured_reach) {
       c->gain = fmin(c->gain, unmeasured_reach - c->distance - 1);
-    } else if (c->kind != CANDIDATE_PRESET) {
+    } else if (is_own) {
       c->gain = fmax(c->gain, 0);
     }
   }

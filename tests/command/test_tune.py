@@ -28,9 +28,9 @@ class Tune(CommandTest):
         self.assertEqual([path.name for path in self.folder.iterdir()], ["test.db"])
 
     def test_a_builtin_serves_the_example(self):
-        result = self.tune("fir", "--shape", "n=50k,taps=58", "--trials", 2, "--strategy", "local")
+        result = self.tune("fir", "--shape", "n=1.2M,taps=58", "--trials", 2, "--strategy", "local")
         self.assertEqual((result["trials"], result["failed"]), (2, 0))
-        self.assertIn("with the nearest variant", self.kwhet(program=BUILD / "filter").stdout)
+        self.assertIn("with the tuned variant", self.kwhet(program=BUILD / "filter").stdout)
 
     def test_plain_cl_files_generators_and_tolerances(self):
         kernel = """#include "scale.h"

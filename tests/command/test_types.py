@@ -82,6 +82,9 @@ class Files(CommandTest):
             with self.subTest(content):
                 result = self.output(TYPES / "turn.lua", "y", by="0,2", x=self.write(name, content))
                 self.assertEqual(result, "-4.0,2.0\n-8.0,6.0\n")
+        swapped = self.write("x.csv", "im,re\n2,1\n")
+        self.refused(1, "is 'im', but that is number 2", "run", TYPES / "turn.lua", "--in=by=0,2", f"--in=x={swapped}")
+        self.assertEqual(self.output(TYPES / "turn.lua", "y", by="0,2", x=f"{swapped}:re,im"), "-4.0,2.0\n")
         real = self.write("x.txt", "1\n3\n")
         self.assertEqual(self.output(TYPES / "turn.lua", "y", by="(1, 2)", x=real), "1.0,2.0\n3.0,6.0\n")
         self.refused(2, "must be the 2 numbers of f32x2", "run", TYPES / "turn.lua", "--in", "by=1", "--in", "x=x.txt")
@@ -106,6 +109,7 @@ class Files(CommandTest):
         for name, content, part in [
             ("a.csv", again, "the field 'id' is 2^53 or more"),
             ("a.csv", "0,1,2,3,5\n1,1,2,3,6\n", "rows of 5 numbers, but each Body takes 6"),
+            ("a.csv", "alive,x,y,z,age,id\n0,1,2,3,5,6\n", "column 5 is 'age', but that is number 6 of Body"),
             ("a.csv", "0,1,2,3,5,0.5\n", "of the field 'age' cannot hold"),
             ("a.npy", npy(packed[::-1], (1,), bytes(34)), "in the fields age, id, position, alive, but Body"),
         ]:

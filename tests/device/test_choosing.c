@@ -104,6 +104,10 @@ TEST(a_winner_serves_as_far_as_it_was_measured_to_reach) {
   reach("n=65536", 2, "{\"n=65535\":300,\"n=16383\":250,\"n=4095\":200,\"n=1023\":90}");
   expect("t", "n=5000", "nearest {\"mark\":2}");
   expect("t", "n=1100", "nearest {\"mark\":1}");
+  begin("noise.db");
+  reach("n=1024", 1, "{\"n=1023\":90,\"n=4095\":92}");
+  expect("t", "n=1300", "nearest {\"mark\":1}");
+  expect("t", "n=2000", "default {\"mark\":0}");
   begin("cliff.db");
   reach("n=8192", 1, "{\"n=8191\":5000,\"n=32767\":6000,\"n=2047\":13}");
   expect("t", "n=8000", "nearest {\"mark\":1}");

@@ -20,7 +20,9 @@ static const double neighbours_share = 0.1, first_searches_share = 0.5;
 static const double reach_share = 0.1, cover_share = 0.3;
 // The time for one winner's reach is at most the first. Where the request has no limit, a
 // template's winners get their share of the time that the searches took, and at least the second.
-static const double most_reach_seconds = 3, least_reach_seconds = 1;
+static const double most_reach_seconds = 6, least_reach_seconds = 1;
+// No more is kept from the search for each winner, though its reach may use what that leaves over.
+static const double kept_reach_seconds = 3;
 // A search is resumed only if it can run for at least this many times as long as its finals take.
 static const double least_search_over_finals = 1.5;
 // The budget of SHARE_BY_GAIN if the request has no limit. A CPU needs longer, because it cannot
@@ -217,7 +219,7 @@ static kw_status find_group(const schedule *s, size_t first, problem_group *out)
 static double last_share(const problem_group *g) {
   if (!g->has_reach) return 0;
   if (g->problems->range) return cover_share;
-  return fmin(reach_share, most_reach_seconds * (double)g->count / g->seconds);
+  return fmin(reach_share, kept_reach_seconds * (double)g->count / g->seconds);
 }
 
 static kw_status cover(schedule *s, const problem_group *g, double deadline) {

@@ -144,6 +144,7 @@ static kw_status read_text(data_file *f, data_array *out) {
   if (element_is_number(type)) return csv_read(&f->in, &f->request, out);
   out->type = composite_carrier(type);
   f->request.may_be_vector = false;
+  f->request.composite = type;
   TRY(csv_read(&f->in, &f->request, out));
   out->has_named_columns = out->has_named_columns && out->extents[1] > element_number_count(type);
   const bool is_real = type->kind == ELEMENT_COMPLEX && out->extents[1] == 1;

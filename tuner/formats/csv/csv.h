@@ -20,6 +20,7 @@ typedef struct {
   header_answer header;  // whether a first line that reads as numbers is one
   char decimal;          // '.', ',' or 0 if the file must show it
   bool may_be_vector;
+  const element_type *composite;  // whose numbers stand side by side, or NULL
 } table_request;
 
 // The column that a pick of only digits means, from 1; else 0.

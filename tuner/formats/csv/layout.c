@@ -149,6 +149,31 @@ static kw_status find_by_names(survey *s, const char *lacking) {
   return refuse_name(s, lacking_there ? lacking_there : lacking);
 }
 
+static bool names_number(const cell *c, const element_type *type, size_t position) {
+  if (type->kind == ELEMENT_STRUCT) return is_word(c, element_number_at(type, position).name);
+  if (type->kind != ELEMENT_COMPLEX) return false;
+  return position % 2 ? is_word(c, "im") || is_word(c, "imag")
+                      : is_word(c, "re") || is_word(c, "real");
+}
+
+// Columns are taken in their order, so one that is named after another part of an element is a
+// mistake.
+static kw_status check_order(const survey *s, const cell *c) {
+  const element_type *type = s->request->composite;
+  if (!type || s->request->pick_count || !c->length) return KW_OK;
+  const size_t count = element_number_count(type);
+  if (names_number(c, type, (c->column - 1) % count)) return KW_OK;
+  for (size_t i = 0; i < count; i++) {
+    if (!names_number(c, type, i)) continue;
+    return FAIL(
+        KW_SYSTEM,
+        "%s:%zu: column %zu is '%.*s', but that is number %zu of %s; pick the columns in its order,"
+        " as FILE:A,B",
+        s->reader.path, c->line, c->column, (int)c->length, c->start, i + 1, type->name);
+  }
+  return KW_OK;
+}
+
 // The line above the numbers is their header if it is as wide, and a title if it has one cell.
 static kw_status check_above(survey *s) {
   const cell_row *above = &s->above, *row = &s->row;
@@ -169,6 +194,7 @@ static kw_status check_above(survey *s) {
                   " as in %s:2,3",
                   path, c->line, c->column, path);
     }
+    if (c) TRY(check_order(s, c));
     // Treat the line as data, so that the error names the cell that is not a valid number.
     if (c && c->length && resembles_number(c)) s->layout->data = above->before;
   }
