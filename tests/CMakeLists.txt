@@ -121,7 +121,8 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 kwhet_label(quick test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
-kwhet_label(unsanitized test_builtins test_install test_python test_released test_survival test_resume test_trouble test_tutorial)
+kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
+  test_resume test_trouble test_tutorial)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
   test_real_calls test_types
