@@ -13,9 +13,9 @@ kw_status image_create(cl_context context, const gen_arg *arg, void *memory, siz
 kw_status image_check(const gen_arg *arg, cl_mem image);
 
 kw_status sampler_create(cl_context context, const gen_arg *arg, cl_sampler *out);
-// Fails unless it samples as the argument does.
 // Whether coordinates are normalized, the addressing mode and the filter, as OpenCL numbers them.
 void sampler_properties(const gen_arg *arg, cl_uint out[3]);
+// Fails unless it samples as the argument does.
 kw_status sampler_check(const gen_arg *arg, cl_sampler sampler);
 
 #endif

@@ -9,13 +9,11 @@ local function group(p) return p.tile_m // p.item_m * (p.tile_n // p.item_n) end
 -- Rows across k are read side by side, and never share a bank.
 local function padding(p, along_k) return along_k and p.padding or 0 end
 
-local function tile_count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
-
 -- A split takes a second launch, which costs as much as some hundreds of terms.
 local function small_default(s, device)
   local p = { tile_m = 16, tile_n = 32, tile_k = 32, item_m = 4, item_n = 2, lanes = 16, padding = 4, buffers = 2 }
   if s.n <= 16 then p.tile_m, p.tile_n, p.lanes = 32, 16, 8 end
-  p.split = s.k >= 512 and shared.split_for(s, tile_count(p, s), 7 * device.units) or 1
+  p.split = s.k >= 512 and shared.split_for(s, tiles.count(p, s), 7 * device.units) or 1
   return p
 end
 
@@ -31,7 +29,7 @@ local function shrink(p, s, device)
   elseif s.n > 64 then
     p.item_m, p.item_n, p.lanes, p.buffers = 8, 4, 16, 1
   end
-  p.split = shared.split_for(s, tile_count(p, s), 5 * device.units)
+  p.split = shared.split_for(s, tiles.count(p, s), 5 * device.units)
 end
 
 return tiles.algorithm(file "tiled.cl", group, padding, {

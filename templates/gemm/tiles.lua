@@ -123,6 +123,12 @@ local function constraints(group, padding, ...)
   return table.move(own, 1, #own, select("#", ...) + 1, { ... })
 end
 
+--- The tiles of c, over the whole batch.
+---@param p table
+---@param s table
+---@return integer
+function tiles.count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
+
 --- Whether the largest tiles would fill the device.
 ---@param s table
 ---@param device table
@@ -174,8 +180,7 @@ function tiles.default(p, s, device, group)
   local copies_async = device.compute_capability >= 80 and numbers.wide(s.type) == s.type
   p.copy, p.buffers = copies_async and "async" or "registers", 2
   p.band = s.m >= 16 * p.tile_m and 8 or 1
-  local count = s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n)
-  p.split = shared.split_for(s, count, math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
+  p.split = shared.split_for(s, tiles.count(p, s), math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
   return p
 end
 
@@ -238,7 +243,7 @@ local function launches(p, s, device, group)
     end
     local args = { alpha, arrays[1], arrays[2], beta, to, u64(s.m), u64(s.n), u64(s.k), u64(pitches[1]),
       u64(pitches[2]), u64(span), u32(parts), u32(p.band) }
-    local count = s.batch * parts * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n)
+    local count = parts * tiles.count(p, s)
     list[#list + 1] = groups.launch("gemm", blocks.arguments(s, args, ldc), count * group, group)
     return list
   end)
