@@ -16,11 +16,12 @@
 
 // Shares of the time: for neighbours' winners, and with SHARE_BY_GAIN for the first searches.
 static const double neighbours_share = 0.1, first_searches_share = 0.5;
-// Shares for measuring the winners' reach, and for comparing those of a range all over it.
-static const double reach_share = 0.1, cover_share = 0.3;
+// Shares for measuring the winners' reach, and for comparing those of a range all over it. With
+// SHARE_BY_GAIN the reach gets more, since those few winners are to serve every size.
+static const double reach_share = 0.05, by_gain_reach_share = 0.1, cover_share = 0.3;
 // The time for one winner's reach is at most the first. Where the request has no limit, a
 // template's winners get their share of the time that the searches took, and at least the second.
-static const double most_reach_seconds = 6, least_reach_seconds = 1;
+static const double most_reach_seconds = 6, least_reach_seconds = 0.5;
 // No more is kept from the search for each winner, though its reach may use what that leaves over.
 static const double kept_reach_seconds = 3;
 // A search is resumed only if it can run for at least this many times as long as its finals take.
@@ -261,7 +262,7 @@ static kw_status share_equally(schedule *s) {
 }
 
 static kw_status share_by_gain(schedule *s) {
-  const double whole = s->deadline - now(s), kept = neighbours_share + reach_share;
+  const double whole = s->deadline - now(s), kept = neighbours_share + by_gain_reach_share;
   const double searches_end = s->deadline - kept * whole;
   TRY(search_equally(s, s->request->problem_count, now(s) + first_searches_share * whole));
   size_t which;

@@ -16,7 +16,7 @@
 #define WORKER_COMMAND "__worker"
 // The configuration that stands for the template's reference in JOB_SIMULATE.
 #define SIMULATE_REFERENCE "reference"
-enum { JOB_MOST_ITEMS = 16 };
+enum { JOB_MOST_ITEMS = 32 };
 
 // The template's files come from the tuner, so that editing them does not disturb a run.
 typedef struct {
