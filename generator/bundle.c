@@ -11,10 +11,15 @@ enum { MOST_FILE_BYTES = 4 << 20, LONGEST_BUILTIN = 64 };
 
 static const char builtin_root[] = "templates/";
 
+bool bundle_is_derived(const named_text *file) {
+  return !strncmp(file->name, BUNDLE_DERIVED, strlen(BUNDLE_DERIVED));
+}
+
 static kw_status add(bundle *b, const char *name, const char *content) {
-  if (b->count == BUNDLE_MOST_FILES) {
-    return FAIL(KW_TEMPLATE, "a template can have at most %d files", BUNDLE_MOST_FILES);
-  }
+  size_t own = !bundle_is_derived(&(named_text){name, content});
+  for (size_t i = 0; i < b->count; i++) own += !bundle_is_derived(&b->files[i]);
+  if (own > BUNDLE_MOST_OWN_FILES || b->count == BUNDLE_MOST_FILES)
+    return FAIL(KW_TEMPLATE, "a template can have at most %d files", BUNDLE_MOST_OWN_FILES);
   const named_text file = {arena_string(&b->memory, name), arena_string(&b->memory, content)};
   if (!file.name || !file.content) return FAIL_MEMORY();
   b->files[b->count++] = file;
@@ -48,16 +53,26 @@ static kw_status add_from_folder(bundle *b, const char *name) {
   return status;
 }
 
-static const char *find(const bundle *b, const char *name) {
+const char *bundle_find(const bundle *b, const char *name) {
   for (size_t i = 0; i < b->count; i++) {
     if (!strcmp(b->files[i].name, name)) return b->files[i].content;
   }
   return NULL;
 }
 
+kw_status bundle_put_derived(bundle *b, const char *name, const char *content) {
+  for (size_t i = 0; i < b->count; i++) {
+    if (strcmp(b->files[i].name, name) != 0) continue;
+    const char *copy = arena_string(&b->memory, content);
+    if (copy) b->files[i].content = copy;
+    return copy ? KW_OK : FAIL_MEMORY();
+  }
+  return b->count < BUNDLE_MOST_FILES ? add(b, name, content) : KW_OK;
+}
+
 static kw_status read_header(bundle *b, const char *name, const text *path, bool may_add,
                              text *content) {
-  if (!may_add || b->kind != BUNDLE_FOLDER || b->count == BUNDLE_MOST_FILES)
+  if (!may_add || b->kind != BUNDLE_FOLDER || b->count >= BUNDLE_MOST_OWN_FILES)
     return read_text(path, content);
   return add_from_disk(b, name, path);
 }
@@ -67,14 +82,15 @@ kw_status bundle_read_header(bundle *b, const char *path, bool may_add, text *co
                              bool *is_kept) {
   text place = {0};
   text_printf(&place, "%s%s", path_is_absolute(path) ? "" : b->folder, path);
-  if (!find(b, path) && file_inspect(text_string(&place)).kind == FILE_ABSENT) {
+  if (!bundle_find(b, path) && file_inspect(text_string(&place)).kind == FILE_ABSENT) {
     text_free(&place);
     text_add(&place, path);
   }
-  const kw_status status = find(b, path) ? KW_OK : read_header(b, path, &place, may_add, content);
+  const kw_status status =
+      bundle_find(b, path) ? KW_OK : read_header(b, path, &place, may_add, content);
   text_free(&place);
-  *is_kept = find(b, path) != NULL;
-  if (*is_kept) text_add(content, find(b, path));
+  *is_kept = bundle_find(b, path) != NULL;
+  if (*is_kept) text_add(content, bundle_find(b, path));
   return content->failed ? FAIL_MEMORY() : status;
 }
 
@@ -88,7 +104,7 @@ bool bundle_is_outdated(const bundle *b) {
 }
 
 kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **content) {
-  *content = find(b, name);
+  *content = bundle_find(b, name);
   if (*content) return KW_OK;
   if (!may_add) {
     return FAIL(KW_TEMPLATE, "'%s' must be read while the template loads, not in a function", name);

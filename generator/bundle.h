@@ -7,7 +7,17 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { BUNDLE_MOST_FILES = 256 };
+// A template's own files, and those together with the derived ones.
+enum { BUNDLE_MOST_OWN_FILES = 256, BUNDLE_MOST_FILES = 1024 };
+
+// Files that the command derives from a plain kernel have names that start with this: its syntax
+// trees, and notes on how it may be rewritten. They are stored with the template, but are no part
+// of its edition.
+#define BUNDLE_DERIVED ".kwhet/"
+#define BUNDLE_NOTES BUNDLE_DERIVED "notes"
+
+// Appends the syntax tree of a source. `options` has a line for each of the compiler's arguments.
+typedef kw_status tree_reader(const char *source, const char *options, text *tree);
 
 typedef enum { BUNDLE_FOLDER, BUNDLE_BUILTIN, BUNDLE_CLOSED } bundle_kind;
 
@@ -20,6 +30,9 @@ typedef struct {
     const char *path;  // NULL unless the file came from the disk
     uint64_t stamp;
   } origins[BUNDLE_MOST_FILES];
+  tree_reader *read_tree;  // NULL in the library, which has only the trees that are stored
+  bool wants_trees;        // the template has asked for one
+  bool lacks_tree;         // and did not get it
   arena memory;
 } bundle;
 
@@ -35,6 +48,11 @@ kw_status bundle_read(bundle *b, const char *name, bool may_add, const char **co
 // and `is_kept` tells whether the header is in the bundle.
 kw_status bundle_read_header(bundle *b, const char *path, bool may_add, text *content,
                              bool *is_kept);
+bool bundle_is_derived(const named_text *file);
+// The content of a file that is in the bundle, or NULL.
+const char *bundle_find(const bundle *b, const char *name);
+// Adds or replaces a derived file. One that finds no room is left out.
+kw_status bundle_put_derived(bundle *b, const char *name, const char *content);
 // Whether a file has been edited on the disk since it was read.
 bool bundle_is_outdated(const bundle *b);
 void bundle_close(bundle *b);

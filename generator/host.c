@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "generator/elements.h"
 #include "generator/fields.h"
+#include "generator/sandbox.h"
 #include "generator/tokens.h"
 #include "generator/types.h"
 
@@ -62,6 +63,41 @@ static int read_header(lua_State *lua) {
   if (outcome != LUA_OK || status == KW_MEMORY) fields_out_of_memory(lua);
   lua_pushboolean(lua, is_kept);
   return status ? 0 : 2;
+}
+
+// host.derived(name): a derived file of the template, or nil.
+static int read_derived(lua_State *lua) {
+  const bundle *files = lua_touserdata(lua, lua_upvalueindex(1));
+  lua_pushstring(
+      lua, bundle_find(files, lua_pushfstring(lua, BUNDLE_DERIVED "%s", luaL_checkstring(lua, 1))));
+  return 1;
+}
+
+// host.tree(name, source, options): the derived file of that name, which is made from the source if
+// it is missing; or nil and the reason.
+static int read_tree(lua_State *lua) {
+  bundle *files = lua_touserdata(lua, lua_upvalueindex(1));
+  const char *source = luaL_checkstring(lua, 2), *options = luaL_checkstring(lua, 3);
+  const char *name = lua_pushfstring(lua, BUNDLE_DERIVED "%s", luaL_checkstring(lua, 1));
+  files->wants_trees = true;
+  if (lua_pushstring(lua, bundle_find(files, name))) return 1;
+  text tree = {0};
+  kw_status status = files->read_tree
+                         ? files->read_tree(source, options, &tree)
+                         : FAIL(KW_UNSUPPORTED, "`kwhet tune` has not read it with these macros");
+  if (!status)
+    status = tree.failed ? FAIL_MEMORY() : bundle_put_derived(files, name, text_string(&tree));
+  sandbox_restart_clock(lua);
+  files->lacks_tree |= status != KW_OK;
+  lua_pushcfunction(lua, push_text);
+  lua_pushlightuserdata(lua, &tree);
+  const int outcome = lua_pcall(lua, 1, 1, 0);
+  text_free(&tree);
+  if (outcome != LUA_OK || status == KW_MEMORY) fields_out_of_memory(lua);
+  if (!status) return 1;
+  lua_pushnil(lua);
+  lua_pushstring(lua, error_text());
+  return 2;
 }
 
 // host.is_folder(): whether the template's files come from the disk.
@@ -160,11 +196,10 @@ static int unpack(lua_State *lua) {
 
 void host_install(lua_State *lua, bundle *files) {
   static const luaL_Reg functions[] = {
-      {"read", read_file},      {"header", read_header},
-      {"is_folder", is_folder}, {"hash_code", hash_code},
-      {"helper", read_helper},  {"unknown", unknown},
-      {"types", types},         {"pack_float", pack_float},
-      {"unpack", unpack},       {NULL, NULL},
+      {"read", read_file},       {"header", read_header},    {"is_folder", is_folder},
+      {"hash_code", hash_code},  {"helper", read_helper},    {"unknown", unknown},
+      {"types", types},          {"pack_float", pack_float}, {"unpack", unpack},
+      {"derived", read_derived}, {"tree", read_tree},        {NULL, NULL},
   };
   lua_register(lua, "require", require);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

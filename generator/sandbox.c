@@ -48,6 +48,10 @@ static sandbox *sandbox_of(lua_State *lua) {
   return box;
 }
 
+void sandbox_restart_clock(lua_State *lua) {
+  sandbox_of(lua)->deadline = 0;
+}
+
 // Once the time is up, every instruction raises the error again, so pcall cannot swallow it.
 static void check_time(lua_State *lua, lua_Debug *unused) {
   (void)unused;

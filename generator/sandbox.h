@@ -32,6 +32,8 @@ sandbox_arg sandbox_string(const char *string);
 // `files` must outlive the sandbox.
 kw_status sandbox_open(bundle *files, sandbox **out);
 void sandbox_close(sandbox *box);
+// For C code that Lua has called: its time does not count against the template.
+void sandbox_restart_clock(lua_State *lua);
 // Not for two threads at once.
 kw_status sandbox_call(sandbox *box, const sandbox_request *request);
 // Likewise, and tells how many instructions Lua ran: roughly, but right on average.

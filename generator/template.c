@@ -17,6 +17,7 @@ static void read_template(lua_State *lua, void *context) {
   t->name = field_string(lua, "name", &t->memory);
   t->summary = field_string(lua, "summary", &t->memory);
   t->reference = field_string(lua, "reference", &t->memory);
+  t->has_precise = field_integer(lua, "has_precise") != 0;
   t->has_any_reference = field_integer(lua, "has_any_reference") != 0;
   t->keys = field_list(lua, "keys", &t->memory, sizeof *t->keys, read_key, &t->key_count);
   t->typical =
@@ -25,7 +26,9 @@ static void read_template(lua_State *lua, void *context) {
 
 static hash_name edition_of(const bundle *files) {
   uint64_t hash = 0;
-  for (size_t i = 0; i < files->count; i++) hash = hash_string(hash, files->files[i].content);
+  for (const named_text *file = files->files; file < files->files + files->count; file++) {
+    if (!bundle_is_derived(file)) hash = hash_string(hash, file->content);
+  }
   return hash_to_name(embedded_hash(hash, "templates/lib/"));
 }
 
@@ -42,11 +45,30 @@ kw_status gen_template_load(gen_template *t, const char *device_json) {
   return KW_OK;
 }
 
-void gen_template_close(gen_template *t) {
+void gen_template_unload(gen_template *t) {
   sandbox_close(t->sandbox);
   t->sandbox = NULL;
-  bundle_close(&t->files);
   arena_free(&t->memory);
+}
+
+void gen_template_close(gen_template *t) {
+  gen_template_unload(t);
+  bundle_close(&t->files);
+}
+
+static void read_strings(lua_State *lua, void *context) {
+  gen_strings *out = context;
+  out->all = field_list(lua, NULL, &out->memory, sizeof *out->all, element_string, &out->count);
+}
+
+kw_status gen_run_script(gen_template *t, const char *device_json, gen_strings *out) {
+  TRY(sandbox_open(&t->files, &t->sandbox));
+  const sandbox_request request = {
+      "run",
+      {sandbox_string(t->files.files[0].name), sandbox_string(device_json)},
+      read_strings,
+      out};
+  return sandbox_call(t->sandbox, &request);
 }
 
 static void read_text(lua_State *lua, void *context) {

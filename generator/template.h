@@ -22,6 +22,7 @@ typedef struct {
   size_t typical_count;
   const char *reference;   // "file:line" of the reference, or NULL if the default serves as one
   bool has_any_reference;  // if the default does not build, another variant may serve
+  bool has_precise;        // it can compute the reference's answer more precisely
   uint64_t device_hash;
   hash_name edition;  // changes with any edit of the template's files, or of the helpers
   bundle files;
@@ -32,7 +33,18 @@ typedef struct {
 // Runs the template whose main file is in `t->files`; the rest of `t` must be zero. `device_json`
 // is an object with the fields of `device`. Call gen_template_close whatever the outcome.
 kw_status gen_template_load(gen_template *t, const char *device_json);
+// Keeps only its files, from which it can be loaded again.
+void gen_template_unload(gen_template *t);
 void gen_template_close(gen_template *t);
+
+typedef struct {
+  const char **all;
+  size_t count;
+  arena memory;
+} gen_strings;
+
+// Like gen_template_load, for a main file that returns a list of strings and is no template.
+kw_status gen_run_script(gen_template *t, const char *device_json, gen_strings *out);
 
 // Appends keys, arguments and parameters as JSON. `shape` may be partial.
 kw_status gen_template_describe(gen_template *t, const char *shape, text *json);

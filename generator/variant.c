@@ -156,6 +156,10 @@ kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant 
   return status;
 }
 
+kw_status gen_variant_precise(gen_template *t, const char *shape, gen_variant *out) {
+  return generate(t, "precise", shape, "", out);
+}
+
 kw_status gen_variant_unaligned(gen_template *t, const char *shape, const char *config,
                                 gen_variant *out) {
   text marked = {0};

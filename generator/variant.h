@@ -69,6 +69,8 @@ kw_status gen_variant_create(gen_template *t, const char *shape, const char *con
 kw_status gen_variant_default(gen_template *t, const char *shape, gen_variant *out);
 // The template's reference, or the default if it has none. Either is for dense arrays.
 kw_status gen_variant_reference(gen_template *t, const char *shape, gen_variant *out);
+// The reference in higher precision, of a template that `has_precise`. It may have no launches.
+kw_status gen_variant_precise(gen_template *t, const char *shape, gen_variant *out);
 // What serves unaligned calls beside the variant `config`: the same configuration if it allows
 // them, and otherwise the default for them.
 kw_status gen_variant_unaligned(gen_template *t, const char *shape, const char *config,

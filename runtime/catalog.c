@@ -80,6 +80,39 @@ kw_status catalog_load_files(gen_template *t, const device_info *device) {
   return status;
 }
 
+static bool is_kernel_file(const named_text *file) {
+  return !bundle_is_derived(file) && !catalog_is_path(file->name);
+}
+
+static bool has_same_kernels(const bundle *files, const db_template *stored) {
+  for (const named_text *file = stored->files; file < stored->files + stored->count; file++) {
+    const char *own = bundle_find(files, file->name);
+    if (is_kernel_file(file) && (!own || strcmp(own, file->content) != 0)) return false;
+  }
+  return true;
+}
+
+// A tree's name comes from its source, so one of another source does no harm. But the command would
+// store it again, and so keep it for ever.
+static kw_status adopt_trees(db *d, const device_info *device, gen_template *t) {
+  arena memory = {0};
+  db_template stored = {0};
+  bundle *files = &t->files;
+  kw_status status = db_find_template(d, t->name, &memory, &stored);
+  const bool adopts = !status && (!files->read_tree || has_same_kernels(files, &stored));
+  const size_t before = files->count;
+  for (size_t i = 0; adopts && !status && i < stored.count; i++) {
+    const named_text *file = &stored.files[i];
+    if (bundle_is_derived(file) && !bundle_find(files, file->name))
+      status = bundle_put_derived(files, file->name, file->content);
+  }
+  arena_free(&memory);
+  if (status == KW_MEMORY) return status;
+  if (!files->lacks_tree || files->count == before) return KW_OK;
+  gen_template_unload(t);
+  return catalog_load_files(t, device);
+}
+
 kw_status catalog_load(const char *kernel, db *d, const device_info *device, gen_template *out) {
   const char *builtin = catalog_forced_builtin(kernel);
   if (builtin) {
@@ -89,7 +122,10 @@ kw_status catalog_load(const char *kernel, db *d, const device_info *device, gen
   } else {
     TRY(open_by_name(kernel, d, &out->files));
   }
-  return catalog_load_files(out, device);
+  TRY(catalog_load_files(out, device));
+  return d && out->files.wants_trees && out->files.kind == BUNDLE_FOLDER
+             ? adopt_trees(d, device, out)
+             : KW_OK;
 }
 
 db_problem catalog_key(const gen_template *t, const gen_problem *problem,

@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -90,6 +91,15 @@ static hash_name binary_target(const device_info *d, cl_platform_id platform) {
 #define QUERY(what, field) \
   { what, sizeof(field), &(field) }
 
+static void query_extensions(device_info *d) {
+  size_t size = 0;
+  clGetDeviceInfo(d->handle, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+  char *all = calloc(size + 1, 1);
+  if (all) clGetDeviceInfo(d->handle, CL_DEVICE_EXTENSIONS, size, all, NULL);
+  copy_truncated(d->extensions, sizeof d->extensions, all ? all : "");
+  free(all);
+}
+
 kw_status device_query(cl_device_id handle, device_info *d) {
   *d = (device_info){.handle = handle};
   cl_platform_id platform;
@@ -134,6 +144,7 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->max_image_3d = least_of(handle, CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_DEPTH);
   d->sub_buffer_alignment = (size_t)(optional_bits(handle, CL_DEVICE_MEM_BASE_ADDR_ALIGN) + 7) / 8;
   d->vector_bytes = 4 * float_lanes;
+  query_extensions(d);
   d->compute_capability = compute_capability(d);
   d->has_clang_builtins = d->is_cpu && (strstr(d->platform, "Portable Computing Language") ||
                                         strstr(d->platform, "Intel"));
@@ -151,8 +162,11 @@ kw_status device_query(cl_device_id handle, device_info *d) {
 }
 
 void device_json(const device_info *d, text *json) {
-  const named_text strings[] = {
-      {"name", d->name}, {"vendor", d->vendor}, {"platform", d->platform}, {"driver", d->driver}};
+  const named_text strings[] = {{"name", d->name},
+                                {"vendor", d->vendor},
+                                {"platform", d->platform},
+                                {"driver", d->driver},
+                                {"extensions", d->extensions}};
   const struct {
     const char *name;
     bool is_flag;

@@ -9,6 +9,7 @@
 typedef struct {
   cl_device_id handle;
   char name[256], vendor[256], platform[256], driver[256];
+  char extensions[4096];  // as many as fit
   // The model: its name without what the driver adds, its compute units and its vector width. Two
   // cards of one model share it.
   hash_name id;

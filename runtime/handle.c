@@ -18,12 +18,12 @@ static void drop_kernel(loaded_kernel **link) {
   free(kernel);
 }
 
-// Whether the kernel's name now means another template. False if the database cannot be read.
+// Whether the kernel's name now means another template, or the database may have a tree that it
+// lacks. False if the database cannot be read.
 static bool is_replaced(const loaded_kernel *kernel, db *d) {
-  if (!d || kernel->is_adopted || catalog_is_path(kernel->name) ||
-      catalog_forced_builtin(kernel->name))
-    return false;
   const bundle *files = &kernel->template.files;
+  if (!d || kernel->is_adopted || catalog_forced_builtin(kernel->name)) return false;
+  if (catalog_is_path(kernel->name)) return files->lacks_tree;
   const db_template loaded = {.files = files->files,
                               .count = files->kind == BUNDLE_BUILTIN ? 0 : files->count};
   arena memory = {0};
@@ -63,8 +63,9 @@ static kw_status catch_up(kwhet *k) {
 static kw_status load(kwhet *k, loaded_kernel *kernel) {
   const char *name = kernel->name;
   gen_template *t = &kernel->template;
+  t->files.read_tree = k->read_tree;
   if (catalog_is_path(name) || catalog_forced_builtin(name))
-    return catalog_load(name, NULL, &k->device, t);
+    return catalog_load(name, k->database, &k->device, t);
   kw_status status = k->database ? catalog_load(name, k->database, &k->device, t)
                                  : FAIL(KW_DATABASE, "%s", text_string(&k->db_trouble));
   if (status != KW_DATABASE) return status;

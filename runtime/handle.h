@@ -23,10 +23,11 @@ typedef struct loaded_kernel {
 struct kwhet {
   atomic_size_t users;  // the application, and each plan
   device_info device;
-  text db_path;     // empty if there is no place for a database
-  mutex lock;       // guards everything below
-  db *database;     // NULL while it cannot be read
-  text db_trouble;  // the reason for that
+  text db_path;            // empty if there is no place for a database
+  tree_reader *read_tree;  // NULL unless the handle is the command's
+  mutex lock;              // guards everything below
+  db *database;            // NULL while it cannot be read
+  text db_trouble;         // the reason for that
   program_cache programs;
   loaded_kernel *kernels;
   record_file record;  // its path is empty unless KWHET_RECORD is set

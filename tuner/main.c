@@ -9,6 +9,7 @@
 #include "tuner/cli/table.h"
 #include "tuner/engine/worker/main.h"
 #include "tuner/engine/worker/protocol.h"
+#include "tuner/formats/kernels/tree.h"
 
 enum { MOST_COMMANDS = 32 };
 
@@ -95,7 +96,7 @@ static kw_status run(int count, char **words) {
 
 int main(int argc, char **argv) {
   const char *first = argc > 1 ? argv[1] : "";
-  if (argc == 2 && !strcmp(first, WORKER_COMMAND)) return worker_main();
+  if (argc == 2 && !strcmp(first, WORKER_COMMAND)) return worker_main(tree_read);
   kw_status status = KW_OK;
   if (argc == 2 && !strcmp(first, "--version")) {
     puts("kwhet " KWHET_VERSION);

@@ -17,7 +17,8 @@ local values = require "values"
 
 local api = { explain = errors.explain }
 
-local context, template, device, test_constraint
+local context = source.context
+local template, device, test_constraint
 
 local function typical_shapes()
   local shapes = {}
@@ -47,13 +48,19 @@ local function keep_headers()
   require("includes").keep(contents, options)
 end
 
-function api.load(main, device_json)
+--- Runs a file, and returns what it does.
+function api.run(main, device_json)
   local globals = sandbox.globals()
   for name, value in next, constructors.public do globals[name] = value end
   globals.render, globals.capture = text.renderer(globals), text.capture
-  template = schema.check(files.run_main(main, globals))
   device = values.strict(json.decode(device_json), "device field")
-  context = { template = template, globals = globals, device = device }
+  context.globals, context.device = globals, device
+  return files.run_main(main, globals)
+end
+
+function api.load(main, device_json)
+  template = schema.check(api.run(main, device_json))
+  context.template = template
   keep_headers()
   return {
     name = template.name,
@@ -61,6 +68,7 @@ function api.load(main, device_json)
     keys = key_list(),
     typical = typical_shapes(),
     reference = template.reference and template.reference.where,
+    has_precise = template.precise and 1 or 0,
     has_any_reference = template.has_any_reference and 1 or 0,
   }
 end
@@ -124,7 +132,7 @@ end
 local function generate(code, p, at, canonical)
   local variant = launches.generate(code, p, at, device)
   variant.source, variant.config = source.generate(context, code, p, at, canonical), canonical
-  if not template.alignment or code == template.reference then return variant end
+  if not template.alignment or code == template.reference or code == template.precise then return variant end
   -- Moved pointers cost a GPU registers, and with them up to a fifth of its speed. So there, dense
   -- arrays without offsets get the source as it is written.
   local takes_offsets = device.is_cpu or at.s.unaligned or at.s.dense == false
@@ -155,6 +163,17 @@ end
 function api.reference(shape_text)
   local at = problem_at(problem_at(shape_text).dense or shape_text)
   return generate(template.reference, values.strict({}, "parameter"), at, "{}")
+end
+
+function api.precise(shape_text)
+  local at = problem_at(problem_at(shape_text).dense or shape_text)
+  return generate(template.precise, values.strict({}, "parameter"), at, "{}")
+end
+
+function api.explanation(shape_text, config_json, wants_steps)
+  local at = problem_at(shape_text)
+  local p = select(4, config.parse(template, at, device, config_json))
+  return require("explanation")(template, p, at, device, wants_steps ~= "")
 end
 
 function api.space() return require("space").describe(template) end

@@ -231,14 +231,15 @@ end
 function public.typed(type_name, value)
   local element = types.get(type_name)
   if element.size > MOST_SCALAR_BYTES then fail("a value can take at most %d bytes", MOST_SCALAR_BYTES) end
-  return make("value", { bytes = types.pack(value, element), number = not element.parts and element.name or nil })
+  local number = not element.parts and element.name or nil
+  return make("value", { bytes = types.pack(value, element), number = number, value = number and whole(value) })
 end
 
 -- u64(n), f32(x) and so on are short for that.
 for _, element in ipairs(types.numbers) do
   if not element.is_narrow and element.kind ~= "bool" then
     public[element.name] = function(value)
-      return make("value", { bytes = types.pack(value, element), number = element.name })
+      return make("value", { bytes = types.pack(value, element), number = element.name, value = whole(value) })
     end
   end
 end

@@ -132,8 +132,8 @@ function files.place_of_field(t, key)
   return path .. ":" .. line_at(content, at or string.find("\n" .. content, "\nreturn") or 1)
 end
 
-local function run(content, path, globals)
-  local result = files.compile(content, path, globals)()
+local function run(content, path, globals, ...)
+  local result = files.compile(content, path, globals)(...)
   if type(result) == "table" then origins[result] = path end
   return result
 end
@@ -144,7 +144,7 @@ local function requirer(globals)
     if type(module) ~= "string" then errors.fail("require needs a module's name") end
     if loaded[module] ~= nil then return loaded[module] end
     if pending[module] then errors.fail("'%s' requires itself", module) end
-    local helper = string.match(module, "^kwhet%.(.*)$")
+    local helper = string.match(string.gsub(module, "%.", "/"), "^kwhet/(.*)$")
     local content, path
     if helper then
       path = "templates/lib/" .. helper .. ".lua"
@@ -154,7 +154,8 @@ local function requirer(globals)
       if not content then errors.fail(path) end
     end
     pending[module] = true
-    loaded[module] = run(content, path, globals) or false
+    local is_trusted = helper and has(content, "internals = ...")
+    loaded[module] = run(content, path, globals, is_trusted and require "internals" or nil) or false
     return loaded[module]
   end
 end

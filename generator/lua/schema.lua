@@ -12,7 +12,7 @@ local MOST_PARAMS, MOST_VALUES = 63, 60000
 local CODE = { "source", "launch", "defines", "options", "specialize" }
 local ALGORITHM = { "name", "summary", "params", "constraints", "default", table.unpack(CODE) }
 local TEMPLATE = { "format", "notes", "scratch", "shape", "typical", "accepts", "args", "work", "algorithms",
-  "reference", "offsets", table.unpack(ALGORITHM) }
+  "reference", "precise", "explain", "offsets", table.unpack(ALGORITHM) }
 
 local ALLOWED = {
   name = "string", summary = "string", format = "number", shape = "table", typical = "table", accepts = "function",
@@ -20,7 +20,7 @@ local ALLOWED = {
   params = "table", constraints = "table", default = "function or table or string",
   source = "string or table or function", launch = "function",
   defines = "boolean or table or function", options = "string or function", specialize = "table or function",
-  notes = "table", scratch = "string", offsets = "boolean or number",
+  notes = "table", scratch = "string", offsets = "boolean or number", precise = "table", explain = "function",
 }
 
 local function fail(t, key, ...) errors.fail_at(files.place_of_field(t, key), ...) end
@@ -190,6 +190,8 @@ function schema.check(t)
     template.reference = code(t.reference, {}, "the reference", template.keys)
     template.reference.where = files.place_of_field(t, "reference")
   end
+  if t.precise then check_fields(t.precise, "`precise`", CODE) end
+  template.precise, template.explain = t.precise and code(t.precise, {}, "`precise`", template.keys), t.explain
   template.params = all_params(template)
   return template
 end

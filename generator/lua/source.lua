@@ -6,6 +6,9 @@ local values = require "values"
 
 local source = {}
 
+--- The loaded template, its globals and the device. api.lua sets the last two before any of the template runs.
+source.context = {}
+
 -- What source may know of the shape. With `specialize`, that is the choices and what is stated
 -- there; without, every key.
 local function visible_facts(template, code, p, problem, device)
@@ -151,6 +154,7 @@ local function join(head, body)
   return table.concat(plain, "\n") .. "\n", table.concat(located, "\n") .. "\n"
 end
 
+-- Without `used`, there is no banner.
 local function write(context, code, p, s, used)
   local scope = setmetatable({ p = p, s = s, device = context.device }, { __index = context.globals })
   text.reset()
@@ -159,7 +163,7 @@ local function write(context, code, p, s, used)
   local defines, options = macro_texts(code, scope), evaluate(code.options, scope) or ""
   if type(options) ~= "string" then errors.fail_at(code.where, "`options` must give a string") end
   local reads_disk, is_incomplete
-  if string.find(content, "include", 1, true) then
+  if not body.is_verbatim and string.find(content, "include", 1, true) then
     local whole = text.output()
     local function add(line, place) text.add_line(whole, line, place) end
     reads_disk, is_incomplete = require("includes").inline(body, options, defines, add)
@@ -168,13 +172,21 @@ local function write(context, code, p, s, used)
   local option_values = string.gsub(" " .. options, "%s[^%s=]*=?", " ")
   local macros = define_lines(defines, content .. option_values, is_incomplete)
   drop_overridden(body, macros, content)
-  local head = banner(context.template, code, p, used)
+  local head = used and banner(context.template, code, p, used) or {}
   add_preamble(head, content .. table.concat(macros), context.device)
   table.move(macros, 1, #macros, #head + 1, head)
   head[#head + 1] = ""
   local plain, located = join(head, body)
-  return { text = plain, located = located, options = options, reads_disk = reads_disk }
+  return { text = plain, located = located, options = options, is_passing = reads_disk or body.is_verbatim }
 end
+
+--- A source that belongs to no variant.
+---@param context { globals: table, device: table }
+---@param code Code
+---@param p table
+---@param s table
+---@return Source
+function source.expand(context, code, p, s) return write(context, code, p, s) end
 
 -- The latest sources. One serves every shape that offers the same facts and agrees on those it read,
 -- which is what makes a plan for a new size quick.
@@ -194,7 +206,7 @@ end
 
 local function keep(code, config, visible, used, result)
   result.reads_unaligned = used.unaligned ~= nil
-  if result.reads_disk then return end
+  if result.is_passing then return end
   for name, value in next, used do
     local is_word = type(name) == "string" and string.find(name, "^[%w_]+$")
     if not is_word or type(value) == "table" or type(value) == "function" then return end
@@ -209,7 +221,7 @@ end
 ---@field text string
 ---@field located string
 ---@field options string
----@field reads_disk boolean? it has a header that is not among the template's files, and so is never kept
+---@field is_passing boolean? it comes from more than the template's own files, and so is never kept
 ---@field reads_unaligned boolean?
 ---@field reads string? the facts that it was made from, if it can serve other shapes
 

@@ -148,6 +148,15 @@ function text.capture(fn, ...)
   return as_piece(out)
 end
 
+local function add_verbatim(out, source)
+  local number = 0
+  for line in string.gmatch(source.content, "([^\n]*)\n") do
+    number = number + 1
+    add_line(out, line, source.path .. ":" .. number)
+  end
+  out.is_verbatim = true
+end
+
 local chunks = setmetatable({}, { __mode = "k" })
 local located = {}
 
@@ -159,6 +168,7 @@ local located = {}
 function text.expand(source, scope, out, where)
   -- What `render` gave has nothing left to expand, and knows where its lines came from.
   if rendered[source] and not string.find(source, "$", 1, true) then return emit(out, where, { "", source, "" }) end
+  if source.is_verbatim then return add_verbatim(out, source) end
   if type(source) == "string" then
     local found = located[source] or files.locate(source, where or errors.running_place() or errors.fallback)
     if not found.computed then located[source] = found end

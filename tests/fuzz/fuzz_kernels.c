@@ -1,23 +1,24 @@
-// Whatever `kwhet new` writes for a kernel's file is a template that loads.
-#include "runtime/catalog.h"
+// The input is Clang's JSON, and after a zero byte the source that it is of. Whatever those hold,
+// the result must be a tree whose brackets match.
+#include <string.h>
+
 #include "tests/fuzz/fuzz.h"
-#include "tuner/formats/kernels/outline.h"
+#include "tuner/formats/kernels/tree.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const device_info device = paper_device();
-  outline *o = calloc(1, sizeof *o);
-  text code = {0};
-  gen_template t = {0};
-  if (!outline_read(o, as_file(data, size), NULL, "f")) {
-    inputs_taken++;
-    outline_write(o, "f", "k.cl", &code);
-    const named_text files[] = {{"f.lua", code.data}, {"k.cl", ""}};
-    REQUIRE(!bundle_open_files(&t.files, "", files, COUNT_OF(files)) &&
-            !catalog_load_files(&t, &device));
+  text whole = {0}, tree = {0};
+  text_add_bytes(&whole, (const char *)data, size);
+  const char *json = text_string(&whole);
+  const size_t length = strlen(json);
+  const char *source = json + length + (length < size);
+  tree_from_json(json, length, source, source, &tree);
+  long depth = 0;
+  for (const char *at = text_string(&tree); *at; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (depth < 0) __builtin_trap();
   }
-  gen_template_close(&t);
-  text_free(&code);
-  outline_free(o);
-  free(o);
+  if (depth != 0) __builtin_trap();
+  text_free(&whole);
+  text_free(&tree);
   return 0;
 }

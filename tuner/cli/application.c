@@ -1,6 +1,7 @@
 #include "tuner/cli/application.h"
 
 #include "tuner/formats/json.h"
+#include "tuner/formats/kernels/tree.h"
 #include "tuner/formats/t1/t1.h"
 
 kw_status application_open(const context *c, const char *kernel, const gen_template *t,
@@ -13,6 +14,7 @@ kw_status application_open(const context *c, const char *kernel, const gen_templ
   clReleaseContext(cl);
   if (status) return status;
   text_free(&(*out)->record.path);
+  (*out)->read_tree = tree_read;
   // The library cannot read a T1 file, so it is given the template that the file stands for now.
   return t1_is_path(kernel) ? handle_adopt(*out, kernel, &t->files) : KW_OK;
 }

@@ -29,13 +29,18 @@ size_t command_options(const command *c, const option *all[MOST_OPTIONS]) {
   return count;
 }
 
+// A compiler's option, such as -D, may have its value right after it.
+static bool is_short(const char *word) {
+  return word[1] >= 'A' && word[1] <= 'Z';
+}
+
 static kw_status find_option(const command *c, const char *word, const option **out) {
   const option *all[MOST_OPTIONS];
   const char *names[MOST_OPTIONS];
   const size_t count = command_options(c, all);
   char name[64];
   if (!strcmp(word, "-h")) word = "--help";
-  snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+  snprintf(name, sizeof name, "%.*s", is_short(word) ? 2 : (int)strcspn(word, "="), word);
   for (size_t i = 0; i < count; i++) {
     names[i] = all[i]->name;
     *out = all[i];
@@ -49,7 +54,11 @@ static kw_status find_option(const command *c, const char *word, const option **
 static kw_status parse_option(const command *c, int argc, char **argv, int *at, invocation *out) {
   const option *o;
   TRY(find_option(c, argv[*at], &o));
-  const char *equals = strchr(argv[*at], '='), *value = equals ? equals + 1 : "";
+  const char *word = argv[*at];
+  const char *equals = !is_short(word) ? strchr(word, '=')
+                       : word[2]       ? word + 1
+                                       : NULL,
+             *value = equals ? equals + 1 : "";
   if (!o->value && equals) return FAIL(KW_INVALID, "%s takes no value", o->name);
   if (o->value && !equals) {
     if (*at + 1 == argc || !strncmp(argv[*at + 1], "--", 2)) {

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/memory.h"
+#include "tuner/cli/table.h"
 #include "tuner/formats/figures.h"
 
 // Above this share of the device's limit, the possible gain is too small to mention.
@@ -92,4 +94,22 @@ uint64_t cause_of(const char *detail) {
     at += length ? length : 1;
   }
   return hash_bytes(0, kept, count);
+}
+
+json_t *json_explanation(const gen_explanation *e) {
+  if (!e->summary) return json_null();
+  json_t *notes = json_array();
+  for (size_t i = 0; i < e->note_count; i++) json_array_append_new(notes, json_text(e->notes[i]));
+  return json_pack("{so sb so}", "summary", json_text(e->summary), "reorders", e->reorders, "notes",
+                   notes);
+}
+
+void explanation_print(const json_t *explanation, const char *label, const char *note_label) {
+  const json_t *notes = json_object_get(explanation, "notes");
+  const bool reorders = json_is_true(json_object_get(explanation, "reorders"));
+  if (!json_is_object(explanation)) return;
+  print_safely(must_format("%s%s; %s\n", label, json_text_at(explanation, "summary"),
+                           reorders ? "it reorders sums" : "sums keep their order"));
+  for (size_t i = 0; i < json_array_size(notes); i++)
+    print_safely(must_format("%s%s\n", note_label, json_string_value(json_array_get(notes, i))));
 }

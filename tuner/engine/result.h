@@ -3,6 +3,7 @@
 #define KWHET_TUNER_ENGINE_RESULT_H
 
 #include "db/db.h"
+#include "generator/explanation.h"
 #include "tuner/engine/measure/roofline.h"
 #include "tuner/engine/problem.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   db_winner winner;  // its `config` is NULL if no variant passed
   roofline limit;
+  gen_explanation explanation;  // of the winner; its own memory is empty
   trial_counts trials;
   double variants;  // in the whole space, or -1 if there are too many to count
   double seconds;

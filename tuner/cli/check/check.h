@@ -7,6 +7,7 @@
 #include "tuner/engine/pool/pool.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 typedef struct {
   const char *shape, *config;
@@ -37,7 +38,7 @@ kw_status check_under_oclgrind(check_pass *p);
 
 // Takes `finding`, and adds it with its case, unless one with the same `cause` is there.
 void findings_add(json_t *findings, json_t *finding, uint64_t cause, const check_case *c);
-void findings_print(const json_t *findings);
+void findings_print(const json_t *findings, FILE *to);
 
 // Turns each report in Oclgrind's log into a finding. `simulated` is that run's output.
 void oclgrind_explain(check_pass *p, const char *log, const job_output *simulated,

@@ -21,27 +21,36 @@ void findings_add(json_t *findings, json_t *finding, uint64_t cause, const check
   json_decref(finding);
 }
 
-static void print_at(const json_t *place, const char *words) {
-  const char *code = json_text_at(place, "code");
-  const int line = (int)json_number_at(place, "line");
-  if (place) print_safely(must_format("%s:%d: ", json_text_at(place, "file"), line));
-  print_safely(must_format("%s\n", words));
-  if (*code) print_safely(must_format("%6d | %s\n", line, code));
+static void print_to(FILE *to, const char *words) {
+  text safe = {0};
+  text_add_printable(&safe, words);
+  fputs(text_string(&safe), to);
+  text_free(&safe);
 }
 
-void findings_print(const json_t *findings) {
+static void print_at(FILE *to, const json_t *place, const char *words) {
+  const char *code = json_text_at(place, "code");
+  const int line = (int)json_number_at(place, "line");
+  if (place) print_to(to, must_format("%s:%d: ", json_text_at(place, "file"), line));
+  print_to(to, must_format("%s\n", words));
+  if (*code) print_to(to, must_format("%6d | %s\n", line, code));
+}
+
+void findings_print(const json_t *findings, FILE *to) {
   json_t *finding;
   size_t i;
   json_array_foreach(findings, i, finding) {
     const json_t *other = json_object_get(finding, "other"),
                  *config = json_object_get(finding, "config");
     const char *shape = json_text_at(finding, "shape");
-    print_at(json_object_get(finding, "place"), must_format("%s: %s", json_text_at(finding, "kind"),
-                                                            json_text_at(finding, "message")));
-    if (other) print_at(other, "the other access is here");
-    if (json_object_get(finding, "advice")) print_wrapped("  ", json_text_at(finding, "advice"));
+    print_at(
+        to, json_object_get(finding, "place"),
+        must_format("%s: %s", json_text_at(finding, "kind"), json_text_at(finding, "message")));
+    if (other) print_at(to, other, "the other access is here");
+    if (to == stdout && json_object_get(finding, "advice"))
+      print_wrapped("  ", json_text_at(finding, "advice"));
     const char *seen =
         json_is_object(config) ? must_format("with %s", format_object(config)) : "in the reference";
-    print_safely(must_format("  Seen %s%s%s.\n\n", seen, *shape ? " at " : "", shape));
+    print_to(to, must_format("  Seen %s%s%s.\n\n", seen, *shape ? " at " : "", shape));
   }
 }

@@ -23,7 +23,7 @@ static void print(const check_pass *simulated, const check_pass *real) {
                          "findings", real->findings, "notes", real->notes));
     return;
   }
-  findings_print(real->findings);
+  findings_print(real->findings, stdout);
   for (size_t i = 0; i < json_array_size(real->notes); i++)
     print_wrapped("", json_string_value(json_array_get(real->notes, i)));
   printf("%s: %zu finding%s, in %zu run%s under Oclgrind and %zu against the reference on %s.\n",

@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "generator/explanation.h"
 #include "generator/place.h"
 #include "tuner/cli/application.h"
 #include "tuner/cli/header/header.h"
+#include "tuner/cli/results.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
 
@@ -55,16 +57,37 @@ static json_t *launches_json(const gen_problem *problem, const gen_variant *v) {
   return launches;
 }
 
-static void print(const context *c, const emitted *e) {
+static void print_source(const gen_variant *v, const gen_explanation *explanation) {
+  for (size_t i = 0; i < explanation->step_count; i++)
+    printf("// ==== After %s\n\n%s\n", explanation->steps[i].name, explanation->steps[i].content);
+  if (explanation->step_count) puts("// ==== The variant\n");
+  fputs(v->source, stdout);
+}
+
+static void print_json(const emitted *e, const gen_explanation *explanation) {
   const gen_variant *v = &e->variant;
-  if (!c->json) {
-    fputs(v->source, stdout);
-    return;
-  }
-  json_print(json_pack("{ss ss so ss so so so}", "shape", e->problem.shape, "origin", e->origin,
-                       "config", json_parsed(v->config), "variant", hash_to_name(v->hash).hex,
-                       "options", json_text(v->options), "launches", launches_json(&e->problem, v),
-                       "source", json_text(v->source)));
+  json_t *passes = explanation->step_count ? json_array() : NULL;
+  for (const named_text *step = explanation->steps;
+       passes && step < explanation->steps + explanation->step_count; step++)
+    json_array_append_new(passes, json_pack("{so so}", "pass", json_text(step->name), "source",
+                                            json_text(step->content)));
+  json_print(json_pack("{ss ss so ss so so so so so*}", "shape", e->problem.shape, "origin",
+                       e->origin, "config", json_parsed(v->config), "variant",
+                       hash_to_name(v->hash).hex, "options", json_text(v->options), "launches",
+                       launches_json(&e->problem, v), "source", json_text(v->source), "explanation",
+                       json_explanation(explanation), "passes", passes));
+}
+
+static kw_status print(const context *c, gen_template *t, const emitted *e, bool with_passes) {
+  gen_explanation explanation = {0};
+  const kw_status status =
+      gen_explain(t, e->problem.shape, e->variant.config, with_passes, &explanation);
+  if (!status && with_passes && !explanation.step_count)
+    fputs("kwhet: warning: no pass made this variant\n", stderr);
+  if (!status && c->json) print_json(e, &explanation);
+  if (!status && !c->json) print_source(&e->variant, &explanation);
+  arena_free(&explanation.memory);
+  return status;
 }
 
 // Picks the variant that an application would get. If the plan fails, this falls back to the
@@ -139,6 +162,8 @@ static kw_status check_options(const invocation *given) {
   const bool header = option_text(given, "--header") != NULL;
   if (header && option_text(given, "--json"))
     return FAIL(KW_INVALID, "--json contradicts --header");
+  if (header && option_text(given, "--passes"))
+    return FAIL(KW_INVALID, "--passes contradicts --header");
   if (!header && option_nth(given, "--shape", 1))
     return FAIL(KW_INVALID, "--shape is given twice, which only --header allows");
   if (!header && option_text(given, "--name")) return FAIL(KW_INVALID, "--name needs --header");
@@ -159,8 +184,7 @@ static kw_status emit(emission *e, const invocation *given) {
     TRY(add_shape(e, given, shape));
   if (e->count == 0) TRY(add_typical(e, given, header ? t->typical_count : 1));
   if (header) return header_print(t, &c->device, option_text(given, "--name"), e->list, e->count);
-  print(c, e->list);
-  return KW_OK;
+  return print(c, t, e->list, option_text(given, "--passes") != NULL);
 }
 
 static kw_status run(context *c, const invocation *given) {
@@ -181,6 +205,8 @@ static const option options[] = {
      true},
     {"--config", "JSON",
      "parameters, such as '{\"group\": 64}' (default: what an application gets)", false},
+    {"--passes", NULL, "for a plain kernel, also the source after each pass of the rewriter",
+     false},
     {"--header", NULL, "print a C header that needs nothing but OpenCL", false},
     {"--name", "NAME", "what the header's names start with (default: the kernel's name)", false},
     {0},

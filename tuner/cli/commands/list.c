@@ -8,6 +8,7 @@
 #include "tuner/cli/context.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
+#include "tuner/formats/kernels/tree.h"
 #include "tuner/formats/t1/t1.h"
 
 static const char *join(const json_t *values, const char *separator) {
@@ -146,7 +147,7 @@ static kw_status describe(gen_template *t, const char *shape, json_t **about) {
 }
 
 static kw_status list_one(const context *c, const char *kernel, const char *shape) {
-  gen_template t = {0};
+  gen_template t = {.files.read_tree = tree_read};
   json_t *about = NULL;
   kw_status status = catalog_load(kernel, c->database, &c->device, &t);
   if (!status) status = describe(&t, shape, &about);

@@ -1,7 +1,7 @@
 // kwhet new
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -9,103 +9,123 @@
 #include "base/resources.h"
 #include "runtime/catalog.h"
 #include "tuner/cli/context.h"
+#include "tuner/cli/draft.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/json.h"
-#include "tuner/formats/kernels/outline.h"
-#include "tuner/formats/stream.h"
 
-typedef struct {
-  const char *folder, *name, *path;  // of the template
-  const char *copy;                  // the kernel's path, if it has to be copied into that folder
-  text file;                         // the kernel's, from that folder
-  text content, kernel_content;
-  outline outline;
-} draft;
-
-static kw_status take_name(draft *d, const char *given) {
-  const char *name = path_name(given);
-  d->folder = must_format("%.*s", (int)(name - given), given);
-  d->name =
-      must_format("%.*s", (int)(strlen(name) - (catalog_is_path(name) ? strlen(".lua") : 0)), name);
-  d->path = must_format("%s%s.lua", d->folder, d->name);
-  bool is_fit = *d->name && *name != '-';
-  for (const char *at = d->name; *at; at++)
+static kw_status take_name(const char *given, const char **folder, const char **name) {
+  const char *last = path_name(given);
+  *folder = must_format("%.*s", (int)(last - given), given);
+  *name =
+      must_format("%.*s", (int)(strlen(last) - (catalog_is_path(last) ? strlen(".lua") : 0)), last);
+  bool is_fit = **name && *last != '-';
+  for (const char *at = *name; *at; at++)
     is_fit &= isalnum((unsigned char)*at) || strchr("_-", *at);
   return is_fit ? KW_OK
                 : FAIL(KW_INVALID, "a name has only letters, digits, '_' and '-', but this is '%s'",
-                       d->name);
+                       *name);
 }
 
-// A template reads only files in or below its folder.
-static kw_status place_kernel(draft *d, const char *from) {
-  if (path_add_within(*d->folder ? d->folder : ".", from, &d->file)) return KW_OK;
-  text_add(&d->file, path_name(from));
-  d->copy = must_format("%s%s", d->folder, d->file.data);
-  return text_file_read(from, 4 << 20, &d->kernel_content);
-}
-
-static kw_status create(const char *path, const text *content) {
+static kw_status create(const char *path, const char *content) {
   FILE *file = fopen(path, "wx");
   if (!file && errno == EEXIST) return FAIL(KW_SYSTEM, "%s exists, and is left as it is", path);
-  const bool written = file && fputs(text_string(content), file) >= 0;
+  const bool written = file && fputs(content, file) >= 0;
   if (file && !fclose(file) && written) return KW_OK;
   error_set("cannot write %s: %s", path, strerror(errno));
   if (file) remove(path);
   return KW_SYSTEM;
 }
 
-static void print(const draft *d, bool json) {
-  size_t guesses = 0;
-  for (const char *at = strchr(d->content.data, '\n'); (at = strstr(at + 1, "GUESS"));) guesses++;
-  if (json) {
-    json_print(json_pack("{so so so sI}", "template", json_text(d->path), "kernel",
-                         json_text(d->outline.kernel), "copied", json_text(d->copy), "guesses",
-                         (json_int_t)guesses));
-    return;
-  }
+static const char *path_of(const char *folder, const drafted_template *t) {
+  return must_format("%s%s.lua", folder, t->name);
+}
+
+// Either all files are written, or none.
+static kw_status create_all(const drafts *d, const char *folder) {
+  kw_status status = KW_OK;
+  size_t made = 0;
+  while (made < d->count &&
+         !(status = create(path_of(folder, &d->all[made]), d->all[made].content)))
+    made++;
+  if (!status && d->copy) status = create(d->copy, text_string(&d->copied));
+  while (status && made > 0) remove(path_of(folder, &d->all[--made]));
+  return status;
+}
+
+static size_t count_guesses(const drafted_template *t) {
+  size_t count = 0;
+  for (const char *at = t->content; (at = strstr(at + 1, "-- GUESS"));) count++;
+  return count;
+}
+
+static json_t *template_json(const drafts *d, const char *folder, const drafted_template *t) {
+  return json_pack("{so so so sI}", "template", json_text(path_of(folder, t)), "kernel",
+                   json_text(t->kernel), "copied", json_text(d->copy), "guesses",
+                   (json_int_t)count_guesses(t));
+}
+
+static void print_json(const drafts *d, const char *folder) {
+  json_t *first = template_json(d, folder, d->all), *all = json_array();
+  for (size_t i = 0; i < d->count; i++)
+    json_array_append_new(all, template_json(d, folder, &d->all[i]));
+  json_object_set_new(first, "templates", all);
+  json_print(first);
+}
+
+static void print(const drafts *d, const char *folder) {
   if (d->copy)
     print_safely(must_format(
         "Copied the kernel to %s, since a template reads only its own folder.\n", d->copy));
-  print_safely(must_format("Wrote %s.", d->path));
-  if (guesses) printf(" Read its %zu lines marked GUESS.", guesses);
-  print_safely(must_format(" Then:\n  kwhet check %s\n  kwhet tune %s\n", d->path, d->path));
+  for (const drafted_template *t = d->all; t < d->all + d->count; t++) {
+    const char *path = path_of(folder, t);
+    const size_t guesses = count_guesses(t);
+    print_safely(must_format("Wrote %s.", path));
+    if (guesses) printf(" Read its %zu line%s marked GUESS.", guesses, guesses > 1 ? "s" : "");
+    print_safely(must_format(" Then:\n  kwhet check %s\n  kwhet tune %s\n", path, path));
+  }
+  if (d->all->kernel) puts("A built-in may already do the job: see `kwhet list`.");
 }
 
-static kw_status make(draft *d, const invocation *given) {
-  const char *from = option_text(given, "--from"), *kernel = option_text(given, "--kernel");
-  if (kernel && !from) return FAIL(KW_INVALID, "--kernel needs --from");
-  TRY(take_name(d, given->operands[0]));
-  if (from) {
-    TRY(outline_read(&d->outline, from, kernel, d->name));
-    TRY(place_kernel(d, from));
-    outline_write(&d->outline, d->name, d->file.data, &d->content);
-  } else {
-    resource_parts parts = {0};
-    text_add(resource_part(&parts, "NAME"), d->name);
-    resource_fill("cli/commands/small.lua.in", &parts, &d->content);
+static void draft_small(drafts *d, const char *name) {
+  resource_parts parts = {0};
+  text content = {0};
+  text_add(resource_part(&parts, "NAME"), name);
+  resource_fill("cli/commands/small.lua.in", &parts, &content);
+  d->all = must_alloc_in(&d->memory, d->count = 1, sizeof *d->all);
+  *d->all = (drafted_template){NULL, name, must_keep_text(&d->memory, &content)};
+}
+
+static kw_status make(drafts *d, const invocation *given) {
+  static const char *const for_kernels[] = {"--kernel", "--all", "-D", "-I"};
+  const char *folder, *name, *from = option_text(given, "--from");
+  for (size_t i = 0; !from && i < COUNT_OF(for_kernels); i++) {
+    if (option_text(given, for_kernels[i]))
+      return FAIL(KW_INVALID, "%s needs --from", for_kernels[i]);
   }
-  TRY(create(d->path, &d->content));
-  const kw_status status = d->copy ? create(d->copy, &d->kernel_content) : KW_OK;
-  if (status) remove(d->path);
-  if (!status) print(d, option_text(given, "--json") != NULL);
-  return status;
+  if (option_text(given, "--kernel") && option_text(given, "--all"))
+    return FAIL(KW_INVALID, "--kernel contradicts --all");
+  TRY(take_name(given->operands[0], &folder, &name));
+  if (from) TRY(drafts_make(d, given, folder, name));
+  if (!from) draft_small(d, name);
+  TRY(create_all(d, folder));
+  (option_text(given, "--json") ? print_json : print)(d, folder);
+  return KW_OK;
 }
 
 static kw_status run(context *c, const invocation *given) {
   (void)c;
-  draft *d = must_alloc(1, sizeof *d);
-  const kw_status status = make(d, given);
-  text_free(&d->file);
-  text_free(&d->content);
-  text_free(&d->kernel_content);
-  outline_free(&d->outline);
-  free(d);
+  drafts d = {0};
+  const kw_status status = make(&d, given);
+  drafts_free(&d);
   return status;
 }
 
 static const option options[] = {
-    {"--from", "FILE", "a plain OpenCL file whose kernel it is to tune", false},
+    {"--from", "FILE", "a plain OpenCL file whose kernel it is to make fast", false},
     {"--kernel", "NAME", "which, if the file has several", false},
+    {"--all", NULL, "a template for each of them, called NAME_KERNEL.lua", false},
+    {"-D", "NAME[=VALUE]", "a macro to build the file with; may repeat", true},
+    {"-I", "FOLDER", "where its headers are; may repeat", true},
     {0},
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/os/clock.h"
 #include "base/os/signals.h"
+#include "tuner/cli/check/review.h"
 #include "tuner/cli/devices.h"
 #include "tuner/cli/given_data.h"
 #include "tuner/cli/table.h"
@@ -115,6 +116,21 @@ static kw_status tune(tune_request *request, const context *c, bool prints_each)
   return status;
 }
 
+static kw_status review_plain_kernels(const context *c, const invocation *given,
+                                      const problem_list *list) {
+  const bool is_exact = option_text(given, "--exact") != NULL;
+  for (const tune_problem *p = list->problems; p < list->problems + list->count; p++) {
+    if (p > list->problems && p->template == p[-1].template) continue;
+    if (p->template->files.wants_trees) {
+      TRY(review_kernel(c, p, is_exact));
+    } else if (is_exact) {
+      return FAIL(KW_INVALID, "--exact is for plain kernels, but %s writes its own variants",
+                  p->template->name);
+    }
+  }
+  return KW_OK;
+}
+
 // Mistakes in the command are found before the database is created. --time counts that work too.
 static kw_status prepare_and_tune(const invocation *given, context *c, problem_list *list) {
   tune_request request = {0};
@@ -125,6 +141,7 @@ static kw_status prepare_and_tune(const invocation *given, context *c, problem_l
   TRY(devices_choose(option_text(given, "--device"), &c->device, &c->device_index));
   list->seconds = request.seconds;
   TRY(problem_list_make(list, c, given));
+  TRY(review_plain_kernels(c, given, list));
   context_close_database(c);
   TRY(context_open_database(c, given, DB_WRITE));
   request.problems = list->problems;
@@ -153,6 +170,8 @@ static const option options[] = {
     {"--build-timeout", "TIME", "the limit for one build (default: 60s)", false},
     {"--fresh", NULL, "measure everything anew", false},
     {"--cold", NULL, "flush the caches before each timed call", false},
+    {"--exact", NULL,
+     "only variants of a plain kernel that keep each work-item's order of operations", false},
     {"--unverified", NULL, "only time the variants; no application gets such a winner", false},
     {"--jobs", "N", "worker processes (default: one a core, up to 12)", false},
     {"--shard", "I/N", "search only part I of N, for `kwhet db import` to merge", false},

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "tuner/cli/report/report.h"
+#include "tuner/cli/results.h"
 #include "tuner/cli/table.h"
 #include "tuner/formats/figures.h"
 #include "tuner/formats/json.h"
@@ -111,6 +112,7 @@ static void print_details(const json_t *w) {
   const json_t *limit = json_object_get(w, "limit");
   const bool has_work = json_number_at(w, "gflops") + json_number_at(w, "gbps") > 0;
   print_title("\n", w, "kernel", "shape");
+  explanation_print(json_object_get(w, "explanation"), "  The winner: ", "    ");
   print_wrapped(
       "  ",
       json_is_object(limit) ? json_text_at(limit, "why")

@@ -1,4 +1,5 @@
-// What needs a winner's template: how far it is from the device's limit, and its source.
+// What needs a winner's template: how far it is from the device's limit, what it does, and its
+// source.
 #include <string.h>
 
 #include "generator/variant.h"
@@ -16,12 +17,21 @@ static bool regenerate(report *r, const db_winner *w, gen_variant *v) {
          !strcmp(hash_to_name(v->hash).hex, w->variant);
 }
 
+static void add_explanation(gen_template *t, const db_winner *w, json_t *entry) {
+  gen_explanation e = {0};
+  const bool is_known = t && !gen_explain(t, w->problem.shape, w->config, false, &e);
+  json_object_set_new(entry, "explanation", is_known ? json_explanation(&e) : json_null());
+  arena_free(&e.memory);
+}
+
 kw_status report_add_limit(report *r, const db_winner *w, json_t *entry) {
   bool on_device;
   gen_variant v;
-  const double launches = regenerate(r, w, &v) ? gen_variant_launches(&v) : 1;
+  const bool is_current = regenerate(r, w, &v);
+  const double launches = is_current ? gen_variant_launches(&v) : 1;
   gen_variant_free(&v);
   gen_template *t = staleness_template(r->checker, &w->problem, &on_device);
+  add_explanation(is_current ? t : NULL, w, entry);
   roofline limit;
   TRY(roofline_of(r->context->database, w, t, launches, &limit));
   json_object_set_new(entry, "limit", json_roofline(&limit, w));

@@ -25,6 +25,9 @@ static void print_winner(const tune_result *r) {
   print_gain("\n  gain      ", w->default_ms, "default", w);
   print_gain(w->default_ms > 0 ? ", " : "\n  gain      ", w->reference_ms, "reference", w);
   putchar('\n');
+  json_t *explanation = json_explanation(&r->explanation);
+  explanation_print(explanation, "  does      ", "  note      ");
+  json_decref(explanation);
 }
 
 void summary_print(const tune_result *r) {
@@ -114,6 +117,7 @@ json_t *summary_json(const tune_result *r) {
   counted.trials = n->tried;
   counted.failures = n->failed;
   json_t *result = json_winner(&counted);
+  json_object_set_new(result, "explanation", json_explanation(&r->explanation));
   if (r->covers) json_object_set_new(result, "covers", json_text(r->covers));
   json_object_update_new(
       result, json_pack("{so so sI so sf sb so so}", "blind", json_text(r->blindness), "limit",

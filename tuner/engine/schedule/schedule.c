@@ -118,6 +118,7 @@ static void replace_winner(const tune_results *results, const tune_result *chall
   r->winner = challenged->winner;
   r->winner.problem = own;
   r->limit = challenged->limit;
+  r->explanation = challenged->explanation;
 }
 
 static kw_status run_challenge(schedule *s, const tune_problem *like, const challenge *c,

@@ -81,6 +81,18 @@ static kw_status decide(stage_context *c, prepared_problem *prepared, finals_out
   return store_winner(c, &winner);
 }
 
+static kw_status explain(gen_template *t, const db_winner *w, arena *memory, gen_explanation *out) {
+  gen_explanation e = {0};
+  const kw_status status = gen_explain(t, w->problem.shape, w->config, false, &e);
+  *out = (gen_explanation){e.summary ? must_keep(memory, e.summary) : NULL, e.reorders,
+                           must_alloc_in(memory, e.note_count, sizeof(char *)),
+                           .note_count = e.note_count};
+  for (size_t i = 0; !status && i < e.note_count; i++)
+    out->notes[i] = must_keep(memory, e.notes[i]);
+  arena_free(&e.memory);
+  return status;
+}
+
 static kw_status summarise(const stage_context *c, const finals_outcome *finals, arena *memory,
                            tune_result *out) {
   gen_template *t = c->problem->template;
@@ -104,6 +116,7 @@ static kw_status summarise(const stage_context *c, const finals_outcome *finals,
     out->reference_warning = must_keep(memory, error_text());
   }
   gen_variant v = {0};
+  if (out->winner.config) TRY(explain(t, &out->winner, memory, &out->explanation));
   if (out->winner.config) TRY(gen_variant_create(t, c->log.key.shape, out->winner.config, &v));
   const double launches = gen_variant_launches(&v);
   gen_variant_free(&v);

@@ -46,7 +46,9 @@ static kw_status find_bases(trial_log *log) {
   log->wrong_basis = hash_to_name(hash_bytes(hash, &reference.hash, sizeof reference.hash));
   log->usual_basis = t->reference ? log->wrong_basis : hash_to_name(hash);
   gen_variant_free(&reference);
-  for (size_t i = 0; i < t->files.count; i++) hash = hash_string(hash, t->files.files[i].content);
+  for (const named_text *file = t->files.files; file < t->files.files + t->files.count; file++) {
+    if (!bundle_is_derived(file)) hash = hash_string(hash, file->content);
+  }
   log->elsewhere_basis = hash_to_name(hash);
   return gen_problem_basis(t, log->key.shape, &log->winner_basis);
 }

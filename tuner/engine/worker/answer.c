@@ -62,6 +62,7 @@ static void set_tolerances(fixture *f, size_t i) {
 void answer_keep(fixture *f) {
   worker *w = f->worker;
   f->has_answer = true;
+  f->has_precise = false;
   for (size_t i = 0; i < f->problem.arg_count && !w->setup.unverified; i++) {
     const gen_arg *arg = &f->problem.args[i];
     fixture_slot *slot = &f->slots[i];

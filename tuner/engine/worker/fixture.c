@@ -116,6 +116,7 @@ void fixture_free(fixture **held) {
     if (f->problem.args[slot - f->slots].type->kind == ELEMENT_SAMPLER)
       clReleaseSampler(slot->scalar.sampler);
     free(slot->tolerances);
+    free(slot->precise);
     for (size_t i = 0; slot->spares && i < f->spare_count; i++) guarded_free(&slot->spares[i]);
     free(slot->spares);
     if (slot->expected) clReleaseMemObject(slot->expected);

@@ -31,6 +31,7 @@ typedef struct {
   // For an argument that is compared:
   cl_mem expected;
   cl_mem first;           // what an inout held before the call, if it is judged by its change
+  char *precise;          // the answer in higher precision, if the fixture `has_precise`
   tolerance *tolerances;  // one for each part of its type
 } fixture_slot;
 
@@ -45,7 +46,7 @@ typedef struct fixture {
   fixture_slot slots[GEN_MOST_ARGS];
   kwhet_arg args[GEN_MOST_ARGS];
   kwhet_arg timed_args[GEN_MOST_ARGS];  // the same, but for the inputs and scalars that are given
-  bool has_given_answer, has_answer;
+  bool has_given_answer, has_answer, has_precise;
   bool is_widened;  // its tolerances have been fitted to the user's data
 } fixture;
 

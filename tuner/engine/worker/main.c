@@ -37,7 +37,7 @@ static bool serve_job(worker *w, fixture_cache *fixtures) {
   return true;
 }
 
-int worker_main(void) {
+int worker_main(tree_reader *read_tree) {
   static worker w;
   static fixture_cache fixtures;
   static arena memory;
@@ -50,6 +50,7 @@ int worker_main(void) {
     return 1;
   open_device(&w);
   must(bundle_open_files(&w.template.files, setup->folder, setup->files, setup->file_count));
+  w.template.files.read_tree = read_tree;
   must(gen_template_load(&w.template, setup->device_json));
   must(device_lock_open(&w.lock, setup->lock_name, w.device.is_cpu));
   while (serve_job(&w, &fixtures)) {

@@ -3,7 +3,9 @@
 #ifndef KWHET_TUNER_ENGINE_WORKER_MAIN_H
 #define KWHET_TUNER_ENGINE_WORKER_MAIN_H
 
+#include "generator/bundle.h"
+
 // What `kwhet __worker` runs. Returns an exit status.
-int worker_main(void);
+int worker_main(tree_reader *read_tree);
 
 #endif

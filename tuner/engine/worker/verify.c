@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/os/clock.h"
 #include "generator/elements.h"
+#include "tuner/engine/worker/accuracy.h"
 #include "tuner/engine/worker/answer.h"
 #include "tuner/engine/worker/reference.h"
 #include "tuner/engine/worker/widen.h"
@@ -20,7 +21,7 @@ static trial_status run_and_compare(runner *r, bool *disagrees) {
   trial_status status = runner_run(r);
   const trial_status bounds = runner_check_bounds(r);
   if (status || bounds) return status ? status : bounds;
-  *disagrees = !answer_agrees(r->fixture);
+  *disagrees = !answer_agrees(r->fixture) && !accuracy_forgives(r);
   return *disagrees ? TRIAL_WRONG : TRIAL_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "runtime/catalog.h"
+#include "tuner/formats/kernels/tree.h"
 
 static kw_status load(template_cache *s, cached_template *entry) {
   gen_template *t = &entry->template;
@@ -13,6 +14,7 @@ static kw_status load(template_cache *s, cached_template *entry) {
     if (bundle_open_builtin(&t->files, entry->name)) return KW_OK;
   } else if (s->path) {
     TRY(bundle_open_path(&t->files, s->path));
+    t->files.read_tree = tree_read;
   } else {
     TRY(db_find_template(s->database, entry->name, &s->memory, &stored));
     if (!stored.count) return KW_OK;

@@ -1,0 +1,143 @@
+-- The greatest value of an index, in terms of a kernel's sizes. What varies is eliminated one atom at a time, by the
+-- loops and conditions around the access. A fact is a form that is not negative there.
+local forms = require "kwhet.rewriter.analyses.forms"
+local guards = require "kwhet.rewriter.analyses.guards"
+local lists = require "kwhet.rewriter.tree.lists"
+local make = require "kwhet.rewriter.tree.expressions"
+local sizes = require "kwhet.rewriter.draft.sizes"
+
+local bounds = {}
+
+-- Eliminations for one bound, and the widest range of data that is taken as one.
+local MOST_TRIES, MOST_BY_TYPE = 300, 1 << 16
+local ZERO, ONE = forms.number(0), forms.number(1)
+
+local function varies(atom) return not guards.is_size(atom) end
+
+local function negated(form) return forms.add(ZERO, form, -1) end
+
+--- The facts that an atom lies from 0 to below `count`.
+---@param atom Node
+---@param count Form?
+---@return Form[]
+function bounds.below(atom, count) return { forms.of(atom), count and forms.add(forms.add(count, ONE, -1), forms.of(atom), -1) } end
+
+local function facts_of(condition)
+  return lists.flatten(lists.map(make.conjuncts(condition), function(c)
+    if not c[2] or not c[1].type.is_integer then return {} end
+    local gap = forms.add(forms.of(c[2]), forms.of(c[1]), -1)
+    local is_first = c.op == "!=" and c[2].value == 0 and c[1].low == 0
+    return c.op == "<" and { forms.add(gap, ONE, -1) } or c.op == "<=" and { gap } or c.op == "==" and { gap, negated(gap) }
+      or is_first and { forms.add(forms.of(c[1]), ONE, -1) } or {}
+  end))
+end
+
+local function facts_inside(s, block)
+  if s.kind == "if" then return facts_of(block == s.body and s.args[1] or make.negate(s.args[1])) end
+  if s.kind == "for" then
+    local counter = forms.of(s.counter)
+    return { forms.add(counter, forms.of(s.args[1]), -1), forms.add(forms.add(forms.of(s.args[2]), ONE, -1), counter, -1) }
+  end
+  return lists.join(facts_of(s.test), lists.map(s.carried, function(variable, i)
+    if not variable.type.is_integer then return nil end
+    local grown = forms.add(forms.of(variable), forms.of(s.inits[i]), -1)
+    local step, next_value = forms.add(forms.of(s.body.yields[i]), forms.of(variable), -1), s.body.yields[i]
+    if next_value.op == "/" or next_value.op == ">>" then return next_value[1] == variable and negated(grown) or nil end
+    return not forms.find(step, varies) and (sizes.usual(step) >= 0 and grown or negated(grown)) or nil
+  end))
+end
+
+--- Calls `visit(statement, facts)` for each statement.
+---@param block Block
+---@param facts Form[]
+---@param visit fun(s: Statement, facts: Form[])
+function bounds.each_statement(block, facts, visit)
+  for _, s in ipairs(block) do
+    visit(s, facts)
+    for _, inner in ipairs { s.body, s.orelse } do bounds.each_statement(inner, lists.join(facts, facts_inside(s, inner)), visit) end
+    for i, out in ipairs(s.kind == "if" and s.outs or {}) do out.choice = { s.args[1], s.body.yields[i], s.orelse.yields[i] } end
+  end
+end
+
+local upper
+
+local function extreme(form, sign, facts, effort)
+  local found = upper(sign > 0 and form or negated(form), facts, effort)
+  return found and (sign > 0 and found or negated(found))
+end
+
+local function farther(sign, a, b) return a and b and (sign * sizes.usual(a) >= sign * sizes.usual(b) and a or b) end
+
+-- Bounds that follow from what the atom is: from above if `sign` is 1, and from below if it is -1.
+local function by_structure(atom, sign, facts, effort)
+  local op, a, b = atom.name or atom.op, atom[1], atom[2]
+  local function of(node, more) return extreme(forms.of(node), sign, more and lists.join(facts, more) or facts, effort) end
+  local choice = op == "select" and atom or atom.choice
+  if choice then return { farther(sign, of(choice[2], facts_of(choice[1])), of(choice[3], facts_of(make.negate(choice[1])))) } end
+  if not a or not a.type.is_integer then return {} end
+  if op == "min" or op == "max" then return (op == "min") == (sign > 0) and { forms.of(a), forms.of(b) } or { farther(sign, of(a), of(b)) } end
+  if op == "%" or op == "&" then return { sign < 0 and ZERO or forms.add(forms.of(b), op == "%" and ONE or ZERO, -1) } end
+  local divisor = op == "/" and not varies(b) and forms.of(b) or op == ">>" and b.value and forms.number(1 << b.value)
+  local dividend = divisor and of(a)
+  return { dividend and sizes.quotient(dividend, divisor) or nil }
+end
+
+local function candidates(atom, sign, facts, effort)
+  local found = lists.map(facts, function(fact)
+    local coefficient, rest = forms.separate(fact, atom)
+    local size = #coefficient == 0 and -sign * coefficient.constant or 0
+    if size <= 0 then return nil end
+    local others, bound = lists.filter(facts, function(other) return other ~= fact end), rest
+    if size > 1 then
+      bound = upper(rest, others, effort)
+      bound = bound and sizes.quotient(bound, forms.number(size))
+    end
+    return bound and { form = sign > 0 and bound or negated(bound), facts = others }
+  end)
+  for _, form in ipairs(by_structure(atom, sign, facts, effort)) do found[#found + 1] = { form = form, facts = facts } end
+  local by_type = sign > 0 and atom.high or atom.low
+  if by_type and math.abs(by_type) <= MOST_BY_TYPE and not (atom.is_of_item and sign > 0) then
+    found[#found + 1] = { form = forms.number(math.tointeger(by_type)), facts = facts, is_last_resort = #found > 0 }
+  end
+  return found
+end
+
+function upper(form, facts, effort)
+  local atoms, best = {}, nil
+  for _, term in ipairs(form) do
+    for _, atom in ipairs(lists.filter(term.atoms, varies)) do lists.include(atoms, atom) end
+  end
+  if #atoms == 0 then return form end
+  table.sort(atoms, function(a, b) return a.id > b.id end)
+  for _, atom in ipairs(atoms) do
+    effort.left = effort.left - 1
+    if best or effort.left < 0 then break end
+    local coefficient, rest = forms.separate(form, atom)
+    local sign = forms.value(coefficient, function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end) >= 0 and 1 or -1
+    for _, bound in ipairs(candidates(atom, sign, facts, effort)) do
+      local found = not (bound.is_last_resort and best) and upper(forms.add(rest, forms.multiply(coefficient, bound.form)), bound.facts, effort)
+      best = found and (not best or sizes.usual(found) < sizes.usual(best)) and found or best
+    end
+  end
+  return best
+end
+
+--- One more than the greatest value of the node, or nil if data decides that.
+---@param node Node
+---@param facts Form[]
+---@return Form?
+function bounds.count(node, facts)
+  local greatest = upper(forms.of(node), facts, { left = MOST_TRIES })
+  return greatest and forms.add(greatest, ONE)
+end
+
+--- Whether the facts let the node be negative. One that data decides is taken not to be.
+---@param node Node
+---@param facts Form[]
+---@return boolean
+function bounds.may_be_negative(node, facts)
+  local least = extreme(forms.of(node), -1, facts, { left = MOST_TRIES })
+  return least ~= nil and sizes.usual(least) < 0
+end
+
+return bounds

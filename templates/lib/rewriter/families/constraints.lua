@@ -1,0 +1,106 @@
+-- What makes a choice of parameters possible, and worth a trial. Each takes the choice `c`, the kernel's facts and the
+-- device, and reads few parameters, which keeps a space quick to count.
+local tiles = require "kwhet.rewriter.passes.stage.tiles"
+
+local constraints = {}
+
+-- Operations in a variant's source. More take long to generate and to build, and overflow a GPU's instruction cache.
+local MOST_OPERATIONS = 1100
+local MOST_CPU_VECTORS, MOST_GPU_ITEMS, LEAST_GPU_GROUP = 32, 128, 32
+local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
+local LEAST_PART_STEPS = 32
+
+local function layout(c, f) return f.layouts[c.along or f.along] end
+
+local function size_of(c, f, axis) return layout(c, f).sizes[axis] or 1 end
+
+function constraints.has_layout(c, f) return layout(c, f) ~= nil end
+
+function constraints.group_suits_device(c, f, device)
+  if device.is_cpu then return CPU_GROUPS[c.group] and c.group_y == 1 and c.group <= device.max_group end
+  local total = c.group * c.group_y * c.team
+  return c.group == 0 and c.group_y == 1 or total <= device.max_group and total >= math.min(LEAST_GPU_GROUP, f.items * c.team // 2)
+end
+
+-- The passes that work out a work-item's place in its group need to know the group.
+function constraints.group_is_known(c, _, device)
+  return c.group > 0 or c.walk == 1 and (device.is_cpu or c.team == 1 and c.depth == 0 and c.tile == 1)
+end
+
+function constraints.vector_suits_device(c, f, device)
+  if device.is_cpu then return c.vector ~= 2 and (c.vector ~= 4 or f.number_size * 4 >= device.vector_bytes // 2) end
+  return c.vector * f.number_size <= 64
+end
+
+function constraints.only_cpus_take_turns(c, _, device) return device.is_cpu or c.order == "x" end
+
+function constraints.tile_fits_x(c, f)
+  local per_item = (c.shares_loops and 1 or c.vector) * c.tile
+  return per_item <= size_of(c, f, 1) and (c.group <= 1 or per_item * c.group < 2 * math.max(size_of(c, f, 1), LEAST_GPU_GROUP))
+end
+
+function constraints.tile_fits_y(c, f)
+  local size = f.rank == 1 and c.parts or size_of(c, f, 2)
+  return c.tile_y <= size_of(c, f, 2) and (c.group_y == 1 or c.tile_y * c.group_y < 2 * size) and c.tile_z <= size_of(c, f, 3)
+end
+
+-- A CPU keeps a group's private values on one stack.
+function constraints.tile_fits_registers(c, _, device)
+  local copies = c.tile * c.tile_y * c.tile_z
+  if device.is_cpu then return copies <= MOST_CPU_VECTORS and copies * c.group <= 4 * MOST_CPU_VECTORS end
+  return copies * c.vector <= MOST_GPU_ITEMS and copies * c.vector * c.group * c.group_y <= MOST_GPU_ITEMS * 256
+end
+
+function constraints.unrolling_applies(c, f)
+  return (not c.unroll_short or f.loops.added) and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
+end
+
+function constraints.source_is_small(c, f, device)
+  local lanes = device.is_cpu and 1 or c.vector
+  local size = f.size + (c.unroll_short and f.loops.added or 0)
+  if c.shares_loops then
+    size, lanes = size + f.shared.size * c.unroll * lanes, 1
+  elseif c.unroll > 1 then
+    size = size + f.loops.innermost[c.unroll_short] * c.unroll
+  end
+  local copies = lanes * c.tile * c.tile_y * c.tile_z
+  return copies == 1 and size <= 2 * MOST_OPERATIONS or size * copies <= MOST_OPERATIONS * (device.is_cpu and 1 or 2)
+end
+
+function constraints.peeling_applies(c, f)
+  local edges = c.peel ~= "none" and layout(c, f).has_edges
+  return not edges or (c.peel == "all" and edges[1] or c.peel == "rows" and (edges[2] or edges[3]))
+end
+
+function constraints.parts_are_long(c, f)
+  return c.parts == 1 or f.parts and f.parts.steps >= c.parts * LEAST_PART_STEPS and c.parts * f.items <= 1 << 24
+end
+
+function constraints.walk_applies(c, f, device)
+  if c.walk == 1 then return true end
+  return f.table_entries and (not device.is_cpu or c.group == 1) and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
+end
+
+function constraints.staging_applies(c, f, device) return layout(c, f).staged and (not device.is_cpu or c.depth == 8) end
+
+-- All work-items of a group must reach its barriers, so a group that sticks out is moved back.
+function constraints.staged_group_fits(c, f, device)
+  if device.is_cpu then return true end
+  local blocks, bytes = { c.group * c.vector * c.tile, c.group_y * c.tile_y, c.tile_z, [0] = 1 }, 0
+  for axis, block in ipairs(blocks) do
+    local size = size_of(c, f, axis)
+    if size % block ~= 0 and not (f.may_repeat and size > block) then return false end
+  end
+  for _, load in ipairs(layout(c, f).staged) do bytes = bytes + c.depth * tiles.pitch(blocks[load.axis], load.size) * load.size end
+  return bytes <= device.local_bytes and bytes <= 64 * c.group * c.group_y * 4
+end
+
+function constraints.sharing_applies(c, f, device)
+  if device.is_cpu then return c.team == 1 and c.vector > 1 and c.vector * c.unroll <= f.shared.steps // c.parts end
+  local per_turn = c.team * c.vector * c.unroll
+  return c.team > 1 and c.tile == 1 and (per_turn == c.team and c.team < 2 * f.shared.steps or per_turn <= f.shared.steps // c.parts)
+end
+
+function constraints.teams_fit(c, f, device) return device.is_cpu or f.may_repeat or size_of(c, f, 1) % c.group == 0 end
+
+return constraints

@@ -1,0 +1,134 @@
+-- A good first guess for each family, from a kernel's facts; and the family to start with.
+local costs = require "kwhet.rewriter.analyses.costs"
+local lists = require "kwhet.rewriter.tree.lists"
+local numbers = require "kwhet.numbers"
+
+local defaults = {}
+
+local at_most = numbers.at_most
+local POWERS, PARTS = numbers.doubling(1, 512), { 1, 4, 16, 64, 256, 1024, 4096 }
+-- An item with less work than this is bound by memory, or by being started.
+local LIGHT_WORK = 64
+-- Work-items that keep one compute unit busy.
+local CPU_ITEMS, GPU_ITEMS = 4, 1024
+
+local function busy_items(device) return device.units * (device.is_cpu and CPU_ITEMS or GPU_ITEMS) end
+
+local function cpu_lanes(f, device, most)
+  local lanes = at_most({ 1, 4, 8, 16 }, math.min(most, math.max(4, device.vector_bytes // math.min(f.number_size, 4))))
+  return lanes == 4 and f.number_size * 8 < device.vector_bytes and 1 or lanes
+end
+
+-- Enough parts to keep the device busy with this many work-items.
+local function parts_for(f, work_items, device)
+  if not f.parts or work_items * 2 >= busy_items(device) then return 1 end
+  return at_most(PARTS, math.min(2 * busy_items(device) / work_items, f.parts.steps / 64))
+end
+
+local function cpu_tile(f, layout, device)
+  local p = { vector = f.has_atomics and 1 or cpu_lanes(f, device, layout.sizes[1]), group = 1 }
+  local across = layout.sizes[1] // p.vector
+  if f.work < LIGHT_WORK then
+    p.group = at_most({ 1, 4, 16 }, across)
+  elseif f.rank > 1 and f.size < 40 and not p.unroll_short then
+    p.tile_y = at_most({ 1, 2, 4, 6 }, layout.sizes[2] // (f.loops.added and f.work < 512 and 1.5 or 1))
+    p.tile = not layout.has_edges[1] and at_most({ 1, 2, device.vector_bytes >= 64 and 4 or 2 }, across) or 1
+  elseif f.size < 40 then
+    p.tile = at_most({ 1, 2, 4 }, layout.cost > costs.ALONG_MEMORY and 2 or across // device.units)
+  end
+  return p
+end
+
+local function gpu_tile(f, layout, device)
+  local spare = f.items // (2 * busy_items(device))
+  local widest = layout.cost <= 1.5 and 16 // f.number_size or 1
+  local p = { vector = at_most(POWERS, math.min(widest, f.table_entries and 16 or 4, f.parts and 4 or spare, layout.sizes[1] // 32)) }
+  p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, 2 * layout.sizes[1] // p.vector - 1))
+  p.group_y = f.rank > 1 and at_most(POWERS, math.min(256 // p.group, 32, layout.sizes[2])) or 1
+  p.tile_y = f.rank > 1 and f.work >= LIGHT_WORK and at_most({ 1, 2, 4 }, math.min(spare // p.vector, layout.sizes[2] // p.group_y)) or 1
+  return p
+end
+
+---@param f Facts
+---@param device table
+---@return table
+function defaults.tiled(f, device)
+  local layout = f.layouts[f.along]
+  local p = (device.is_cpu and cpu_tile or gpu_tile)(f, layout, device)
+  local per_item = p.vector * (p.tile or 1) * (p.tile_y or 1)
+  p.along, p.unroll_short = f.along, f.loops.added ~= nil and f.loops.added <= 300
+  p.peel = layout.has_edges[1] and "all" or lists.position(layout.has_edges, true) and "rows" or "none"
+  p.parts = parts_for(f, f.items // per_item, device)
+  p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
+  if f.table_entries then
+    local groups = layout.sizes[1] // (per_item * p.group * device.units * (device.is_cpu and 8 or 16))
+    p.walk = at_most({ 1, 4, 16, 64, 256, 4096, 65536 }, groups * (device.is_cpu and p.group or 1))
+    p.group = device.is_cpu and p.walk > 1 and 1 or p.group
+  end
+  return p
+end
+
+---@param f Facts
+---@param device table
+---@return table
+function defaults.staged(f, device)
+  local sizes = f.layouts[f.along].sizes
+  if device.is_cpu then
+    local p = cpu_tile(f, f.layouts[f.along], device)
+    p.along, p.group, p.depth, p.order = f.along, 1, 8, f.rank > 1 and "y" or "x"
+    return p
+  end
+  if f.rank == 1 then return { group = at_most(POWERS, math.min(128, sizes[1])), depth = 16 } end
+  local side = at_most({ 1, 2, 4, 8 }, math.min(sizes[1] // 16, sizes[2] // 16, math.sqrt(f.items / (256 * device.units))))
+  local vector = math.min(side, 4)
+  return { along = f.along, vector = vector, tile = side // vector, tile_y = side, depth = 16,
+    group = at_most(POWERS, math.min(16, sizes[1])), group_y = at_most(POWERS, math.min(16, sizes[2])) }
+end
+
+---@param f Facts
+---@param device table
+---@return table
+function defaults.split(f, device)
+  local steps = f.shared.steps
+  if device.is_cpu then
+    local vector = math.max(8, at_most({ 8, 16 }, math.min(steps // 4, 2 * device.vector_bytes // math.max(f.number_size, 4))))
+    local unroll = at_most({ 1, 2, 4 }, math.min(steps // (8 * vector), 4 // math.max(1, f.shared.carried)))
+    return { vector = vector, unroll = unroll, parts = f.items and parts_for(f, f.items, device) or 1 }
+  end
+  local vector = steps >= 512 and f.shared.cost <= 1.5 and math.max(1, 16 // math.max(4, f.number_size)) or 1
+  local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // (4 * vector)))
+  local group = at_most(POWERS, math.min(128 // team, f.layouts[f.along].sizes[1]))
+  return { team = team, group = group, vector = vector, unroll = steps >= 8 * team * vector and 4 or steps >= 1024 and 2 or 1,
+    parts = parts_for(f, f.items * team, device) }
+end
+
+---@param f Facts
+---@return table
+function defaults.unrolled(f) return { unroll_short = f.loops.added ~= nil, unroll = f.loops.added and 1 or 4 } end
+
+-- How well the items of a kernel go along memory, and whether its tiles share what they load.
+local function appraise(f)
+  local layout = f.layouts[f.along]
+  return layout.cost, layout.staged and f.rank > 1 and f.work >= 2 * LIGHT_WORK
+end
+
+--- The families that suit a kernel, the best first. The first of them that has a variant is the default.
+---@param found Survey
+---@param device table
+---@return string[]
+function defaults.preferences(found, device)
+  local f = found.plain
+  if found.keeps_groups then return { "lanes", "unrolled" } end
+  local cost, shares = appraise(f)
+  local spread_cost, spread_shares = math.huge, false
+  if found.spread then spread_cost, spread_shares = appraise(found.spread) end
+  local is_idle = f.items < busy_items(device) and not (f.parts and cost <= costs.ALONG_MEMORY)
+  local splits = f.shared and f.shared.work > f.work / 2 and (f.shared.cost < cost - 1 or is_idle) and not f.table_entries
+  return lists.filter({
+    spread_shares and "spread-staged" or "", shares and "staged" or "",
+    (spread_cost < cost - 1 or found.spread and is_idle) and not (splits and f.shared.cost < spread_cost) and "spread" or "",
+    splits and "split" or "", "tiled",
+  }, function(name) return name ~= "" end)
+end
+
+return defaults

@@ -1,0 +1,138 @@
+-- Binds a kernel's ids to those of a launch, and puts its body, its edge and what surrounds them together.
+local blocks = require "kwhet.rewriter.tree.blocks"
+local kernels = require "kwhet.rewriter.tree.kernels"
+local lists = require "kwhet.rewriter.tree.lists"
+local make = require "kwhet.rewriter.tree.expressions"
+local nodes = require "kwhet.rewriter.tree.nodes"
+local prune = require "kwhet.rewriter.tree.prune"
+local rewrite = require "kwhet.rewriter.tree.rewrite"
+local types = require "kwhet.rewriter.tree.types"
+local walk = require "kwhet.rewriter.tree.walk"
+
+local LETTERS = { "x", "y", "z" }
+
+local function item(name, d, count)
+  if count == 1 then return make.int(0) end
+  local variable = nodes.variable(types.int, nil, 0, count - 1)
+  variable.text = "(int)" .. name .. "(" .. d - 1 .. ")"
+  return variable
+end
+
+-- An axis in the launch: its number of groups, and the ids of a work-item. A team's members lie along x.
+local function place_axis(axis, d, team, turns)
+  local groups = ceil_div(ceil_div(axis.size, axis.vector * axis.tile * axis.group), turns)
+  local at = { axis = axis, groups = groups, side = axis.group * team, group_id = item("get_group_id", d, groups) }
+  at.flat_id = item("get_local_id", d, at.side)
+  at.local_id = make.divide(at.flat_id, team)
+  at.global_id = team * turns == 1 and item("get_global_id", d, groups * axis.group)
+  return at
+end
+
+-- Works out a work-item's `first` item, and the conditions for its having any, and for its whole tile being inside.
+local function locate(at, name, has_barriers, out)
+  local axis = at.axis
+  local per_item = axis.vector * axis.tile
+  local within = make.multiply(at.local_id, axis.is_strided and axis.vector or per_item)
+  local origin = make.multiply(at.group_id, per_item * axis.group)
+  local own = axis.is_grouped and origin
+    or at.global_id and not axis.is_strided and make.multiply(at.global_id, per_item) or make.add(origin, within)
+  at.own = blocks.let(out, own, axis.is_moved and "own_" .. name or nil)
+  at.start = axis.is_moved and make.least(own, make.subtract(axis.count, axis.block)) or own
+  at.offset = axis.is_grouped and within or make.int(0)
+  at.first = blocks.let(out, make.add(at.start, at.offset), per_item > 1 and "first_" .. name or name)
+  at.has_items = has_barriers and make.bool(true) or make.compare("<", axis.is_moved and own or at.first, axis.count)
+  at.is_inside = axis.before and make.compare(">=", at.first, axis.before) or make.bool(true)
+  local fits_anyway = axis.is_moved or per_item == 1 or not axis.is_strided and not axis.is_ragged
+  if (axis.after or 0) > 0 or not fits_anyway then
+    local last = make.add(at.first, (axis.tile - 1) * axis.step + axis.vector - 1)
+    at.is_inside = make.both(at.is_inside, make.compare("<", last, make.subtract(axis.count, axis.after or 0)))
+  end
+end
+
+-- Loops over the items of the tile, but for those that `is_merged` says the body takes together.
+local function each_item(out, placed, is_merged, offsets, fn)
+  local at = placed[#placed - #offsets]
+  if not at then return fn(out, offsets) end
+  local axis = at.axis
+  local function over(block, count, build)
+    blocks.count(block, { from = make.int(0), to = make.int(count), name = "item", role = "rare" }, build)
+  end
+  over(out, is_merged.tile and 1 or axis.tile, function(runs, run)
+    over(runs, is_merged.vector and 1 or axis.vector, function(lanes, lane)
+      each_item(lanes, placed, is_merged, lists.join({ make.add(make.multiply(run, axis.step), lane) }, offsets), fn)
+    end)
+  end)
+end
+
+local function run_inside(kernel, r, placed, out)
+  each_item(out, placed, kernel.is_merged or {}, {}, function(block, offsets)
+    local own = rewrite.new(nil, r)
+    for i, at in ipairs(placed) do
+      own:bind(at.axis.id, make.add(at.first, offsets[i])):bind(at.axis.offset, make.add(at.offset, offsets[i]))
+      own:bind(at.axis.start, at.start):bind(at.axis.own, at.own)
+    end
+    own:statements(kernel.body, block)
+  end)
+end
+
+local function run_edge(kernel, r, placed, out)
+  each_item(out, placed, {}, {}, function(block, offsets)
+    local own, is_own = rewrite.new(nil, r), make.bool(true)
+    for i, at in ipairs(placed) do
+      local id = blocks.let(block, make.add(at.first, offsets[i]), at.axis.id.name)
+      own:bind(at.axis.edge_id or at.axis.id, id)
+      is_own = make.both(is_own, at.axis.is_moved and make.compare(">=", id, at.own) or make.compare("<", id, at.axis.count))
+    end
+    blocks.branch(block, is_own, function(inside) own:statements(kernel.edge, inside) end)
+  end)
+end
+
+local function run_tile(kernel, r, placed, out)
+  local has_items, is_inside = make.bool(true), make.bool(true)
+  for i, at in ipairs(placed) do
+    locate(at, at.axis.id.name or LETTERS[i], kernel.has_barriers, out)
+    has_items, is_inside = make.both(has_items, at.has_items), make.both(is_inside, at.is_inside)
+  end
+  local function inside(block) run_inside(kernel, r, placed, block) end
+  local function edge(block) run_edge(kernel, r, placed, block) end
+  blocks.branch(out, has_items, function(block) blocks.branch(block, is_inside, inside, edge) end)
+end
+
+local function bind(kernel, choice)
+  local team, turns, body, r = kernel.team or 1, kernel.walk or 1, blocks.new(), rewrite.new()
+  local is_swapped, placed, items, group = choice.order == "y" and kernel.axes[2], {}, {}, {}
+  for i, axis in ipairs(kernel.axes) do
+    local d = is_swapped and i < 3 and 3 - i or i
+    placed[i] = place_axis(axis, d, i == 1 and team or 1, i == 1 and turns or 1)
+    items[d], group[d] = placed[i].groups * placed[i].side, placed[i].side
+  end
+  local x, y = placed[1], placed[2]
+  local local_id, group_id = y and make.add(make.multiply(y.flat_id, x.side), x.flat_id) or x.flat_id, x.group_id
+  r:bind(kernel.local_id, blocks.let(body, local_id, "in_group"))
+  r:statements(kernel.before or {}, body)
+  blocks.count(body, { from = make.int(0), to = make.int(turns), name = "turn" }, function(block, turn)
+    x.group_id = make.add(make.multiply(group_id, turns), turn)
+    run_tile(kernel, r, placed, block)
+  end)
+  r:statements(kernel.after or {}, body)
+  return prune(body), items, choice.group > 0 and group or nil
+end
+
+local function used_params(kernel, body)
+  local is_used = {}
+  walk.nodes(body, function(node) is_used[node.access and node.access.buffer or node] = true end)
+  walk.statements(body, function(s) is_used[s.access and s.access.buffer or s] = true end)
+  return lists.filter(kernel.params, function(param) return not param.is_added or is_used[param.buffer or param.variable] end)
+end
+
+--- A kernel that has not been mapped keeps the user's launch.
+---@param kernel Kernel
+---@param choice table
+---@param call Call
+---@return Kernel
+return function(kernel, choice, call)
+  local body, items, group = nil, call.items, call.group
+  if kernel.axes then body, items, group = bind(kernel, choice) end
+  body = body or prune(rewrite.new():body(kernel.body))
+  return kernels.with(kernel, { body = body, global_size = items, group = group or false, params = used_params(kernel, body) })
+end

@@ -1,0 +1,109 @@
+-- Gives each group its own copy of a small table that the kernel only updates with atomics: in local memory on a GPU,
+-- and on a CPU in private memory, where it needs no atomics. The copy is merged into the table at the end, so each
+-- work-item goes through `walk` tiles to make that worth while.
+local blocks = require "kwhet.rewriter.tree.blocks"
+local independence = require "kwhet.rewriter.analyses.independence"
+local kernels = require "kwhet.rewriter.tree.kernels"
+local lists = require "kwhet.rewriter.tree.lists"
+local make = require "kwhet.rewriter.tree.expressions"
+local memory = require "kwhet.rewriter.tree.memory"
+local nodes = require "kwhet.rewriter.tree.nodes"
+local prune = require "kwhet.rewriter.tree.prune"
+local refusal = require "kwhet.rewriter.tree.refusal"
+local rewrite = require "kwhet.rewriter.tree.rewrite"
+local walk = require "kwhet.rewriter.tree.walk"
+
+local privatise = {}
+
+-- Of all copies together. A CPU's are on a thread's stack.
+local MOST_LOCAL_BYTES, MOST_PRIVATE_BYTES = 32 << 10, 256 << 10
+local OPERATORS = { add = "+", sub = "-", inc = "+", dec = "-", ["and"] = "&", ["or"] = "|", xor = "^" }
+
+local function as_table(body, buffer, room)
+  local first = walk.find(body, function(s) return s.kind == "atomic" and s.access.buffer == buffer end)
+  local kind, t = independence.commuting_kind(first), first.access.scalar
+  local other = walk.find(body, function(s)
+    local is_alike = s.access == first.access and kind and independence.commuting_kind(s) == kind
+    return s.access and s.access.buffer == buffer and not is_alike
+  end)
+  if other then
+    local is_read = other.outs[1] and not other.outs[1].is_unused
+    refusal.raise(other.place, is_read and "the value that `%s` had is used" or "the order of updates to `%s` matters", buffer.name)
+  end
+  if t.size ~= 4 then refusal.raise(first.place, "`%s` does not hold integers of 32 bits", buffer.name) end
+  if buffer.bytes > room or buffer.bytes == 0 then refusal.raise(first.place, "a copy of `%s` does not fit", buffer.name) end
+  local neutral = math.tointeger(kind == "min" and t.high or kind == "max" and t.low or kind == "and" and -1 or 0)
+  return { access = first.access, kind = kind, count = buffer.bytes // t.size, neutral = nodes.constant(t, neutral) }
+end
+
+--- The tables that can be copied. Raises a refusal if the body has atomics, and there are none.
+---@param body Block
+---@param device table
+---@return table[]
+function privatise.tables(body, device)
+  local buffers, tables, why = {}, {}, nil
+  walk.statements(body, function(s)
+    if s.kind == "atomic" and s.access.buffer.space == "global" then lists.include(buffers, s.access.buffer) end
+  end)
+  local room = device.is_cpu and MOST_PRIVATE_BYTES or math.min(MOST_LOCAL_BYTES, device.local_bytes)
+  for _, buffer in ipairs(buffers) do
+    local found, reason = refusal.catch(as_table, body, buffer, room)
+    tables[#tables + 1], why, room = found, why or reason, room - (found and buffer.bytes or 0)
+  end
+  if why and #tables == 0 then refusal.raise(why.place, "%s", why.reason) end
+  return tables
+end
+
+local function update(copy, operation, args, out)
+  if copy.buffer.space == "local" then return blocks.atomic(out, "atomic_" .. operation, copy, args) end
+  local old = blocks.read(out, copy, args[1])
+  local operand = args[2] or nodes.constant(old.type, 1)
+  local new = OPERATORS[operation] and make.binary(OPERATORS[operation], old, operand) or make.call(operation, old.type, { old, operand })
+  blocks.store(out, copy, args[1], new)
+end
+
+-- A group's work-items share out the entries.
+local function each_entry(out, count, member, members, fn)
+  local turns = make.divide(make.subtract(make.int(count + members - 1), member), members)
+  blocks.count(out, { from = make.int(0), to = turns, name = "turn", role = "rare" }, function(body, turn)
+    fn(body, blocks.let(body, make.add(make.multiply(turn, members), member), "entry"))
+  end)
+end
+
+local function merge_entry(t, copy, entry, out)
+  local value = blocks.read(out, copy, entry)
+  blocks.branch(out, make.compare("!=", value, t.neutral), function(changed)
+    blocks.atomic(changed, "atomic_" .. t.kind, t.access, { entry, value })
+  end)
+end
+
+---@param kernel Kernel
+---@param choice table
+---@param call Call
+---@return Kernel?
+function privatise.run(kernel, choice, call)
+  local is_cpu, before, after, copies = call.device.is_cpu, blocks.new(), blocks.new(), {}
+  local tables = choice.walk > 1 and privatise.tables(kernel.edge, call.device) or {}
+  if #tables == 0 then return nil end
+  local member, members = is_cpu and make.int(0) or kernel.local_id, is_cpu and 1 or choice.group * choice.group_y
+  if not is_cpu then blocks.barrier(after, 1) end
+  for _, t in ipairs(tables) do
+    local own = memory.array("own_" .. t.access.buffer.name, is_cpu and "private" or "local", t.access.scalar, t.count)
+    local copy = memory.access(own, t.access.scalar)
+    copies[t.access] = copy
+    if is_cpu then blocks.declare(before, own) end
+    each_entry(before, t.count, member, members, function(body, entry) blocks.store(body, copy, entry, t.neutral) end)
+    each_entry(after, t.count, member, members, function(body, entry) merge_entry(t, copy, entry, body) end)
+  end
+  if not is_cpu then blocks.barrier(before, 1) end
+  local function redirect(r, s, out)
+    if copies[s.access] then update(copies[s.access], s.name:match("_(%a+)$"), r:values(s.args), out) end
+    return copies[s.access]
+  end
+  local function redirected(body) return prune(rewrite.new(redirect):body(body)) end
+  local names = lists.map(tables, function(t) return t.access.buffer.name end)
+  local changes = { body = redirected(kernel.body), edge = redirected(kernel.edge), before = before, after = after, walk = choice.walk }
+  return kernels.changed(kernel, "a copy of " .. lists.quoted(names) .. " for each " .. (is_cpu and "work-item" or "group"), changes)
+end
+
+return privatise

@@ -1,0 +1,191 @@
+-- Expressions and accesses for all lanes at once. What is the same in every lane stays a scalar.
+local blocks = require "kwhet.rewriter.tree.blocks"
+local forms = require "kwhet.rewriter.analyses.forms"
+local lists = require "kwhet.rewriter.tree.lists"
+local make = require "kwhet.rewriter.tree.expressions"
+local memory = require "kwhet.rewriter.tree.memory"
+local nodes = require "kwhet.rewriter.tree.nodes"
+local rewrite = require "kwhet.rewriter.tree.rewrite"
+local types = require "kwhet.rewriter.tree.types"
+
+---@class Lanes
+---@field lane Node the variable that tells the lanes apart
+---@field width integer
+---@field varies fun(node: Node): boolean
+---@field uniform Rewriter for what does not vary
+---@field known table<Node, Node> the vectors of what does, as far as they are in scope
+---@field expanded table<Buffer, Buffer> private arrays that have become one for each lane, interleaved
+local Lanes = {}
+Lanes.__index = Lanes
+
+-- Loads this close together are made whole and taken apart, if the kernel reads all that lies between them.
+local MOST_INTERLEAVED = 4
+
+--- The type of a value in all lanes. A condition becomes a mask.
+---@param t Type
+---@return Type
+function Lanes:type(t) return types.vector(t == types.bool and types.int or t, self.width) end
+
+--- A scalar or a vector, as a vector of the type that `t` has in all lanes.
+---@param t Type
+---@param value Node
+---@return Node
+function Lanes:spread(t, value) return (t == types.bool and make.mask or make.cast)(self:type(t), value) end
+
+---@param node Node
+---@param value Node
+function Lanes:remember(node, value) self.known[node], self.log[#self.log + 1] = value, node end
+
+--- Runs `fn`, and forgets the vectors that it made, since they may hold only for its mask.
+---@param fn function
+---@return any
+function Lanes:scope(fn)
+  local depth = #self.log
+  local result = fn()
+  for i = #self.log, depth + 1, -1 do self.known[self.log[i]], self.log[i] = nil, nil end
+  return result
+end
+
+-- Whether the lane is all that makes it vary, so that it can be had for any one lane by substituting.
+local function is_direct(self, node)
+  if node == self.lane or not self.varies(node) then return true end
+  if self.direct[node] == nil then
+    self.direct[node] = node.op ~= "variable" and not node.is_risky
+      and not lists.find(node, function(operand) return not is_direct(self, operand) end)
+  end
+  return self.direct[node]
+end
+
+-- It has to do with the user's own vectors, and so goes lane by lane.
+local function is_opaque(node)
+  return node.type.lanes > 1 or lists.find(node, function(operand) return operand.type.lanes > 1 end)
+end
+
+--- The node's value in one lane.
+---@param node Node
+---@param lane integer
+---@return Node
+function Lanes:at(node, lane)
+  if is_direct(self, node) then
+    self.at_lane[lane] = self.at_lane[lane] or rewrite.new(nil, self.uniform):bind(self.lane, make.int(lane))
+    return self.at_lane[lane]:value(node)
+  end
+  if is_opaque(node) then return make.rebuild(node, lists.map(node, function(operand) return self:at(operand, lane) end)) end
+  return make.cast(node.type, make.part(self:value(node), lane))
+end
+
+--- The node as a vector, even if it does not vary.
+---@param node Node
+---@return Node
+function Lanes:vector(node) return self:spread(node.type, self:value(node)) end
+
+-- A product that may fuse stays a product of vectors, even if it is the same in all lanes.
+local function term(self, node)
+  if self.varies(node) or not nodes.may_fuse(node) then return self:vector(node) end
+  return make.rebuild(node, lists.map(node, function(operand) return term(self, operand) end))
+end
+
+local function compute(self, node)
+  local op, t = node.op, self:type(node.type)
+  if node == self.lane or is_opaque(node) then
+    return make.pack(t, lists.count(self.width, function(lane) return self:at(node, lane) end))
+  elseif op == "cast" then
+    local from = self:value(node[1])
+    return make.cast(t, node[1].type == types.bool and make.unary("negative", from) or from)
+  elseif op == "&&" or op == "||" or op == "!" then
+    return make.rebuild(node, lists.map(node, function(operand) return self:value(operand) end))
+  elseif op == "select" then
+    return make.select(self:value(node[1]), self:vector(node[2]), self:vector(node[3]))
+  end
+  local is_sum = op == "+" or op == "-"
+  local operands = lists.map(node, function(operand) return is_sum and term(self, operand) or self:vector(operand) end)
+  return op == "call" and make.call(node.name, t, operands) or make.rebuild(node, operands)
+end
+
+--- The node in all lanes: a vector if it varies, and otherwise a scalar.
+---@param node Node
+---@return Node
+function Lanes:value(node)
+  if not self.varies(node) then return self.uniform:value(node) end
+  if not self.known[node] then self:remember(node, compute(self, node)) end
+  return self.known[node]
+end
+
+-- The access for all lanes, and its index: that of the first lane if they are evenly spaced.
+local function address(self, access, index)
+  local expanded = self.expanded[access.buffer]
+  if expanded then index = make.add(make.multiply(index, self.width), self.lane) end
+  local stride = is_direct(self, index) and forms.stride(index, self.lane, self.varies) or nil
+  local buffer = expanded or self.uniform:access(access).buffer
+  return memory.access(buffer, access.scalar, self.width, stride), stride and self:at(index, 0) or self:vector(index)
+end
+
+-- Where this load lies in a run of `stride` adjacent ones that the block makes, if there is such a run.
+local function place_in_run(block, access, index, stride)
+  local base, own = memory.split(index)
+  local is_loaded, first = {}, 0
+  for _, s in ipairs(block) do
+    if s.kind == "let" and s.args[1].access == access then
+      local other, offset = memory.split(s.args[1][1])
+      if other == base then is_loaded[offset - own] = true end
+    end
+  end
+  while is_loaded[first - 1] do first = first - 1 end
+  local place = -first % stride
+  for i = -place, stride - place - 1 do
+    if not is_loaded[i] then return nil end
+  end
+  return place
+end
+
+local function load_whole(self, out, wide, first, count, position_of)
+  local whole, width = memory.access(wide.buffer, wide.scalar, self.width, 1), self.width
+  local vectors = lists.count(count, function(i) return blocks.read(out, whole, make.add(first, i * width)) end)
+  return make.pack(wide.type, lists.count(width, function(lane)
+    return make.part(vectors[position_of(lane) // width + 1], position_of(lane) % width)
+  end))
+end
+
+--- Loads for the lanes of the mask, or for all. `block` is the one that the user's load is in.
+---@param out Block
+---@param access Access
+---@param index Node
+---@param mask Node?
+---@param block Block?
+---@return Node
+function Lanes:load(out, access, index, mask, block)
+  local wide, first = address(self, access, index)
+  local stride = not mask and wide.stride
+  if wide.stride == 0 then return self:spread(access.type, blocks.read(out, memory.access(wide.buffer, wide.scalar), first)) end
+  if stride == -1 then
+    return load_whole(self, out, wide, make.add(first, 1 - self.width), 1, function(lane) return self.width - 1 - lane end)
+  end
+  local place = block and stride and stride > 1 and stride <= MOST_INTERLEAVED and place_in_run(block, access, index, stride)
+  if not place then return blocks.read(out, wide, first, mask) end
+  return load_whole(self, out, wide, make.add(first, -place), stride, function(lane) return lane * stride + place end)
+end
+
+--- Stores for the lanes of the mask, or for all. Those that lie close together are left for `coalesce` to join.
+---@param out Block
+---@param access Access
+---@param index Node
+---@param value Node
+---@param mask Node?
+function Lanes:store(out, access, index, value, mask)
+  local wide, first = address(self, access, index)
+  if mask or not wide.stride or wide.stride < 2 or wide.stride > MOST_INTERLEAVED then
+    return blocks.store(out, wide, first, self:vector(value), mask)
+  end
+  local single = memory.access(wide.buffer, wide.scalar)
+  for lane = 0, self.width - 1 do blocks.store(out, single, make.add(first, lane * wide.stride), make.part(self:vector(value), lane)) end
+end
+
+---@param lane Node
+---@param width integer
+---@param varies fun(node: Node): boolean
+---@return Lanes
+return function(lane, width, varies)
+  local lanes = { lane = lane, width = width, varies = varies, uniform = rewrite.new() }
+  lanes.known, lanes.log, lanes.direct, lanes.at_lane, lanes.expanded = {}, {}, {}, {}, {}
+  return setmetatable(lanes, Lanes)
+end

@@ -1,0 +1,104 @@
+-- What the passes could do to a kernel at one call, as plain data, from which the families take their parameters,
+-- constraints and defaults.
+local costs = require "kwhet.rewriter.analyses.costs"
+local kernels = require "kwhet.rewriter.tree.kernels"
+local lists = require "kwhet.rewriter.tree.lists"
+local map = require "kwhet.rewriter.passes.map"
+local peel = require "kwhet.rewriter.passes.peel"
+local privatise = require "kwhet.rewriter.passes.privatise"
+local refusal = require "kwhet.rewriter.tree.refusal"
+local split = require "kwhet.rewriter.passes.split"
+local spread = require "kwhet.rewriter.passes.spread"
+local stage = require "kwhet.rewriter.passes.stage"
+local unroll = require "kwhet.rewriter.passes.unroll"
+local walk = require "kwhet.rewriter.tree.walk"
+
+---@class Layout the axes, with one of the dimensions running along memory
+---@field sizes integer[]
+---@field cost number of the accesses along x
+---@field has_edges boolean[] peeling would remove something
+---@field staged { axis: integer, size: integer }[]?
+
+---@class Facts of a kernel as it is, or with a loop spread
+---@field layouts table<integer, Layout> by `along`
+---@field along integer the best
+---@field items integer
+---@field work number operations of one item
+---@field size integer operations that it is written with
+---@field number_size integer
+---@field loops table see unroll.survey
+---@field may_repeat boolean
+---@field has_atomics boolean
+---@field table_entries integer? that could be privatised
+---@field shared table? the loops that lanes or a team could share
+---@field parts table? those that could be cut into parts
+
+---@class Survey
+---@field plain Facts
+---@field spread Facts?
+---@field refusals table<string, Refusal> by pass
+
+local function describe_folds(chosen)
+  local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0 }
+  for _, fold in ipairs(chosen) do
+    local work = costs.operations { fold.loop }
+    found.work, found.size, found.cost = found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
+    found.steps, found.carried = math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
+  end
+  found.cost, found.steps = found.cost / math.max(1, found.work), chosen.steps or found.steps
+  return found
+end
+
+local function layout_of(kernel, along, cost, has_edges, call, try)
+  local oriented = map.orient(kernel, { along = along })
+  local staged = try("stage", stage.loads, oriented, call.device)
+  return {
+    sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
+    cost = cost[along + 1],
+    has_edges = lists.map(oriented.dimensions, function(dimension) return has_edges[dimension] end),
+    staged = staged and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),
+  }
+end
+
+local function facts_of(kernel, call, try)
+  local facts, body = { items = kernels.items(kernel), layouts = {} }, kernel.body
+  facts.work, facts.size = costs.operations(body)
+  facts.number_size, facts.loops = costs.number_size(body), unroll.survey(body)
+  if kernel.keeps_groups then return facts end
+  local order, cost = map.rank(kernel)
+  local has_edges = {}
+  for _, dimension in ipairs(kernel.dimensions) do has_edges[dimension] = peel.margins(body, dimension) ~= nil end
+  facts.along, facts.rank, facts.may_repeat = order[1] - 1, #order, not map.obstacle_to_repeating(body)
+  for i, d in ipairs(order) do
+    facts.layouts[d - 1] = layout_of(kernel, d - 1, cost, has_edges, call, i == 1 and try or function(_, ...) return (refusal.catch(...)) end)
+  end
+  facts.has_atomics = walk.find(body, function(s) return s.kind == "atomic" end) ~= nil
+  for _, t in ipairs(try("privatise", privatise.tables, body, call.device) or {}) do
+    facts.table_entries = (facts.table_entries or 0) + t.count
+  end
+  return facts
+end
+
+--- A refusal is noted only for a pass that had something to work on.
+---@param kernel Kernel
+---@param call Call
+---@return Survey
+return function(kernel, call)
+  local found = { refusals = {}, keeps_groups = kernel.keeps_groups, may_round_up = kernel.may_round_up }
+  local has_loop = walk.find(kernel.body, function(s) return s.carried end)
+  local function try(pass, ...)
+    local result, why = refusal.catch(...)
+    found.refusals[pass] = found.refusals[pass] or (has_loop or pass == "privatise") and why or nil
+    return result
+  end
+  found.plain = facts_of(kernel, call, try)
+  local shared = (call.device.is_cpu or not kernel.keeps_groups) and try("split", split.choose, kernel, call, false, true)
+  found.plain.shared = shared and describe_folds(shared) or nil
+  found.refusals.hoist = kernel.not_hoisted
+  if kernel.keeps_groups then return found end
+  local parts = refusal.catch(split.choose, kernel, call, true, true)
+  found.plain.parts = parts and describe_folds(parts)
+  local spread_kernel = try("spread", spread, kernel)
+  found.spread = spread_kernel and facts_of(spread_kernel, call, function(_, ...) return (refusal.catch(...)) end)
+  return found
+end
