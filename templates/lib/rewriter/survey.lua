@@ -28,6 +28,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field number_size integer
 ---@field loops table see unroll.survey
 ---@field may_repeat boolean
+---@field may_diverge boolean it has a loop that data ends
 ---@field has_atomics boolean
 ---@field table_entries integer? that could be privatised
 ---@field shared table? the loops that lanes or a team could share
@@ -72,6 +73,7 @@ local function facts_of(kernel, call, try)
   for i, d in ipairs(order) do
     facts.layouts[d - 1] = layout_of(kernel, d - 1, cost, has_edges, call, i == 1 and try or function(_, ...) return (refusal.catch(...)) end)
   end
+  facts.may_diverge = walk.find(body, function(s) return s.kind == "while" end) ~= nil
   facts.has_atomics = walk.find(body, function(s) return s.kind == "atomic" end) ~= nil
   for _, t in ipairs(try("privatise", privatise.tables, body, call.device) or {}) do
     facts.table_entries = (facts.table_entries or 0) + t.count

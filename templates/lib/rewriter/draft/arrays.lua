@@ -62,8 +62,9 @@ end
 
 -- An array that data indexes gets a size of its own, which arrays with the same index share.
 local function size_by_data(array, by_buffer, loops, keys)
-  local index = array.by_data[1]
-  local counter = lists.find(nodes.variables(index), function(variable) return loops[variable] end)
+  local function counter_in(node) return lists.find(nodes.variables(node), function(variable) return loops[variable] end) end
+  local index = lists.find(array.by_data, counter_in) or array.by_data[1]
+  local counter = counter_in(index)
   local by_bounds = counter and #loaded_in(index, by_buffer) == 0 and loops[counter]
   keys.of_index = keys.of_index or {}
   local stride = forms.separate(forms.of(index), forms.find(forms.of(index), is_varying))

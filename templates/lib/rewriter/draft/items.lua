@@ -22,6 +22,15 @@ local function rank_of(kernel, is_read)
   return 1
 end
 
+-- A kernel that indexes a local array by its global id runs as one group, of that array's size.
+local function single_group(kernel)
+  local id = kernel.item_variable("get_global_id", 0)
+  local store = walk.find(kernel.body, function(s)
+    return s.kind == "store" and s.access.buffer.is_declared_local and forms.distance(s.args[1], id) == 0
+  end)
+  return store and store.access.buffer.count
+end
+
 -- The group that the kernel requires, builds in, or sizes its local arrays for; and whether that is only a guess.
 local function group_of(kernel, required, rank)
   local assumed = kernel.assumed_group or {}
@@ -118,7 +127,8 @@ return function(kernel, required, keys)
   walk.nodes(body, function(node) is_read[node] = true end)
   local ids = lists.count(rank_of(kernel, is_read), function(d) return kernel.item_variable("get_global_id", d) end)
   local items = { facts = lists.map(ids, forms.of), ids = ids }
-  items.group, items.is_guess = group_of(kernel, required, #ids)
+  local single = #ids == 1 and single_group(kernel)
+  items.group, items.is_guess = group_of(kernel, single and { single } or required, #ids)
   for d, side in ipairs(items.group or {}) do
     r:bind(kernel.item_variable("get_local_size", d - 1), make.int(side))
     items.facts = lists.join(items.facts, bounds.below(kernel.item_variable("get_local_id", d - 1), forms.number(side)))
@@ -127,7 +137,7 @@ return function(kernel, required, keys)
   local accesses = global_accesses(body, items.facts)
   items.counts = lists.map(ids, function(id, d)
     local side = items.group and items.group[d] or 1
-    local guarded = by_guards(accesses, id) or by_guarded_loads(accesses, id)
+    local guarded = single and forms.number(single) or by_guards(accesses, id) or by_guarded_loads(accesses, id)
     local count = guarded or by_addresses(accesses, id, ids) or own_size(kernel, id, is_read, keys)
     local only = #count == 1 and count.constant == 0 and count[1].factor == 1 and #count[1].atoms == 1 and count[1].atoms[1]
     local is_multiple = side == 1 or not guarded and only and only.op == "variable"

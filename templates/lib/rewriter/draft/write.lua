@@ -76,7 +76,7 @@ local function launch_lines(outline, request, structs)
   local items, lines = outline.items, {}
   local counts = lists.map(items.counts, function(count, d)
     local side = items.group and items.group[d] or 1
-    local is_whole = side == 1 or #count == 1 and count.constant == 0 and count[1].atoms[1].multiple_of
+    local is_whole = sizes.divide(count, forms.number(side)) or #count == 1 and count.constant == 0 and count[1].atoms[1].multiple_of
     return is_whole and sizes.count_text(count) or ("round_up(%s, %d)"):format(sizes.count_text(count), side)
   end)
   local bindings = lists.map(outline.params, function(param) return binding_text(param, structs) end)

@@ -5,7 +5,7 @@ local tiles = require "kwhet.rewriter.passes.stage.tiles"
 local constraints = {}
 
 -- Operations in a variant's source. More take long to generate and to build, and overflow a GPU's instruction cache.
-local MOST_OPERATIONS = 1100
+local MOST_OPERATIONS = 1300
 local MOST_CPU_VECTORS, MOST_GPU_ITEMS, LEAST_GPU_GROUP = 32, 128, 32
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
 local LEAST_PART_STEPS = 32

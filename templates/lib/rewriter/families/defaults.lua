@@ -30,8 +30,10 @@ local function cpu_tile(f, layout, device)
   local across = layout.sizes[1] // p.vector
   if f.work < LIGHT_WORK then
     p.group = at_most({ 1, 4, 16 }, across)
-  elseif f.rank > 1 and f.size < 40 and not p.unroll_short then
-    p.tile_y = at_most({ 1, 2, 4, 6 }, layout.sizes[2] // (f.loops.added and f.work < 512 and 1.5 or 1))
+  elseif f.may_diverge then
+    p.tile = at_most({ 1, 2 }, across)
+  elseif f.rank > 1 and f.size < 40 then
+    p.tile_y = at_most(layout.has_edges[2] and { 1, 2, 4 } or { 1, 2, 4, 6 }, layout.sizes[2])
     p.tile = not layout.has_edges[1] and at_most({ 1, 2, device.vector_bytes >= 64 and 4 or 2 }, across) or 1
   elseif f.size < 40 then
     p.tile = at_most({ 1, 2, 4 }, layout.cost > costs.ALONG_MEMORY and 2 or across // device.units)

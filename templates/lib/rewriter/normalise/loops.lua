@@ -122,11 +122,14 @@ local function progression(r, loop, is_invariant)
   return { position = i, first = first, bound = bound, stride = stride, rises = rises, is_plain = offset == 0 }
 end
 
-local function bounds_of(p, out)
+local function bounds_of(p, states_bounds, out)
   if p.rises and p.stride.value == 1 and p.is_plain then return p.first, p.bound end
   local low, high = p.rises and p.first or p.bound, p.rises and p.bound or p.first
   local distance, zero = blocks.steps(low, high), nodes.constant(low.type, 0)
   if p.stride.value == 1 then return zero, distance end
+  -- This would overflow near the end of its type, but is plainer in a template.
+  local rounded_up = states_bounds and make.add(make.subtract(high, low), make.subtract(p.stride, 1))
+  if rounded_up then return zero, blocks.let(out, make.divide(rounded_up, p.stride)) end
   local whole = blocks.let(out, make.divide(make.subtract(make.greatest(distance, 1), 1), p.stride))
   return zero, make.select(make.compare("<", low, high), make.add(whole, 1), zero)
 end
@@ -194,7 +197,7 @@ function loops.count(r, loop, out)
   end
   local p = loop.kind == "while" and loop.carried[1] and progression(r, loop, walk.invariance { loop })
   if not p then return end
-  local from, to = bounds_of(p, out)
+  local from, to = bounds_of(p, r.states_bounds, out)
   return count(r, loop, out, from, to, p)
 end
 

@@ -40,7 +40,10 @@ end
 
 ---@param cell table
 ---@param value Node
-function State:assign(cell, value) cell.value = blocks.let(self.out, make.keep(value), cell.name) end
+function State:assign(cell, value)
+  if value.op == "cast" and value[1].is_of_item then value[1].name = value[1].name or cell.name end
+  cell.value = blocks.let(self.out, make.keep(value), cell.name)
+end
 
 local function values_of(cells) return lists.map(cells, function(cell) return cell.value end) end
 

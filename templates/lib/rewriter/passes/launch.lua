@@ -14,7 +14,7 @@ local LETTERS = { "x", "y", "z" }
 local function item(name, d, count)
   if count == 1 then return make.int(0) end
   local variable = nodes.variable(types.int, nil, 0, count - 1)
-  variable.text = "(int)" .. name .. "(" .. d - 1 .. ")"
+  variable.text, variable.is_of_item = "(int)" .. name .. "(" .. d - 1 .. ")", true
   return variable
 end
 

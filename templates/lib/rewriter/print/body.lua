@@ -20,6 +20,7 @@ local function count_uses(p, body)
   local function use(node, times)
     local before = uses[node] or 0
     uses[node], first_run[node] = before + times, first_run[node] or run
+    if before == 0 and node.op == "variable" and node.is_of_item then p.ids[#p.ids + 1] = node end
     local is_repeated = node.op == "load" and not node[2] and access.goes_by_lanes(node.access)
     local more = before == 0 and (is_repeated and 2 or 1) or 0
     if before < 2 and uses[node] >= 2 and stays_inline(node) then more = more + 1 end
@@ -232,8 +233,13 @@ end
 ---@return string[]
 return function(p, body)
   p.lines, p.indent, p.scope, p.named, p.last_reader = {}, "", {}, {}, {}
-  p.run_of, p.is_yielded, p.is_assignable = {}, {}, {}
+  p.run_of, p.is_yielded, p.is_assignable, p.ids = {}, {}, {}, {}
   count_uses(p, body)
+  for _, id in ipairs(p.ids) do
+    local call = id.text:sub(#"(int)" + 1)
+    p.named[id] = p.fresh(id.name or call:gsub("^get_", ""):gsub("%((%d)%)", "_%1"))
+    line(p, "  const int " .. p.named[id] .. " = " .. call .. ";")
+  end
   print_block(p, body, NONE)
   return p.lines
 end
