@@ -21,6 +21,9 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC kwhet_tuner ${KWHET_CMOCKA_LIBRARY})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE KWHET_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
+add_executable(compare_variants rewriter/compare_variants.c)
+target_link_libraries(compare_variants PRIVATE test_support)
+
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)
 

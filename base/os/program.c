@@ -5,21 +5,37 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/os/clock.h"
 
 enum { CHUNK = 1 << 16, MOST_LOG_BYTES = 4096 };
 
+// Oclgrind preloads a copy of LLVM into the processes that it runs, which would make Clang crash.
+static char **environment_without_preloads(void) {
+  static const char preload[] = "LD_PRELOAD=";
+  char **kept = NULL;
+  size_t count = 0;
+  for (char **entry = environ; *entry; entry++) {
+    if (strncmp(*entry, preload, strlen(preload)) != 0) APPEND(kept, count, *entry);
+  }
+  APPEND(kept, count, NULL);
+  return kept;
+}
+
 // Returns an errno.
 static int spawn(const char *const *words, const int streams[3], pid_t *id) {
+  char **environment = environment_without_preloads();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int i = 0; i < 3; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  const int error = posix_spawnp(id, words[0], &actions, NULL, (char *const *)words, environ);
+  const int error = posix_spawnp(id, words[0], &actions, NULL, (char *const *)words, environment);
+  free((void *)environment);
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }

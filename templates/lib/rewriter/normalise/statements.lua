@@ -21,8 +21,8 @@ local function run(state, s)
     state:refuse("it has more than %d statements, with its functions inlined", MOST_STATEMENTS)
   end
   if not s[1] then return end
-  state.out.place = syntax.text(s[2])
-  if not RUN[s[1]] then state:refuse("it uses %s", syntax.text(s[3])) end
+  state.out.place = s[2]
+  if not RUN[s[1]] then state:refuse("it uses %s", s[3]) end
   RUN[s[1]](state, s)
 end
 

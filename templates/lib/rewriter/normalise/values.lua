@@ -5,7 +5,6 @@ local make = require "kwhet.rewriter.tree.expressions"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local operators = require "kwhet.rewriter.normalise.operators"
 local places = require "kwhet.rewriter.normalise.places"
-local syntax = require "kwhet.rewriter.tree.syntax"
 local types = require "kwhet.rewriter.tree.types"
 
 local values = {}
@@ -26,7 +25,7 @@ end
 ---@return table
 function values.place(state, e)
   if PLACE[e[1]] then return PLACE[e[1]](state, e) end
-  if not VALUE[e[1]] then state:refuse("it uses %s", syntax.text(e[2])) end
+  if not VALUE[e[1]] then state:refuse("it uses %s", e[2]) end
   local value = values.of(state, e)
   return { kind = "value", type = value.type, value = value }
 end

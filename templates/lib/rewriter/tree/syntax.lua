@@ -14,13 +14,7 @@ local VERSION = "1"
 ---@field structs table<string, table> by id
 ---@field refusal Refusal? why there is nothing else
 
---- A word of the tree as the text that it stands for.
----@param word string
----@return string
-function syntax.text(word)
-  if not word:find("%", 1, true) then return word end
-  return (word:gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end))
-end
+local function character(code) return string.char(tonumber(code, 16)) end
 
 -- Brackets and words are separated by spaces.
 local function parse(text)
@@ -32,7 +26,7 @@ local function parse(text)
     elseif word == ")" then
       list = table.remove(open) or {}
     else
-      list[#list + 1] = word
+      list[#list + 1] = word:find("%", 1, true) and word:gsub("%%(%x%x)", character) or word
     end
   end
   return list[1] or {}
@@ -49,13 +43,13 @@ function syntax.read(text)
   for i = 3, #tree do
     local item = tree[i]
     if item[1] == "refusal" then
-      result.refusal = { reason = syntax.text(item[2]) }
+      result.refusal = { reason = item[2] }
     elseif item[1] == "struct" then
       result.structs[item[2]] = item
     elseif item[1] == "variable" then
       result.globals[item[2]] = item
     else
-      local f = { name = item[2], place = syntax.text(item[3]), result = item[4], params = item[5], body = item[6],
+      local f = { name = item[2], place = item[3], result = item[4], params = item[5], body = item[6],
         group = item[7] }
       result.functions[f.name], result.kernels[#result.kernels + 1] = f, item[1] == "kernel" and f or nil
     end
@@ -68,7 +62,7 @@ end
 ---@alias Declared Type|table
 
 local function lay_out(tree, item)
-  local t = { kind = "struct", name = syntax.text(item[3]), fields = {}, size = 0, alignment = 1 }
+  local t = { kind = "struct", name = item[3], fields = {}, size = 0, alignment = 1 }
   for i = 4, #item do
     local field = { name = item[i][1], type = syntax.type(tree, item[i][2]) }
     if not field.type.size then return { kind = "unknown", name = t.name } end
@@ -96,7 +90,7 @@ function syntax.type(tree, written)
     item.type = item.type or lay_out(tree, item)
     return item.type
   end
-  return { kind = kind, name = syntax.text(written[2]), access = written[3] }
+  return { kind = kind, name = written[2], access = written[3] }
 end
 
 --- The types of the numbers in a type, each once. Raises a refusal if it holds anything else.
