@@ -37,7 +37,7 @@ if(is_top_level)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, ocl-icd-opencl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, ocl-icd-opencl-dev, clang (>= 1:14)")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libsqlite3-dev)
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It generates variants of a kernel from a template, verifies and measures them on\nthe device, and serves the fastest through a small C library.")

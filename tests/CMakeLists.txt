@@ -123,10 +123,10 @@ foreach(script IN LISTS scripts)
   kwhet_test(${name} ${Python3_EXECUTABLE} ${script} -v)
 endforeach()
 
-kwhet_label(quick test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
+kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
-  test_resume test_trouble test_tutorial)
+  test_resume test_trouble test_tutorial test_plain test_random_kernels)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
-  test_real_calls test_types
+  test_real_calls test_types test_plain
   PROPERTIES RESOURCE_LOCK tuner COST 100)

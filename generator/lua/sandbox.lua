@@ -127,7 +127,6 @@ end
 ---@return table
 function sandbox.globals()
   local globals = pick(_G, "assert error ipairs pcall rawequal rawget rawlen select tonumber type")
-  globals.xpcall, globals.traceback = xpcall, debug.traceback --DEBUG
   globals.pairs, globals.next, globals.tostring = safe_pairs, safe_next, safe_tostring
   globals.setmetatable, globals.string, globals.table = safe_setmetatable, safe_string, safe_table
   globals.math = pick(math, [[abs acos asin atan ceil cos exp floor fmod huge log max maxinteger min mininteger

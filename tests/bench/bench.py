@@ -9,7 +9,7 @@ from pathlib import Path
 from rig import Rig
 
 SUITES = [
-    "kernels", "untuned", "shapes", "blocks", "runtime", "files", "throughput", "repeatability", "spaces", "search",
+    "plain", "assorted", "kernels", "untuned", "shapes", "blocks", "runtime", "files", "throughput", "repeatability", "spaces", "search",
 ]  # fmt: skip
 
 

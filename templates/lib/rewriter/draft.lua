@@ -1,5 +1,6 @@
 -- What `kwhet new --from` runs: it reads a source, and writes templates for its kernels.
 local internals = ...
+local directives = require "kwhet.rewriter.tree.directives"
 local lists = require "kwhet.rewriter.tree.lists"
 local new_outline = require "kwhet.rewriter.draft.outline"
 local refusal = require "kwhet.rewriter.tree.refusal"
@@ -8,12 +9,7 @@ local write = require "kwhet.rewriter.draft.write"
 
 -- The macros that the source tests and does not define, one of which it may be waiting for.
 local function advice(text, reason)
-  local open = {}
-  for line in ("\n" .. text):gmatch("\n[ \t]*#[ \t]*[el]*if(%a*[^\n]*)") do
-    for name in line:gsub("^n?def", ""):gmatch("[%a_][%w_]*") do
-      if name ~= "defined" and not name:find("^__") and not text:find("define%s+" .. name .. "%f[^%w_]") then lists.include(open, name) end
-    end
-  end
+  local open = lists.filter(directives.open_macros(directives.of(text)), function(name) return not name:find("^__") end)
   local undeclared = reason:match("undeclared identifier '([%u_][%u%d_]*)'")
   if reason:find("file not found") then return "\nName the header's folder with -I." end
   if undeclared then return "\nIf " .. undeclared .. " is a macro, give it with -D " .. undeclared .. "=VALUE." end

@@ -1,6 +1,7 @@
 -- The user's kernel at one shape and one set of their own parameters: its source, its tree, its launch, and what the
 -- rewriter makes of them.
 local internals = ...
+local directives = require "kwhet.rewriter.tree.directives"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local pipeline = require "kwhet.rewriter.pipeline"
@@ -34,13 +35,15 @@ local KNOWN_MACROS = lists.set_of [[__OPENCL_VERSION__ __OPENCL_C_VERSION__ __EN
 
 -- A rewritten source keeps the user's pragmas that hold for all of it.
 local function read_directives(self)
-  local text, contracts = self.code.text, {}
+  local list, contracts = directives.of(self.code.text), {}
   self.pragmas = {}
-  for word, rest in ("\n" .. text):gmatch("\n[ \t]*#[ \t]*(%a+)([^\n]*)") do
-    for name in ((word:find("^if") or word == "elif") and rest:gsub("/[/*].*", "") or ""):gmatch("[%a_][%w_]*") do
-      local is_drivers = (name:find("^__") or name:find("^FP_FAST")) and not KNOWN_MACROS[name]
-      if is_drivers and not text:find("define%s+" .. name) then refusal.raise(nil, "it tests %s, which a driver may define", name) end
+  for _, name in ipairs(directives.open_macros(list)) do
+    if (name:find("^__") or name:find("^FP_FAST")) and not KNOWN_MACROS[name] then
+      refusal.raise(nil, "it tests %s, which a driver may define", name)
     end
+  end
+  for _, directive in ipairs(list) do
+    local word, rest = directive.word, directive.rest
     local contract = word == "pragma" and rest:match("FP_CONTRACT%s+(%a+)")
     local extension = word == "pragma" and rest:match("EXTENSION%s+([%w_]+)%s*:%s*enable")
     if contract then lists.include(contracts, contract) end

@@ -32,7 +32,11 @@ local function facts_of(condition)
   end))
 end
 
-local function facts_inside(s, block)
+--- What holds in a block of a statement.
+---@param s Statement
+---@param block Block
+---@return Form[]
+function bounds.facts_inside(s, block)
   if s.kind == "if" then return facts_of(block == s.body and s.args[1] or make.negate(s.args[1])) end
   if s.kind == "for" then
     local counter = forms.of(s.counter)
@@ -54,7 +58,7 @@ end
 function bounds.each_statement(block, facts, visit)
   for _, s in ipairs(block) do
     visit(s, facts)
-    for _, inner in ipairs { s.body, s.orelse } do bounds.each_statement(inner, lists.join(facts, facts_inside(s, inner)), visit) end
+    for _, inner in ipairs { s.body, s.orelse } do bounds.each_statement(inner, lists.join(facts, bounds.facts_inside(s, inner)), visit) end
     for i, out in ipairs(s.kind == "if" and s.outs or {}) do out.choice = { s.args[1], s.body.yields[i], s.orelse.yields[i] } end
   end
 end

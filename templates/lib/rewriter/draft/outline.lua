@@ -7,6 +7,7 @@ local guards = require "kwhet.rewriter.analyses.guards"
 local hoist = require "kwhet.rewriter.passes.hoist"
 local is_output = require "kwhet.rewriter.draft.roles"
 local lists = require "kwhet.rewriter.tree.lists"
+local make = require "kwhet.rewriter.tree.expressions"
 local names = require "kwhet.rewriter.print.names"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local normalise = require "kwhet.rewriter.passes.normalise"
@@ -91,12 +92,12 @@ local function count_flops(block, facts)
   return total
 end
 
-local function steps_of(block, value_of)
+local function steps_of(block, value_of, facts)
   local total = 1
   for _, s in ipairs(block) do
-    local length = s.counter and forms.add(forms.of(s.args[2]), forms.of(s.args[1]), -1)
-    local is_known = length and not forms.find(length, function(atom) return not guards.is_size(atom) end)
-    total = total + (s.body and steps_of(s.body, value_of) * (is_known and math.max(1, sizes.value(length, value_of)) or s.carried and RUN or 1) or 0)
+    local length = s.counter and bounds.count(make.binary("-", s.args[2], s.args[1]), facts)
+    local times = length and math.max(1, sizes.value(length, value_of) - 1) or s.carried and RUN or 1
+    total = total + (s.body and times * steps_of(s.body, value_of, lists.join(facts, bounds.facts_inside(s, s.body))) or 0)
   end
   return total
 end
@@ -107,7 +108,7 @@ local function choose_typical(outline, found)
     local function value_of(variable)
       return round_up(variable.small or not variable.is_extent and variable.limit or (variable.is_long and RUN or 1) << exponent, variable.multiple_of or 1)
     end
-    local work, bytes = steps_of(outline.items.body, value_of), 0
+    local work, bytes = steps_of(outline.items.body, value_of, outline.items.facts), 0
     for _, count in ipairs(outline.items.counts) do work = work * sizes.value(count, value_of) end
     for _, array in ipairs(found) do bytes = bytes + sizes.value(array.counts[1], value_of) * array.element.size end
     for _, variable in ipairs(outline.keys) do variable.typical = value_of(variable) end

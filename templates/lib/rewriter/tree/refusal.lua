@@ -14,7 +14,7 @@ function refusal.raise(place, reason, ...) error({ place = place, reason = reaso
 ---@param fn function
 ---@return any, Refusal?
 function refusal.catch(fn, ...)
-  local finished, result = xpcall(fn, function(e) return type(e) == "string" and traceback(e):gsub("\n", " "):gsub("templates.lib.rewriter", ""):sub(1, 600) or e end, ...) --DEBUG
+  local finished, result = pcall(fn, ...)
   if finished then return result end
   if type(result) ~= "table" or not result.reason then error(result, 0) end
   return nil, result

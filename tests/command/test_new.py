@@ -1,0 +1,86 @@
+"""What `kwhet new --from` derives from a kernel, and what it says that it must be told."""
+
+import unittest
+
+from harness import CommandTest
+
+ID = "int i = get_global_id(0);"
+XY = "global const float *x, global float *y"
+
+
+class New(CommandTest):
+    def new(self, source, *options):
+        (self.folder / "k.lua").unlink(missing_ok=True)
+        return self.json("new", "k", "--from", self.write("k.cl", source), *options)
+
+    def arguments(self, shape):
+        about = self.json("list", "k.lua", "--shape", shape)
+        return ", ".join(" ".join(map(str, [a["name"], a["type"], a["role"], *a["extents"]])) for a in about["args"])
+
+    def test_extents_roles_and_items_follow_from_guards_and_addresses(self):
+        for parameters, body, shape, arguments, items in [
+            (f"{XY}, int n", f"{ID} if (i < n) y[i] = x[2 * i + 1];", "n=9", "x f32 input 9 2, y f32 output 9", [9]),
+            (f"{XY}, int n", f"{ID} if (i && i < n) y[i] = x[i - 1];", "n=9", "x f32 input 8, y f32 inout 9", [9]),
+            (XY, f"{ID} y[i] = 0; for (int j = 0; j < 8; j++) if (i + j > 6) y[i] += x[i + j - 7];", "n=9",
+             "x f32 input 9, y f32 output 9", [9]),
+            (f"{XY}, uint h, uint w", "int2 p = (int2)(get_global_id(0), get_global_id(1));"
+             "if (p.x >= w || p.y >= h) return; y[p.x * h + p.y] = x[p.y * w + p.x];", "h=3,w=5",
+             "x f32 input 3 5, y f32 output 5 3", [5, 3]),
+            (f"{XY}, int n, float a", "for (int i = get_global_id(0); i < n; i += get_global_size(0)) y[i] += a * x[i];",
+             "n=9", "x f32 input 9, y f32 inout 9, a f32 scalar", [9]),
+            ("global float *y, int n", "int i = get_group_id(0) * 32 + get_local_id(0); if (i < n) y[i] = i;", "n=40",
+             "y f32 output 40", [64]),
+            ("global const half *x, global bool *y, float2 a, int n", f"{ID} if (i < n) y[i] = vload_half(i, x) > a.y;",
+             "n=9", "x f16 input 9, y bool output 9, a f32x2 scalar", [9]),
+            ("global const uchar *x, global uint *y, int n", f"{ID} if (i < n) atomic_inc(y + x[i] / 4);", "n=9",
+             "x u8 input 9, y u32 inout 64", [9]),
+        ]:  # fmt: skip
+            with self.subTest(body):
+                self.assertEqual(self.new(f"kernel void k({parameters}) {{ {body} }}")["guesses"], 0)
+                self.assertEqual(self.arguments(shape), arguments)
+                emitted = self.json("emit", "k.lua", "--shape", shape, "--config", '{"algorithm": "written"}')
+                self.assertEqual(emitted["launches"][0]["items"], items)
+
+    def test_only_what_data_decides_is_a_guess_and_the_guess_is_safe(self):
+        source = f"kernel void k({XY}, global const int *at, int n) {{ {ID} if (i < n) y[i] = x[at[i]]; }}"
+        self.assertEqual(self.new(source)["guesses"], 2)
+        self.assertEqual(self.json("check", "k.lua", "--variants", 1)["findings"], [])
+
+    def test_macros_and_headers_are_given_as_to_a_compiler_and_are_no_parameters(self):
+        (self.folder / "inc").mkdir()
+        self.write("inc/real.h", "#ifdef SINGLE\ntypedef float real;\n#endif\n")
+        source = f"""#include "real.h"
+__attribute__((reqd_work_group_size(SIDE * 2, 1, 1))) kernel void k(global real *y) {{ {ID} y[i] = i; }}"""
+        words = "new", "k", "--from", self.write("k.cl", source)
+        self.refused(2, "'real.h' file not found", *words)
+        self.refused(2, "give it with -D SIDE=VALUE", *words, "-Iinc")
+        self.refused(2, "The source tests `SINGLE`", *words, "-Iinc", "-DSIDE=4")
+        self.new(source, "-I", "inc", "-D", "SIDE=4", "-DSINGLE")
+        emitted = self.json("emit", "k.lua", "--shape", "n=24")
+        self.assertEqual(emitted["launches"][0]["group"], [8])
+        self.assertFalse({"SIDE", "SINGLE"} & set(emitted["config"]))
+
+    def test_a_mistake_is_told_in_the_compilers_words_and_nothing_is_written(self):
+        source = self.write("k.cl", "kernel void k(global float *y) {\n  Y[0] = 1;\n}\n")
+        self.refused(2, "k.cl:2:3: error: use of undeclared identifier 'Y'", "new", "k", "--from", source)
+        self.refused(2, "has no kernel", "new", "k", "--from", self.write("k.cl", "// kernel void f() {}"))
+        self.assertFalse((self.folder / "k.lua").exists())
+
+    def test_each_kernel_of_a_file_can_get_a_template_and_nothing_is_overwritten(self):
+        source = self.write("two.cl", "".join(f"kernel void {name}(global int *y) {{ {ID} y[i] = 1; }}\n" for name in "ab"))
+        self.refused(2, "choose one with --kernel, or take --all: a, b", "new", "two", "--from", source)
+        self.write("two_b.lua", "mine")
+        self.refused(1, "exists, and is left as it is", "new", "two", "--from", source, "--all")
+        self.assertEqual([path.read_text() for path in self.folder.glob("two_*")], ["mine"])
+        (self.folder / "below").mkdir()
+        lines = self.kwhet("new", "below/two", "--from", source, "--all").stdout.splitlines()
+        self.assertIn("kwhet list", lines[-1])
+        self.assertEqual(sorted(path.name for path in self.folder.glob("below/*")), ["two.cl", "two_a.lua", "two_b.lua"])
+
+    def test_a_kernel_that_cannot_be_followed_gets_a_template_of_guesses(self):
+        self.assertEqual(self.new(f"kernel void k({XY}, int n) {{ {ID} goto on; on: y[i] = x[i]; }}")["guesses"], 3)
+        self.assertIn("k.cl:1: it uses `goto`", (self.folder / "k.lua").read_text())
+        self.assertEqual(self.arguments("n=9"), "x f32 input 9, y f32 inout 9")
+
+
+unittest.main()

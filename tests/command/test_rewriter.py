@@ -1,0 +1,134 @@
+"""What each pass does to a plain kernel and what it must refuse, as `kwhet emit` tells it."""
+
+import json
+import unittest
+
+from harness import CommandTest
+
+HEAD = """kernel void k(global const float *a, global float *y, global int *z, int m, int n) {
+  const int i = get_global_id(0);
+  if (i >= m) return;
+"""
+FIRST_LINE = 4
+
+TEMPLATE = """return require("kwhet.plain").template {
+  name = "k", source = file("k.cl", { plain = true }), shape = { dim("m"), dim("n") }, typical = { "m=64,n=512" },
+  args = function(s)
+    return { input("a", "f32", { s.m + s.n, s.n }), inout("y", "f32", { s.m, s.n }), inout("z", "i32", { s.m }) }
+  end,
+  launch = function(_, s) return { { kernel = "k", args = { "a", "y", "z", i32(s.m), i32(s.n) }, items = { s.m } } } end,
+  %s
+}
+"""
+
+EACH = "for (int j = 0; j < n; j++)"
+SUM = f"float s = 0; {EACH} s += a[i * n + j];\n"
+
+
+class Rewriter(CommandTest):
+    def emit(self, body, config=None, before="", more=""):
+        self.write("k.cl", before + HEAD + body + "\n}\n")
+        self.write("k.lua", TEMPLATE % more)
+        return self.json("emit", "k.lua", "--device", "cpu", *(("--config", json.dumps(config)) if config else ()))
+
+    def test_a_pass_does_not_depend_on_how_a_loop_is_spelt(self):
+        helper = "float at(global const float *p, int k) { if (k < 0) return 0; return p[k]; }\n"
+        for body in [
+            SUM + "y[i] = s;",
+            f"y[i] = 0; {EACH} y[i] += a[i * n + j];",
+            "float s = 0; int j = 0; while (j < n) { s = a[j + n * i] + s; j++; } y[i] = s;",
+            "float s = 0; for (global const float *p = a + i * n; p != a + (i + 1) * n; p++) s += *p; y[i] = s;",
+            "float s = 0; for (size_t j = n; j > 0; j--) s += a[(size_t)i * n + j - 1]; y[i] = s;",
+            f"float2 s = 0; {EACH} s.y = fma(at(a + i * n, j), 2, s.y); y[i] = s.y;",
+        ]:
+            with self.subTest(body):
+                explanation = self.emit(body, before=helper)["explanation"]
+                self.assertIn("loops in vectors of", explanation["summary"])
+                self.assertTrue(explanation["reorders"])
+
+    def test_each_pass_says_what_it_did(self):
+        for body, config, words in [
+            (f"y[i] = 0; {EACH} y[i] += a[j * m + i];", {"tile": 2}, "`m` built in; `y` kept in a register"),
+            (f"{EACH} y[i * n + j] = a[j];", {"algorithm": "spread"}, "the loop at k.cl:4 spread over work-items"),
+            ("y[i] = a[max(i - 1, 0)];", {"peel": "all"}, "no guards or clamps"),
+            ("atomic_inc(z + (i & 7));", {"walk": 4, "group": 1}, "a copy of `z` for each work-item"),
+            (SUM + "y[i] = s;", {"parts": 4}, "loops cut into 4 parts"),
+            (SUM + "y[i] = s;", {"unroll": 4}, "loops unrolled by 4"),
+            (
+                f"{EACH} {{ float s = 0; for (int p = 0; p < n; p++) s += a[i * n + p] * a[j * n + p]; y[i * n + j] = s; }}",
+                {"algorithm": "spread-staged"},
+                "`a` packed into panels",
+            ),
+        ]:
+            with self.subTest(body):
+                self.assertIn(words, self.emit(body, {"algorithm": "tiled", **config})["explanation"]["summary"])
+
+    def test_a_pass_that_would_change_the_answer_is_refused_with_its_line(self):
+        for name, line, body, words in [
+            ("split", 0, f"float s = 0; {EACH} s = s / 2 + a[j];\ny[i] = s;", "each step needs the `s`"),
+            ("split", 0, f"float s = 0; {EACH} s = a[j] - s;\ny[i] = s;", "each step needs the `s`"),
+            ("split", 1, f"float s = 0; {EACH} {{ s += a[j];\ny[i * n + j] = s; }}", "uses its result before"),
+            ("split", 0, f"float s = 0; {EACH} {{ if (s > 9) break; s += a[j]; }}\ny[i] = s;", "may end early"),
+            ("split", 1, SUM + "z[i] = s > 0;", "a rounding of the sum at k.cl:4 could change"),
+            ("split", 0, f"float b = 0; {EACH} if (a[j] > b) b = a[j] + 1;\ny[i] = b;", "each step needs the `b`"),
+            ("spread", 0, "for (int j = 1; j < n; j++) y[i * n + j] = y[i * n + j - 1];", "may use what another writes"),
+            ("spread", 0, f"{EACH} y[i * n + j / 2] = a[j];", "may use what another writes"),
+            ("spread", 0, f"{EACH} y[i * n + (int)a[j]] = j;", "may use what another writes"),
+            ("spread", 1, f"{EACH} y[i * n + j] = 1;\nz[i]++;", "would be repeated"),
+            ("hoist", 0, f"{EACH} y[i * n] += y[i * n + j];", "may meet another access"),
+            ("hoist", 0, f"{EACH} if (a[j] > 0) y[i] += 1;", "may never be read"),
+            ("stage", 0, f"float s = 0; {EACH} if (a[i] > j) s += a[j * m + i];\ny[i] = s;", "no loop of a fixed length"),
+            ("privatise", 0, "y[i] = atomic_inc(z);", "the value that `z` had is used"),
+            ("privatise", 1, "atomic_add(z, 2);\natomic_max(z + 1, i);", "the order of updates"),
+        ]:
+            with self.subTest(body):
+                notes = self.emit(body)["explanation"]["notes"]
+                self.assertRegex("\n".join(notes), f"no {name}: k.cl:{FIRST_LINE + line}: .*{words}")
+
+    def test_a_lane_outside_a_guard_neither_loads_nor_divides(self):
+        body = "const int at = a[i]; if (at > 0) z[i] = (int)a[at] / at;"
+        source = self.emit(body, {"algorithm": "tiled", "vector": 8, "group": 1})["source"]
+        self.assertIn("load_global_float8_at(a, at, ", source)
+        self.assertRegex(source, r"/ \(\w+ \? at : \(int8\)\(1\)\)")
+
+    def test_a_guard_that_data_decides_is_not_peeled_and_a_barrier_is_not_unrolled(self):
+        self.assertNotIn("peel", self.emit("if (a[i] > i) y[i] = 1;")["config"])
+        body = "local float t[64]; for (int j = 0; j < 4; j++) { t[i] = j; barrier(CLK_LOCAL_MEM_FENCE); y[i] += t[0]; }"
+        emitted = self.emit(body)
+        self.assertIn("not regrouped: k.cl:4: it has local memory", emitted["explanation"]["notes"])
+        self.assertEqual((emitted["source"].count("barrier("), emitted["launches"][0]["items"]), (1, [64]))
+
+    def test_an_exact_template_keeps_the_order_of_sums(self):
+        explanation = self.emit(SUM + "y[i] = s;", more="exact = true,")["explanation"]
+        self.assertFalse(explanation["reorders"])
+        self.assertIn("no split: k.cl:4: it would reorder a sum", "\n".join(explanation["notes"]))
+
+    def test_what_the_tree_cannot_express_stays_as_written(self):
+        for before, body, words in [
+            ("", "goto end;\nend: y[i] = 1;", "k.cl:4: it uses `goto`"),
+            ("int f(int k) { return k ? f(k - 1) : 0; } ", "z[i] = f(i);", "`f` is recursive"),
+            ("", 'printf("%d", i); y[i] = 1;', "k.cl:4: it uses a string"),
+            ("", "union { int w; float f; } u; u.w = i; y[i] = u.f;", "k.cl:4: it uses a value of the type union"),
+            ("", "global float *p = y; if (i) p = (global float *)z; p[i] = 1;", "k.cl:4: which array a pointer"),
+            ("", "y[i] = " + "a[0] + " * 450 + "1;", "nested"),
+            ("", "y[i] = " + "a[0] + " * 20000 + "1;", "nested too deeply|too deeply nested"),
+            ("#ifdef __NV_CL_C_VERSION\n#endif\n", "y[i] = 1;", "it tests __NV_CL_C_VERSION"),
+        ]:
+            with self.subTest(words):
+                self.write("k.cl", before + HEAD + body + "\n}\n")
+                self.write("k.lua", TEMPLATE % "")
+                emitted = self.json("emit", "k.lua", "--config", "{}")
+                self.assertEqual(emitted["config"]["algorithm"], "written")
+                self.assertRegex(emitted["explanation"]["notes"][0], f"^not rewritten: .*({words})")
+
+    def test_the_source_is_shown_after_each_pass_with_the_users_names(self):
+        self.emit("float total = 0; y[i] = 0; for (int step = 0; step < n; step++) y[i] += a[step * m + i];")
+        config = '{"algorithm": "tiled", "vector": 8, "tile": 2, "unroll": 2, "group": 1}'
+        passes = self.json("emit", "k.lua", "--config", config, "--passes", "--device", "cpu")["passes"]
+        names = [each["pass"] for each in passes]
+        self.assertEqual(names[:7], ["normalise", "specialise", "hoist", "map", "unroll", "vector", "tile"])
+        self.assertIn("float y_1 = 0.0f;", passes[2]["source"])
+        self.assertIn("float8", passes[-1]["source"])
+
+
+unittest.main()
