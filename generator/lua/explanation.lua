@@ -15,12 +15,21 @@ return function(template, p, problem, device, wants_steps)
     if type(value) ~= kind then errors.fail_at(where, "%s must be a %s, but is %s", what, kind, values.show(value)) end
     return value
   end
-  values.check_fields(need(given, "table", "an explanation"), "field of an explanation", { "summary", "reorders", "notes", "steps" }, where)
-  local result = { summary = given.summary and need(given.summary, "string", "`summary`"), reorders = given.reorders and 1 or 0 }
+  values.check_fields(
+    need(given, "table", "an explanation"),
+    "field of an explanation",
+    { "summary", "reorders", "notes", "steps" },
+    where
+  )
+  local result =
+    { summary = given.summary and need(given.summary, "string", "`summary`"), reorders = given.reorders and 1 or 0 }
   result.notes, result.steps = {}, {}
-  for i, note in ipairs(need(given.notes or {}, "table", "`notes`")) do result.notes[i] = need(note, "string", "a note") end
+  for i, note in ipairs(need(given.notes or {}, "table", "`notes`")) do
+    result.notes[i] = need(note, "string", "a note")
+  end
   for i, step in ipairs(wants_steps and given.steps and need(given.steps, "function", "`steps`")() or {}) do
-    result.steps[i] = { name = need(step.name, "string", "a step's name"), source = need(step.source, "string", "its source") }
+    result.steps[i] =
+      { name = need(step.name, "string", "a step's name"), source = need(step.source, "string", "its source") }
   end
   return result
 end

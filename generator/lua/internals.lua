@@ -9,7 +9,6 @@ local values = require "values"
 
 local internals = {}
 
-
 -- What every device has that kwhet runs on.
 local USUAL_EXTENSIONS = "-all,+cl_khr_byte_addressable_store,+cl_khr_global_int32_base_atomics,"
   .. "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
@@ -35,7 +34,8 @@ end
 
 -- Only the extensions that the source mentions count, so that its tree is the same for most devices.
 local function compiler_options(text, options, device)
-  local extensions, list, seen = USUAL_EXTENSIONS .. (device.has_f64 and ",+cl_khr_fp64" or ""), {}, { cl_khr_fp64 = true }
+  local extensions, list, seen =
+    USUAL_EXTENSIONS .. (device.has_f64 and ",+cl_khr_fp64" or ""), {}, { cl_khr_fp64 = true }
   for name in string.gmatch(text, "%f[%w_]cl_[%w_]+") do
     if not seen[name] and string.find(" " .. device.extensions .. " ", " " .. name .. " ", 1, true) then
       extensions, list[#list + 1] = extensions .. ",+" .. name, "-D" .. name .. "=1"
@@ -45,13 +45,20 @@ local function compiler_options(text, options, device)
   -- Clang 14 declares vload_half, which every device has, only with this extension.
   if string.find(text, "_half", 1, true) and not seen.cl_khr_fp16 then extensions = extensions .. ",+cl_khr_fp16" end
   for _, word in ipairs(internals.words(options)) do
-    local changes_meaning = string.find(word, "^%-[DU].") or string.find(word, "^%-cl%-std=CL")
-      or word == "-cl-single-precision-constant" or word == "-cl-fast-relaxed-math"
+    local changes_meaning = string.find(word, "^%-[DU].")
+      or string.find(word, "^%-cl%-std=CL")
+      or word == "-cl-single-precision-constant"
+      or word == "-cl-fast-relaxed-math"
     list[#list + 1] = changes_meaning and word or nil
   end
   local has_images = string.find(text, "__IMAGE_SUPPORT__", 1, true) and not device.has_images
-  return table.concat({ "-Xclang", "-cl-ext=" .. extensions, "-D__OPENCL_VERSION__=120",
-    has_images and "-U__IMAGE_SUPPORT__" or "-D__IMAGE_SUPPORT__=1", table.unpack(list) }, "\n")
+  return table.concat({
+    "-Xclang",
+    "-cl-ext=" .. extensions,
+    "-D__OPENCL_VERSION__=120",
+    has_images and "-U__IMAGE_SUPPORT__" or "-D__IMAGE_SUPPORT__=1",
+    table.unpack(list),
+  }, "\n")
 end
 
 --- A kernel's source as the compiler gets it, and its syntax tree; or the reason why there is none.
@@ -64,7 +71,8 @@ function internals.read(code, p, s)
   local own = { source = is_list and code.source or { code.source }, defines = code.defines, options = code.options }
   local whole = source.expand(source.context, own, p, s)
   local options = compiler_options(whole.text, whole.options, source.context.device)
-  whole.tree, whole.trouble = host.tree("tree-" .. host.hash_code(whole.text .. "\n" .. options), whole.located, options)
+  whole.tree, whole.trouble =
+    host.tree("tree-" .. host.hash_code(whole.text .. "\n" .. options), whole.located, options)
   return whole
 end
 

@@ -35,10 +35,14 @@ end
 function Source:subject(p, s, device)
   local values, notes = self:own_values(p, s, device), internals.notes()
   local key = lists.map(self.t.shape or {}, function(each) return tostring(s[each.name]) end)
-  for _, own in ipairs(self.t.params or {}) do key[#key + 1] = tostring(values[own.name]) end
+  for _, own in ipairs(self.t.params or {}) do
+    key[#key + 1] = tostring(values[own.name])
+  end
   key = table.concat(key, ",") .. notes
   if not self.subjects[key] then
-    if self.subject_count == MOST_SUBJECTS then self.subjects, self.subject_count = {}, 0 end
+    if self.subject_count == MOST_SUBJECTS then
+      self.subjects, self.subject_count = {}, 0
+    end
     self.subjects[key], self.subject_count = new_subject(self.t, values, s, device, notes), self.subject_count + 1
   end
   return self.subjects[key]
@@ -55,11 +59,13 @@ end
 -- Reads as a choice of all parameters, and takes from `p` only what is asked for.
 local function new_view(family, offered)
   local state = {}
-  local view = setmetatable({}, { __index = function(_, name)
-    if offered[name] then return state.p[name] end
-    if family.fixed[name] ~= nil then return family.fixed[name] end
-    return pipeline.PLAIN[name]
-  end })
+  local view = setmetatable({}, {
+    __index = function(_, name)
+      if offered[name] then return state.p[name] end
+      if family.fixed[name] ~= nil then return family.fixed[name] end
+      return pipeline.PLAIN[name]
+    end,
+  })
   return function(p)
     state.p = p
     return view
@@ -68,8 +74,12 @@ end
 
 local function choice_of(algorithm, p)
   local choice, key = kernels.with(pipeline.PLAIN, {}), { algorithm.name }
-  for name, value in pairs(algorithm.family.fixed) do choice[name] = value end
-  for _, name in ipairs(algorithm.offered) do choice[name], key[#key + 1] = p[name], tostring(p[name]) end
+  for name, value in pairs(algorithm.family.fixed) do
+    choice[name] = value
+  end
+  for _, name in ipairs(algorithm.offered) do
+    choice[name], key[#key + 1] = p[name], tostring(p[name])
+  end
   return choice, table.concat(key, " ")
 end
 
@@ -84,18 +94,24 @@ end
 local function guess(source, algorithm, s, device)
   local facts, result = source:facts(algorithm.family, s, device), {}
   local wanted = facts and algorithm.family.default(facts, device) or {}
-  for _, name in ipairs(algorithm.offered) do result[name] = wanted[name] end
+  for _, name in ipairs(algorithm.offered) do
+    result[name] = wanted[name]
+  end
   return result
 end
 
 local function new_algorithm(source, family, offered)
   local algorithm = { name = family.name, family = family, offered = offered }
-  for _, name in ipairs(offered) do offered[name] = true end
+  for _, name in ipairs(offered) do
+    offered[name] = true
+  end
   local view = new_view(family, offered)
-  algorithm.holds = lists.join({ function(_, s, device) return device.units > 0 and source:facts(family, s, device) end },
+  algorithm.holds = lists.join(
+    { function(_, s, device) return device.units > 0 and source:facts(family, s, device) end },
     lists.map(family.constraints, function(holds)
       return function(p, s, device) return holds(view(p), source:facts(family, s, device), device) end
-    end))
+    end)
+  )
   return algorithm
 end
 
@@ -104,7 +120,10 @@ local function entry_for(source, algorithm)
   return {
     name = algorithm.name,
     summary = algorithm.family.summary,
-    params = lists.map(algorithm.offered, function(name) return param(name, parameters[name].values, parameters[name].summary) end),
+    params = lists.map(
+      algorithm.offered,
+      function(name) return param(name, parameters[name].values, parameters[name].summary) end
+    ),
     constraints = algorithm.holds,
     default = function(s, device) return guess(source, algorithm, s, device) end,
     defines = false,
@@ -128,10 +147,15 @@ local function find_algorithms(source)
   local s, surveys = internals.typical_shape(source.t), {}
   local is_loaded, subject = pcall(source.subject, source, nil, s, internals.device())
   local offers_all = not s or not is_loaded or subject.is_unread
-  for _, device in ipairs(not offers_all and KINDS_OF_DEVICE or {}) do surveys[#surveys + 1] = subject:survey(device) end
+  for _, device in ipairs(not offers_all and KINDS_OF_DEVICE or {}) do
+    surveys[#surveys + 1] = subject:survey(device)
+  end
   local algorithms = lists.map(families, function(family)
     local all_facts = lists.map(surveys, function(found) return family.facts(found) or nil end)
-    local offered = lists.filter(family.params, function(name) return offers_all or lists.find(all_facts, parameters[name].is_offered) end)
+    local offered = lists.filter(
+      family.params,
+      function(name) return offers_all or lists.find(all_facts, parameters[name].is_offered) end
+    )
     return (offers_all or all_facts[1]) and new_algorithm(source, family, offered) or nil
   end)
   return algorithms, offers_all or #subject.call.items > 1
@@ -146,7 +170,9 @@ local function overall_default(source, algorithms, s, device)
     for _, lowered in ipairs(p and { "", "unroll", "tile", "tile_y", "group_y", "vector", "unroll_short" } or {}) do
       p[lowered] = nil
       local whole = {}
-      for _, key in ipairs(algorithm.offered) do whole[key] = p[key] == nil and parameters[key].values[1] or p[key] or false end
+      for _, key in ipairs(algorithm.offered) do
+        whole[key] = p[key] == nil and parameters[key].values[1] or p[key] or false
+      end
       if not lists.find(algorithm.holds, function(holds) return not holds(whole, s, device) end) then
         whole.algorithm = name
         return whole
@@ -161,7 +187,9 @@ local PASS_NAMES = { "hoist", "spread", "split", "stage", "privatise" }
 local function explain(source, algorithms, p, s, device)
   local algorithm = lists.find(algorithms, function(each) return each.name == p.algorithm end)
   local subject, variant, why = source:subject(p, s, device), nil, nil
-  if algorithm then variant, why = subject:variant(choice_of(algorithm, p)) end
+  if algorithm then
+    variant, why = subject:variant(choice_of(algorithm, p))
+  end
   local found, notes = subject:survey(), {}
   why = subject.why or why
   if why then notes[1] = "not rewritten: " .. refusal.text(why) end
@@ -172,7 +200,8 @@ local function explain(source, algorithms, p, s, device)
   if not variant then return { summary = "the kernel as written", notes = notes } end
   return {
     summary = variant.deeds[1] and table.concat(variant.deeds, "; ") or "the kernel with its helpers inlined",
-    reorders = variant.reorders, notes = notes,
+    reorders = variant.reorders,
+    notes = notes,
     steps = function() return subject:steps((choice_of(algorithm, p))) end,
   }
 end
@@ -198,11 +227,15 @@ local function reference_of(source)
     if type(field) ~= "function" then return field end
     return function(_, s, device) return field(source:own_values(nil, s, device), s, device) end
   end
-  local function expanded(_, s, device) return render(t.source, { p = source:own_values(nil, s, device), s = s, device = device }) end
+  local function expanded(_, s, device)
+    return render(t.source, { p = source:own_values(nil, s, device), s = s, device = device })
+  end
   local is_template = t.params and t.params[1] and not (type(t.source) == "table" and t.source.is_plain)
   return {
     source = is_template and type(t.source) ~= "function" and expanded or as_default(t.source),
-    defines = as_default(t.defines), options = as_default(t.options), launch = as_default(t.launch),
+    defines = as_default(t.defines),
+    options = as_default(t.options),
+    launch = as_default(t.launch),
   }
 end
 
@@ -210,13 +243,23 @@ local function written_entry(source, has_rows)
   local t = source.t
   local function group_y(p) return has_rows and p.group_y or 1 end
   return {
-    name = "written", summary = "the kernel as it is written, in groups of a chosen size",
+    name = "written",
+    summary = "the kernel as it is written, in groups of a chosen size",
     params = { written.GROUP, has_rows and written.GROUP_Y or nil },
-    constraints = { function(p, s, device)
-      return device.units > 0 and written.allows(source:subject(nil, s, device), p.group, group_y(p), device)
-        and (p.group == 0 or not t.params or written.allows(source:subject(p, s, device), p.group, group_y(p), device))
-    end },
-    source = t.source, defines = t.defines, options = t.options,
+    constraints = {
+      function(p, s, device)
+        return device.units > 0
+          and written.allows(source:subject(nil, s, device), p.group, group_y(p), device)
+          and (
+            p.group == 0
+            or not t.params
+            or written.allows(source:subject(p, s, device), p.group, group_y(p), device)
+          )
+      end,
+    },
+    source = t.source,
+    defines = t.defines,
+    options = t.options,
     launch = function(p, s, device) return written.launches(source:subject(p, s, device), p.group, group_y(p)) end,
   }
 end
@@ -230,19 +273,34 @@ local OTHERS = { "source", "defines", "options", "launch", "default", "exact" }
 function plain.template(t)
   for key in pairs(t) do
     if not lists.position(lists.join(COPIED, OTHERS), key) then
-      error(("a plain kernel's template has no field `%s`; it takes %s"):format(key, table.concat(lists.join(COPIED, OTHERS), ", ")), 2)
+      error(
+        ("a plain kernel's template has no field `%s`; it takes %s"):format(
+          key,
+          table.concat(lists.join(COPIED, OTHERS), ", ")
+        ),
+        2
+      )
     end
   end
-  if not (t.source and t.args and type(t.launch) == "function") then error("a plain kernel needs `source`, `args` and `launch`", 2) end
+  if not (t.source and t.args and type(t.launch) == "function") then
+    error("a plain kernel needs `source`, `args` and `launch`", 2)
+  end
   local source, whole = setmetatable({ t = t, subjects = {}, subject_count = 0 }, Source), {}
   if t.defines == true then t.defines = function(p) return source:own_values(p) end end
-  for _, key in ipairs(COPIED) do whole[key] = t[key] end
+  for _, key in ipairs(COPIED) do
+    whole[key] = t[key]
+  end
   local algorithms, has_rows = find_algorithms(source)
-  whole.algorithms = lists.join({ written_entry(source, has_rows) }, lists.map(algorithms, function(each) return entry_for(source, each) end))
+  whole.algorithms = lists.join(
+    { written_entry(source, has_rows) },
+    lists.map(algorithms, function(each) return entry_for(source, each) end)
+  )
   whole.reference, whole.precise = reference_of(source), precise_of(source)
   function whole.default(s, device)
     local p = overall_default(source, algorithms, s, device)
-    for name, value in pairs(source:own_values(nil, s, device)) do p[name] = value end
+    for name, value in pairs(source:own_values(nil, s, device)) do
+      p[name] = value
+    end
     return p
   end
   function whole.explain(p, s, device) return explain(source, algorithms, p, s, device) end

@@ -67,7 +67,9 @@ __attribute__((reqd_work_group_size(SIDE * 2, 1, 1))) kernel void k(global real 
         self.assertFalse((self.folder / "k.lua").exists())
 
     def test_each_kernel_of_a_file_can_get_a_template_and_nothing_is_overwritten(self):
-        source = self.write("two.cl", "".join(f"kernel void {name}(global int *y) {{ {ID} y[i] = 1; }}\n" for name in "ab"))
+        source = self.write(
+            "two.cl", "".join(f"kernel void {name}(global int *y) {{ {ID} y[i] = 1; }}\n" for name in "ab")
+        )
         self.refused(2, "choose one with --kernel, or take --all: a, b", "new", "two", "--from", source)
         self.write("two_b.lua", "mine")
         self.refused(1, "exists, and is left as it is", "new", "two", "--from", source, "--all")
@@ -75,7 +77,9 @@ __attribute__((reqd_work_group_size(SIDE * 2, 1, 1))) kernel void k(global real 
         (self.folder / "below").mkdir()
         lines = self.kwhet("new", "below/two", "--from", source, "--all").stdout.splitlines()
         self.assertIn("kwhet list", lines[-1])
-        self.assertEqual(sorted(path.name for path in self.folder.glob("below/*")), ["two.cl", "two_a.lua", "two_b.lua"])
+        self.assertEqual(
+            sorted(path.name for path in self.folder.glob("below/*")), ["two.cl", "two_a.lua", "two_b.lua"]
+        )
 
     def test_a_kernel_that_cannot_be_followed_gets_a_template_of_guesses(self):
         self.assertEqual(self.new(f"kernel void k({XY}, int n) {{ {ID} goto on; on: y[i] = x[i]; }}")["guesses"], 3)

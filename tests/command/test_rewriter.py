@@ -71,13 +71,23 @@ class Rewriter(CommandTest):
             ("split", 0, f"float s = 0; {EACH} {{ if (s > 9) break; s += a[j]; }}\ny[i] = s;", "may end early"),
             ("split", 1, SUM + "z[i] = s > 0;", "a rounding of the sum at k.cl:4 could change"),
             ("split", 0, f"float b = 0; {EACH} if (a[j] > b) b = a[j] + 1;\ny[i] = b;", "each step needs the `b`"),
-            ("spread", 0, "for (int j = 1; j < n; j++) y[i * n + j] = y[i * n + j - 1];", "may use what another writes"),
+            (
+                "spread",
+                0,
+                "for (int j = 1; j < n; j++) y[i * n + j] = y[i * n + j - 1];",
+                "may use what another writes",
+            ),
             ("spread", 0, f"{EACH} y[i * n + j / 2] = a[j];", "may use what another writes"),
             ("spread", 0, f"{EACH} y[i * n + (int)a[j]] = j;", "may use what another writes"),
             ("spread", 1, f"{EACH} y[i * n + j] = 1;\nz[i]++;", "would be repeated"),
             ("hoist", 0, f"{EACH} y[i * n] += y[i * n + j];", "may meet another access"),
             ("hoist", 0, f"{EACH} if (a[j] > 0) y[i] += 1;", "may never be read"),
-            ("stage", 0, f"float s = 0; {EACH} if (a[i] > j) s += a[j * m + i];\ny[i] = s;", "no loop of a fixed length"),
+            (
+                "stage",
+                0,
+                f"float s = 0; {EACH} if (a[i] > j) s += a[j * m + i];\ny[i] = s;",
+                "no loop of a fixed length",
+            ),
             ("privatise", 0, "y[i] = atomic_inc(z);", "the value that `z` had is used"),
             ("privatise", 1, "atomic_add(z, 2);\natomic_max(z + 1, i);", "the order of updates"),
         ]:
@@ -93,7 +103,9 @@ class Rewriter(CommandTest):
 
     def test_a_guard_that_data_decides_is_not_peeled_and_a_barrier_is_not_unrolled(self):
         self.assertNotIn("peel", self.emit("if (a[i] > i) y[i] = 1;")["config"])
-        body = "local float t[64]; for (int j = 0; j < 4; j++) { t[i] = j; barrier(CLK_LOCAL_MEM_FENCE); y[i] += t[0]; }"
+        body = (
+            "local float t[64]; for (int j = 0; j < 4; j++) { t[i] = j; barrier(CLK_LOCAL_MEM_FENCE); y[i] += t[0]; }"
+        )
         emitted = self.emit(body)
         self.assertIn("not regrouped: k.cl:4: it has local memory", emitted["explanation"]["notes"])
         self.assertEqual((emitted["source"].count("barrier("), emitted["launches"][0]["items"]), (1, [64]))

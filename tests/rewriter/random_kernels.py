@@ -60,7 +60,7 @@ class Writer:
         j = self.random.choice(self.counters[-1:] * 3 + self.counters + ["0"] * (not self.counters))
         return self.pick(
             f"y * n + {j}", f"x * n + {j}", f"{j} * w + x", f"x * n + {j}", j, f"x + {j}", "y * w + x", f"2 * x + {j} % 2",
-            f"clamp(x + {j} - 2, 0, w - 1)", f"min(y + 1, h - 1) * w + max(x - 1, 0)", f"w - 1 - x + {j}",
+            f"clamp(x + {j} - 2, 0, w - 1)", "min(y + 1, h - 1) * w + max(x - 1, 0)", f"w - 1 - x + {j}",
             f"b[x + {j}] % w", "(x + w - 1) % w",
         )  # fmt: skip
 
@@ -139,7 +139,9 @@ class Writer:
             i = self.name("i")
             return self.within(i, f"for (int {i} = 0; {i} < 2; {i}++) {{", step, "}") if j else ""
 
-        text = f"{t} {v} = ({t}){self.leaf()};\n" + self.loop(self.pick(lambda: step, lambda: step, lambda: nested), long)
+        text = f"{t} {v} = ({t}){self.leaf()};\n" + self.loop(
+            self.pick(lambda: step, lambda: step, lambda: nested), long
+        )
         self.values.append(v)
         return text
 
@@ -182,11 +184,14 @@ class Writer:
         text = f"uint {v} = {self.value(1)} & 63u; int {steps} = 0;\n"
         self.values += [v, steps]
         body = f"{v} = {v} & 1u ? {v} * 3u + 1u : {v} / 2u; {steps}++;"
-        return text + self.pick(f"while ({v} > 1u && {steps} < n) {{ {body} }}\n", f"do {{ {body} }} while ({v} > 4u);\n")
+        return text + self.pick(
+            f"while ({v} > 1u && {steps} < n) {{ {body} }}\n", f"do {{ {body} }} while ({v} > 4u);\n"
+        )
 
     def through_memory(self, long=False):
         return self.pick(
-            lambda: self.pick("", "out[slot] = 5;\n") + self.loop(lambda _: self.guarded(f"out[slot] += {self.value(1)};"), long),
+            lambda: self.pick("", "out[slot] = 5;\n")
+            + self.loop(lambda _: self.guarded(f"out[slot] += {self.value(1)};"), long),
             lambda: "out[slot] = 0;\n" + self.loop(lambda _: f"out[slot] ^= {self.value(1)};", long),
             lambda: self.loop(lambda j: f"if ({j} > 0) table[slot * n + {j}] += table[slot * n + {j} - 1];"),
         )
@@ -232,7 +237,11 @@ class Writer:
         return text, "{ s.w }, group = { 16 }"
 
     def result(self):
-        return f"out[slot] = out[slot] * {self.pick('0u', '3u')} + " + " + ".join(f"(uint){v}" for v in self.values[-3:]) + ";\n"
+        return (
+            f"out[slot] = out[slot] * {self.pick('0u', '3u')} + "
+            + " + ".join(f"(uint){v}" for v in self.values[-3:])
+            + ";\n"
+        )
 
     def start(self, rank):
         t = self.pick("int", "int", "uint", "size_t")
@@ -272,6 +281,8 @@ def write(seed, folder):
         body += (writer.count_into_bins() if theme == "bins" else "") + writer.result()
     length = (max(w, h) + 3) * (n + h + 3) + 300
     name = f"k{seed}"
-    (folder / f"{name}.cl").write_text(HEAD.format(length=length) + start + "const int slot = y * w + x;\n" + body + "}\n")
+    (folder / f"{name}.cl").write_text(
+        HEAD.format(length=length) + start + "const int slot = y * w + x;\n" + body + "}\n"
+    )
     (folder / f"{name}.lua").write_text(TEMPLATE.format(name=name, w=w, h=h, n=n, length=length, items=items))
     return folder / f"{name}.lua"

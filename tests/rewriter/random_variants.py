@@ -64,7 +64,9 @@ def compare(seeds, folder, wrapper=()):
         kind = "gpu" if batch[0] % 2 else "cpu"
         names = [random_kernels.write(seed, folder).name for seed in batch]
         command = [*wrapper, BUILD / "tests/compare_variants", kind, "0", *names]
-        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        done = subprocess.run(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        )
         return kind, done.stdout, done.returncode
 
     halves = [[seed for seed in seeds if seed % 2 == parity] for parity in (0, 1)]

@@ -14,19 +14,29 @@ local lists = require "kwhet.rewriter.tree.lists"
 
 local function words(text)
   local list = {}
-  for word in text:gmatch("%S+") do list[#list + 1] = word end
+  for word in text:gmatch("%S+") do
+    list[#list + 1] = word
+  end
   return list
 end
 
-local function named(text) return lists.map(words(text), function(name) return assert(constraints[name], name) end) end
+local function named(text)
+  return lists.map(words(text), function(name) return assert(constraints[name], name) end)
+end
 
 local MAPPED = [[has_layout group_suits_device group_is_known vector_suits_device only_cpus_take_turns tile_fits_x
   tile_fits_y tile_fits_registers ]]
 
 local function tiled(name, summary, which)
   return {
-    name = name, summary = summary, fixed = { spreads = which == "spread" }, default = defaults.tiled,
-    params = words("along group group_y vector tile tile_y tile_z order unroll unroll_short peel walk" .. (which == "plain" and " parts" or "")),
+    name = name,
+    summary = summary,
+    fixed = { spreads = which == "spread" },
+    default = defaults.tiled,
+    params = words(
+      "along group group_y vector tile tile_y tile_z order unroll unroll_short peel walk"
+        .. (which == "plain" and " parts" or "")
+    ),
     facts = function(found) return not found.keeps_groups and found[which] end,
     constraints = named(MAPPED .. "unrolling_applies source_is_small peeling_applies parts_are_long walk_applies"),
   }
@@ -34,11 +44,19 @@ end
 
 local function staged(name, summary, which)
   return {
-    name = name, summary = summary, fixed = { spreads = which == "spread" }, default = defaults.staged,
+    name = name,
+    summary = summary,
+    fixed = { spreads = which == "spread" },
+    default = defaults.staged,
     params = words "along group group_y vector tile tile_y tile_z order depth",
     facts = function(found)
       local f = not found.keeps_groups and found[which]
-      return f and lists.find(lists.count(f.rank, function(d) return f.layouts[d] end), function(layout) return layout.staged end) and f
+      return f
+        and lists.find(
+          lists.count(f.rank, function(d) return f.layouts[d] end),
+          function(layout) return layout.staged end
+        )
+        and f
     end,
     constraints = named(MAPPED .. "source_is_small staging_applies staged_group_fits"),
   }
@@ -49,8 +67,11 @@ return {
   tiled("tiled", "a work-item does a tile of the kernel's items, in vectors", "plain"),
   staged("staged", "likewise, from copies in local memory on a GPU, or from packed panels on a CPU", "plain"),
   {
-    name = "split", summary = "a CPU's lanes, or a team of a GPU's work-items, share the steps of each item's loops",
-    params = words "group team vector tile unroll parts", fixed = { shares_loops = true }, default = defaults.split,
+    name = "split",
+    summary = "a CPU's lanes, or a team of a GPU's work-items, share the steps of each item's loops",
+    params = words "group team vector tile unroll parts",
+    fixed = { shares_loops = true },
+    default = defaults.split,
     facts = function(found) return not found.keeps_groups and found.plain.shared and found.plain end,
     constraints = named [[group_suits_device group_is_known vector_suits_device tile_fits_x tile_fits_registers
       parts_are_long sharing_applies teams_fit source_is_small]],
@@ -58,14 +79,20 @@ return {
   tiled("spread", "as `tiled`, with the steps of a loop as one more dimension", "spread"),
   staged("spread-staged", "as `staged`, with the steps of a loop as one more dimension", "spread"),
   {
-    name = "unrolled", summary = "the kernel's own groups, with its loops unrolled and what they do not change hoisted",
-    params = words "unroll unroll_short", fixed = {}, default = defaults.unrolled,
+    name = "unrolled",
+    summary = "the kernel's own groups, with its loops unrolled and what they do not change hoisted",
+    params = words "unroll unroll_short",
+    fixed = {},
+    default = defaults.unrolled,
     facts = function(found) return found.keeps_groups and found.plain end,
     constraints = named "unrolling_applies source_is_small",
   },
   {
-    name = "lanes", summary = "the kernel's own groups, with the steps of its loops in a CPU's lanes",
-    params = words "vector unroll", fixed = { shares_loops = true }, default = defaults.split,
+    name = "lanes",
+    summary = "the kernel's own groups, with the steps of its loops in a CPU's lanes",
+    params = words "vector unroll",
+    fixed = { shares_loops = true },
+    default = defaults.split,
     facts = function(found) return found.keeps_groups and found.plain.shared and found.plain end,
     constraints = named "vector_suits_device sharing_applies source_is_small",
   },

@@ -50,8 +50,20 @@ local PASSES = {
 
 --- The choice that leaves every pass with nothing to do.
 pipeline.PLAIN = {
-  group = 1, group_y = 1, vector = 1, tile = 1, tile_y = 1, tile_z = 1, unroll = 1, unroll_short = false, peel = "none",
-  order = "x", depth = 0, team = 1, parts = 1, walk = 1,
+  group = 1,
+  group_y = 1,
+  vector = 1,
+  tile = 1,
+  tile_y = 1,
+  tile_z = 1,
+  unroll = 1,
+  unroll_short = false,
+  peel = "none",
+  order = "x",
+  depth = 0,
+  team = 1,
+  parts = 1,
+  walk = 1,
 }
 pipeline.PLAIN.plain = pipeline.PLAIN
 

@@ -23,7 +23,9 @@ local trees, tree_count = {}, 0
 
 local function parsed(text)
   if not trees[text] then
-    if tree_count == MOST_TREES then trees, tree_count = {}, 0 end
+    if tree_count == MOST_TREES then
+      trees, tree_count = {}, 0
+    end
     trees[text], tree_count = syntax.read(text), tree_count + 1
   end
   return trees[text]
@@ -61,7 +63,8 @@ local function find_kernel(self, notes)
   if finding then refusal.raise(nil, "%s", finding) end
   self.tree = parsed(self.code.tree)
   if self.tree.refusal then refusal.raise(nil, "%s", self.tree.refusal.reason) end
-  self.f = self.tree.functions[self.launch.kernel] or refusal.raise(nil, "the source has no kernel `%s`", self.launch.kernel)
+  self.f = self.tree.functions[self.launch.kernel]
+    or refusal.raise(nil, "the source has no kernel `%s`", self.launch.kernel)
   if lists.position(self.call.items, 0) then refusal.raise(nil, "it has no work-items at this shape") end
   read_directives(self)
 end
@@ -80,7 +83,9 @@ function Subject:survey(device)
   if self.found and not device or self.why then return self.found end
   local call = kernels.with(self.call, { device = device })
   local found, why = attempt(function() return survey(pipeline.front(self.tree, self.f, call), call) end)
-  if not device then self.found, self.why = found, why end
+  if not device then
+    self.found, self.why = found, why
+  end
   return found
 end
 
@@ -88,14 +93,23 @@ local function sizes_text(sizes) return table.concat(sizes, " x ") end
 
 local function source_of(self, list)
   for _, kernel in ipairs(list) do
-    kernel.comments = kernel.global_size and {
-      "Launch it with " .. sizes_text(kernel.global_size) .. " work-items"
-        .. (kernel.group and ", in groups of " .. sizes_text(kernel.group) or "") .. ".",
-    }
+    kernel.comments = kernel.global_size
+      and {
+        "Launch it with "
+          .. sizes_text(kernel.global_size)
+          .. " work-items"
+          .. (kernel.group and ", in groups of " .. sizes_text(kernel.group) or "")
+          .. ".",
+      }
     for _, param in ipairs(kernel.params) do
       local binding = param.is_added and kernel.comments and param.binding
       if binding then
-        table.insert(kernel.comments, param.name .. (binding.value and " is " .. binding.value or " is scratch memory of " .. binding.size .. " bytes") .. ".")
+        table.insert(
+          kernel.comments,
+          param.name
+            .. (binding.value and " is " .. binding.value or " is scratch memory of " .. binding.size .. " bytes")
+            .. "."
+        )
       end
     end
   end
@@ -120,7 +134,9 @@ end
 ---@return table?, Refusal?
 function Subject:variant(choice, key)
   if self.why then return nil, self.why end
-  if self.latest_key ~= key then self.latest_key, self.latest = key, { attempt(rewrite, self, choice) } end
+  if self.latest_key ~= key then
+    self.latest_key, self.latest = key, { attempt(rewrite, self, choice) }
+  end
   return self.latest[1], self.latest[2]
 end
 
@@ -130,7 +146,10 @@ end
 function Subject:steps(choice)
   local steps = {}
   local function observe(name, list)
-    local text = source_of(self, lists.map(list, function(kernel) return kernels.with(pipeline.finished(kernel, self.call), {}) end))
+    local text = source_of(
+      self,
+      lists.map(list, function(kernel) return kernels.with(pipeline.finished(kernel, self.call), {}) end)
+    )
     if #steps == 0 or text ~= steps[#steps].source then steps[#steps + 1] = { name = name, source = text } end
   end
   pipeline.back(pipeline.front(self.tree, self.f, self.call, observe), choice, self.call, observe)
@@ -140,14 +159,19 @@ end
 --- The build options without the macros and folders, which a rewritten source has no use for.
 ---@return string
 function Subject:options()
-  return table.concat(lists.filter(internals.words(self.code.options), function(word) return not word:find("^%-[DUI]") end), " ")
+  return table.concat(
+    lists.filter(internals.words(self.code.options), function(word) return not word:find("^%-[DUI]") end),
+    " "
+  )
 end
 
 local function bytes_of_arrays(t, s)
   local bytes = {}
   for _, argument in ipairs(t.args(s)) do
     local count = argument.role ~= "scalar" and argument.type.size or nil
-    for _, extent in ipairs(count and argument.extents or {}) do count = count * extent end
+    for _, extent in ipairs(count and argument.extents or {}) do
+      count = count * extent
+    end
     bytes[argument.name] = count
   end
   return bytes
@@ -162,13 +186,27 @@ end
 return function(t, p, s, device, notes)
   local list = t.launch(p, s, device)
   local launch = type(list) == "table" and #list == 1 and list[1]
-  if type(launch) ~= "table" or not launch.kernel or launch.times or type(launch.items) ~= "table" or type(launch.args) ~= "table" then
+  if
+    type(launch) ~= "table"
+    or not launch.kernel
+    or launch.times
+    or type(launch.items) ~= "table"
+    or type(launch.args) ~= "table"
+  then
     error("`launch` of a plain kernel must return a list of one launch, which has no `times`", 0)
   end
   local self = setmetatable({ launch = launch, code = internals.read(t, p, s) }, Subject)
-  local function whole(sizes) return sizes and lists.map(sizes, function(size) return math.tointeger(size) or 0 end) end
-  self.call = { args = launch.args, items = whole(launch.items), group = whole(launch.group), device = device,
-    bytes = bytes_of_arrays(t, s), is_exact = t.exact or notes:find("^exact") ~= nil }
+  local function whole(sizes)
+    return sizes and lists.map(sizes, function(size) return math.tointeger(size) or 0 end)
+  end
+  self.call = {
+    args = launch.args,
+    items = whole(launch.items),
+    group = whole(launch.group),
+    device = device,
+    bytes = bytes_of_arrays(t, s),
+    is_exact = t.exact or notes:find("^exact") ~= nil,
+  }
   self.is_unread, self.why = not self.code.tree, select(2, attempt(find_kernel, self, notes))
   return self
 end

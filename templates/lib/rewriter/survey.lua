@@ -43,8 +43,10 @@ local function describe_folds(chosen)
   local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0 }
   for _, fold in ipairs(chosen) do
     local work = costs.operations { fold.loop }
-    found.work, found.size, found.cost = found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
-    found.steps, found.carried = math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
+    found.work, found.size, found.cost =
+      found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
+    found.steps, found.carried =
+      math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
   end
   found.cost, found.steps = found.cost / math.max(1, found.work), chosen.steps or found.steps
   return found
@@ -57,7 +59,8 @@ local function layout_of(kernel, along, cost, has_edges, call, try)
     sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
     cost = cost[along + 1],
     has_edges = lists.map(oriented.dimensions, function(dimension) return has_edges[dimension] end),
-    staged = staged and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),
+    staged = staged
+      and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),
   }
 end
 
@@ -68,10 +71,19 @@ local function facts_of(kernel, call, try)
   if kernel.keeps_groups then return facts end
   local order, cost = map.rank(kernel)
   local has_edges = {}
-  for _, dimension in ipairs(kernel.dimensions) do has_edges[dimension] = peel.margins(body, dimension) ~= nil end
+  for _, dimension in ipairs(kernel.dimensions) do
+    has_edges[dimension] = peel.margins(body, dimension) ~= nil
+  end
   facts.along, facts.rank, facts.may_repeat = order[1] - 1, #order, not map.obstacle_to_repeating(body)
   for i, d in ipairs(order) do
-    facts.layouts[d - 1] = layout_of(kernel, d - 1, cost, has_edges, call, i == 1 and try or function(_, ...) return (refusal.catch(...)) end)
+    facts.layouts[d - 1] = layout_of(
+      kernel,
+      d - 1,
+      cost,
+      has_edges,
+      call,
+      i == 1 and try or function(_, ...) return (refusal.catch(...)) end
+    )
   end
   facts.may_diverge = walk.find(body, function(s) return s.kind == "while" end) ~= nil
   facts.has_atomics = walk.find(body, function(s) return s.kind == "atomic" end) ~= nil
@@ -94,7 +106,8 @@ return function(kernel, call)
     return result
   end
   found.plain = facts_of(kernel, call, try)
-  local shared = (call.device.is_cpu or not kernel.keeps_groups) and try("split", split.choose, kernel, call, false, true)
+  local shared = (call.device.is_cpu or not kernel.keeps_groups)
+    and try("split", split.choose, kernel, call, false, true)
   found.plain.shared = shared and describe_folds(shared) or nil
   found.refusals.hoist = kernel.not_hoisted
   if kernel.keeps_groups then return found end

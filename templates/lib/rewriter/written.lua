@@ -3,7 +3,11 @@ local lists = require "kwhet.rewriter.tree.lists"
 
 local written = {}
 
-written.GROUP = param("group", { 0, 1, 4, 16, 32, 64, 128, 256, 512, 1024 }, "work-items of a group in the first dimension; with 0, as written")
+written.GROUP = param(
+  "group",
+  { 0, 1, 4, 16, 32, 64, 128, 256, 512, 1024 },
+  "work-items of a group in the first dimension; with 0, as written"
+)
 written.GROUP_Y = param("group_y", { 1, 2, 4, 8, 16, 32, 64 }, "the same in the second")
 
 -- Without a tree, any of these words may mean that the kernel can see its group.
@@ -29,9 +33,12 @@ function written.allows(subject, group, group_y, device)
   if group == 0 or #items == 1 and group_y > 1 then return group_y == 1 end
   local total, found = group * group_y, subject:survey()
   if total > device.max_group or not device.is_cpu and total < 32 or not may_regroup(subject) then return false end
-  return not lists.find(sides(group, group_y, #items), function(side, d)
-    return items[d] % side ~= 0 and not (found and found.may_round_up[d] and side < 2 * math.max(items[d], 32))
-  end)
+  return not lists.find(
+    sides(group, group_y, #items),
+    function(side, d)
+      return items[d] % side ~= 0 and not (found and found.may_round_up[d] and side < 2 * math.max(items[d], 32))
+    end
+  )
 end
 
 ---@param subject Subject

@@ -26,7 +26,9 @@ end
 ---@return number
 function costs.weight(path)
   local weight = 1
-  for i = 1, #path do weight = weight * (path[i].carried and costs.steps(path[i]) or 1) end
+  for i = 1, #path do
+    weight = weight * (path[i].carried and costs.steps(path[i]) or 1)
+  end
   return weight
 end
 
@@ -70,7 +72,9 @@ function costs.number_size(block)
     local access = walk.access(s)
     local t = access and access.type.scalar or s.carried and s.carried[1] and s.carried[1].type.scalar
     local weight = t and costs.weight(path) * (s.carried and costs.steps(s) / 2 or 1) * t.size or 0
-    if weight > heaviest then heaviest, size = weight, t.size end
+    if weight > heaviest then
+      heaviest, size = weight, t.size
+    end
   end)
   return size
 end

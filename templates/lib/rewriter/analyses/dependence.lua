@@ -15,7 +15,9 @@ local function tester(marked, oldest)
     local result = memo[node]
     if result == nil then
       result = false
-      for i = 1, #node do result = result or depends(node[i]) end
+      for i = 1, #node do
+        result = result or depends(node[i])
+      end
       memo[node] = result
     end
     return result
@@ -92,7 +94,8 @@ end
 ---@return fun(node: Node): boolean
 ---@return table
 function dependence.on(block, seeds, options)
-  local marked, oldest, has_changed, depends = {}, math.maxinteger, false, nil
+  local marked, oldest = {}, math.maxinteger
+  local has_changed, depends
   local function mark(thing)
     if marked[thing] then return end
     marked[thing], has_changed, oldest = true, true, math.min(oldest, thing.id or oldest)
@@ -100,7 +103,9 @@ function dependence.on(block, seeds, options)
   end
   local function current(node) return depends(node) end
   depends = tester(marked, oldest)
-  for _, seed in ipairs(seeds) do mark(seed) end
+  for _, seed in ipairs(seeds) do
+    mark(seed)
+  end
   repeat
     has_changed = false
     walk.statements(block, function(s, path)

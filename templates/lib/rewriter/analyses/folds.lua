@@ -15,10 +15,13 @@ local walk = require "kwhet.rewriter.tree.walk"
 local folds = {}
 
 local function by_operator(op, neutral)
-  return { neutral = neutral, merge = function(a, b)
-    local t = a.type.lanes == 1 and types.promoted(a.type) or a.type
-    return make.cast(a.type, make.binary(op, make.cast(t, a), make.cast(t, b)))
-  end }
+  return {
+    neutral = neutral,
+    merge = function(a, b)
+      local t = a.type.lanes == 1 and types.promoted(a.type) or a.type
+      return make.cast(a.type, make.binary(op, make.cast(t, a), make.cast(t, b)))
+    end,
+  }
 end
 
 local function by_call(name)
@@ -27,15 +30,25 @@ end
 
 -- A part starts from the neutral value if the operation has one here, and otherwise from the fold's own first value.
 local OPERATIONS = {
-  ["+"] = by_operator("+", 0), ["*"] = by_operator("*", 1), ["^"] = by_operator("^", 0),
-  ["&"] = by_operator("&"), ["|"] = by_operator("|"), ["&&"] = { merge = make.both }, ["||"] = { merge = make.either },
-  min = by_call("min"), max = by_call("max"), fmin = by_call("fmin"), fmax = by_call("fmax"),
+  ["+"] = by_operator("+", 0),
+  ["*"] = by_operator("*", 1),
+  ["^"] = by_operator("^", 0),
+  ["&"] = by_operator("&"),
+  ["|"] = by_operator("|"),
+  ["&&"] = { merge = make.both },
+  ["||"] = { merge = make.either },
+  min = by_call("min"),
+  max = by_call("max"),
+  fmin = by_call("fmin"),
+  fmax = by_call("fmax"),
 }
 
 local function survey(loop)
   local context = { owner = {}, position = {}, depends = dependence.on(loop.body, loop.carried) }
   walk.statements(loop.body, function(s)
-    for i, out in ipairs(s.body and s.outs or {}) do context.owner[out], context.position[out] = s, i end
+    for i, out in ipairs(s.body and s.outs or {}) do
+      context.owner[out], context.position[out] = s, i
+    end
   end)
   return context
 end
@@ -59,15 +72,19 @@ local function is_chain(context, node, start, found)
   end
   local inner, i = context.owner[node], context.position[node]
   if inner then
-    return not dependence.diverges(inner, depends) and is_chain(context, inner.inits[i], start, found)
+    return not dependence.diverges(inner, depends)
+      and is_chain(context, inner.inits[i], start, found)
       and is_chain(context, inner.body.yields[i], inner.carried[i], found)
   end
   if op == "keep" then return is_chain(context, node[1], start, found) end
   if op == "cast" then
     found.is_converted = true
     local t, from, own = node.type, node[1].type, start.type
-    return t.is_float == own.is_float and from.is_float == own.is_float and math.min(t.size, from.size) >= own.size
-      and own ~= types.bool and is_chain(context, node[1], start, found)
+    return t.is_float == own.is_float
+      and from.is_float == own.is_float
+      and math.min(t.size, from.size) >= own.size
+      and own ~= types.bool
+      and is_chain(context, node[1], start, found)
   end
   local chained = lists.filter(node, depends)
   local name = op == "call" and node.name or op
@@ -89,7 +106,9 @@ end
 
 -- C compares narrow integers as `int`.
 local function unconverted(node)
-  local is_widening = node.op == "cast" and node.type.size > node[1].type.size and node.type.is_float == node[1].type.is_float
+  local is_widening = node.op == "cast"
+    and node.type.size > node[1].type.size
+    and node.type.is_float == node[1].type.is_float
   return is_widening and (node.type.is_signed or not node[1].type.is_signed) and node[1] or node
 end
 
@@ -104,7 +123,9 @@ local function as_rule(context, condition, best)
   local candidate = left == best and right or right == best and left
   if not candidate or context.depends(candidate) then return nil end
   return {
-    candidate = candidate, is_least = (right == best) ~= takes_nan, is_strict = (comparison.op == "<") ~= takes_nan,
+    candidate = candidate,
+    is_least = (right == best) ~= takes_nan,
+    is_strict = (comparison.op == "<") ~= takes_nan,
     takes_nan = takes_nan,
   }
 end
@@ -114,8 +135,9 @@ local function is_extreme_call(node, best, rule, init)
   local name = rule.is_least and "min" or "max"
   local is_same = best.type.is_integer and node.name == name
     or node.name == "f" .. name and init.value and init.value == init.value and not rule.takes_nan
-  return node.op == "call" and is_same and (node[1] == best and node[2] == rule.candidate
-    or node[2] == best and node[1] == rule.candidate)
+  return node.op == "call"
+    and is_same
+    and (node[1] == best and node[2] == rule.candidate or node[2] == best and node[1] == rule.candidate)
 end
 
 -- The rule by which `values`, the next ones of the `members`, replace them. The first member is the best value.
@@ -128,7 +150,9 @@ local function find_rule(context, loop, members, values)
     local own, yes, no = as_choice(context, value)
     if own ~= condition and k > 1 then return nil end
     arms[1][k], arms[2][k] = own == condition and yes or value, own == condition and no or best
-    for arm = 1, 2 do kept[arm] = kept[arm] and arms[arm][k] == loop.carried[members[k]] end
+    for arm = 1, 2 do
+      kept[arm] = kept[arm] and arms[arm][k] == loop.carried[members[k]]
+    end
   end
   if kept[1] == kept[2] then return nil end
   local taken, is_plain = arms[kept[2] and 1 or 2], as_choice(context, values[1]) == condition
@@ -150,7 +174,9 @@ end
 local function as_best(context, loop, i)
   local follows = dependence.on(loop.body, { loop.carried[i] })
   local members = { i }
-  for k, value in ipairs(loop.body.yields) do members[#members + 1] = k ~= i and follows(value) and k or nil end
+  for k, value in ipairs(loop.body.yields) do
+    members[#members + 1] = k ~= i and follows(value) and k or nil
+  end
   local rule = find_rule(context, loop, members, lists.map(members, function(k) return loop.body.yields[k] end))
   return rule and { members = members, rule = rule }
 end
@@ -161,15 +187,22 @@ local function find_groups(loop)
     for i = 1, #loop.carried do
       local group = not is_taken[i] and recognise(context, loop, i)
       groups[#groups + 1] = group or nil
-      for _, k in ipairs(group and group.members or {}) do is_taken[k] = true end
+      for _, k in ipairs(group and group.members or {}) do
+        is_taken[k] = true
+      end
     end
   end
   local stray = lists.find(loop.carried, function(_, i) return not is_taken[i] end)
   if stray then refusal.raise(loop.place, "each step needs the `%s` of the one before", stray.name or "result") end
-  local user = walk.find(loop.body, function(s, path)
-    return s.access and (dependence.any(s.args, context.depends) or dependence.controls(path, context.depends))
-      and s.kind ~= "read" or s.kind == "let" and s.args[1].is_risky and context.depends(s.args[1])
-  end)
+  local user = walk.find(
+    loop.body,
+    function(s, path)
+      return s.access
+          and (dependence.any(s.args, context.depends) or dependence.controls(path, context.depends))
+          and s.kind ~= "read"
+        or s.kind == "let" and s.args[1].is_risky and context.depends(s.args[1])
+    end
+  )
   if user then refusal.raise(user.place, "the loop uses its result before that is complete") end
   return groups
 end
@@ -188,7 +221,9 @@ Fold.__index = Fold
 ---@return Fold
 function folds.of(loop)
   local fold = setmetatable({ loop = loop, groups = find_groups(loop), rounded = {}, names = {} }, Fold)
-  for i, variable in ipairs(loop.carried) do fold.names[i] = variable.name or "part" end
+  for i, variable in ipairs(loop.carried) do
+    fold.names[i] = variable.name or "part"
+  end
   for _, group in ipairs(fold.groups) do
     fold.rounded[#fold.rounded + 1] = group.rounds and loop.outs[group.members[1]] or nil
     if group.rule then
@@ -213,7 +248,9 @@ function Fold:start(inits)
   local values = lists.join(inits)
   for _, group in ipairs(self.groups) do
     local i, neutral = group.members[1], group.operation and group.operation.neutral
-    if neutral then values[i] = nodes.constant(inits[i].type, neutral == 0 and inits[i].type.is_float and -0.0 or neutral) end
+    if neutral then
+      values[i] = nodes.constant(inits[i].type, neutral == 0 and inits[i].type.is_float and -0.0 or neutral)
+    end
     if group.rule then values[group.when] = make.int(-1) end
     if group.rule and group.rule.takes_nan then values[group.when + 1] = is_nan(inits[i]) end
   end
@@ -253,7 +290,9 @@ function Fold:merge(a, b)
     if rule then
       local wins_tie = make.compare(rule.is_strict and "<" or ">", b[when], a[when])
       local wins = make.either(is_better(rule, b[i], a[i]), make.both(make.compare("==", b[i], a[i]), wins_tie))
-      for _, k in ipairs(lists.join(group.members, { when })) do merged[k] = make.select(wins, b[k], a[k]) end
+      for _, k in ipairs(lists.join(group.members, { when })) do
+        merged[k] = make.select(wins, b[k], a[k])
+      end
       if rule.takes_nan then merged[when + 1] = make.either(a[when + 1], b[when + 1]) end
     else
       merged[i] = group.operation.merge(a[i], b[i])
@@ -276,11 +315,19 @@ function Fold:finish(r, total, out)
     if group.rule and group.rule.takes_nan then repeats = make.either(repeats, total[group.when + 1]) end
   end
   results = blocks.branch(out, repeats, function(again)
-    local head = { from = r:value(loop.args[1]), to = r:value(loop.args[2]), inits = inits, names = self.names,
-      name = loop.counter.name, role = "rare" }
+    local head = {
+      from = r:value(loop.args[1]),
+      to = r:value(loop.args[2]),
+      inits = inits,
+      names = self.names,
+      name = loop.counter.name,
+      role = "rare",
+    }
     return blocks.count(again, head, function(body, counter, carried) return (r:step(loop, counter, carried, body)) end)
   end, function() return results end, self.names)
-  for i, variable in ipairs(loop.outs) do r:bind(variable, blocks.let(out, results[i], variable.name)) end
+  for i, variable in ipairs(loop.outs) do
+    r:bind(variable, blocks.let(out, results[i], variable.name))
+  end
 end
 
 --- The operation by which a loop's carried value can be regrouped without changing any bit, if there is one.

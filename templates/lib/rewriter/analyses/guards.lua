@@ -35,7 +35,8 @@ end
 
 local function is_risky_outside(block, guard)
   local function is_risky(s) return s.access or s.carried or s.kind == "let" and s.args[1].is_risky end
-  return walk.find(guard.orelse, is_risky) or walk.find(block, function(s, path) return path[1] ~= guard and is_risky(s) end)
+  return walk.find(guard.orelse, is_risky)
+    or walk.find(block, function(s, path) return path[1] ~= guard and is_risky(s) end)
 end
 
 local function note_bound(kernel, bounds, condition, is_safe)
@@ -59,7 +60,9 @@ function guards.bounds(kernel, body)
   local bounds, guard, is_safe = {}, only_guard(body), true
   while guard do
     is_safe = is_safe and not is_risky_outside(body, guard)
-    for _, condition in ipairs(make.conjuncts(guard.args[1])) do note_bound(kernel, bounds, condition, is_safe) end
+    for _, condition in ipairs(make.conjuncts(guard.args[1])) do
+      note_bound(kernel, bounds, condition, is_safe)
+    end
     body = guard.body
     guard = only_guard(body)
   end

@@ -8,7 +8,14 @@ local independence = {}
 
 -- Atomics that give the same in any order, by the operation that they come to.
 independence.COMMUTING = {
-  add = "add", sub = "add", inc = "add", dec = "add", min = "min", max = "max", ["and"] = "and", ["or"] = "or",
+  add = "add",
+  sub = "add",
+  inc = "add",
+  dec = "add",
+  min = "min",
+  max = "max",
+  ["and"] = "and",
+  ["or"] = "or",
   xor = "xor",
 }
 

@@ -20,12 +20,13 @@ local function find_decision(body, sums)
     local chooses = node.op == "select" and not depends(node[2]) and not depends(node[3])
     found = found or (from_whole or chooses) and depends(node[1]) and s or nil
   end)
-  return found or walk.find(body, function(s, path)
-    if s.carried then return dependence.diverges(s, depends) end
-    local writes_whole = s.access and s.kind ~= "read" and not s.access.type.is_float
-    return s.access and depends(s.args[1])
-      or writes_whole and (dependence.any(s.args, depends) or dependence.controls(path, depends))
-  end)
+  return found
+    or walk.find(body, function(s, path)
+      if s.carried then return dependence.diverges(s, depends) end
+      local writes_whole = s.access and s.kind ~= "read" and not s.access.type.is_float
+      return s.access and depends(s.args[1])
+        or writes_whole and (dependence.any(s.args, depends) or dependence.controls(path, depends))
+    end)
 end
 
 -- The loop as a fold whose steps are otherwise independent.
@@ -34,9 +35,13 @@ local function as_fold(body, loop, call, forbids_private)
   if costs.steps(loop) < LEAST_STEPS then refusal.raise(loop.place, "the loop is too short") end
   local fold = folds.of(loop)
   independence.require(loop, forbids_private)
-  if fold.rounded[1] and call.is_exact then refusal.raise(loop.place, "it would reorder a sum, and the variants are to be exact") end
+  if fold.rounded[1] and call.is_exact then
+    refusal.raise(loop.place, "it would reorder a sum, and the variants are to be exact")
+  end
   local decision = fold.rounded[1] and find_decision(body, fold.rounded)
-  if decision then refusal.raise(decision.place, "a rounding of the sum at %s could change what is decided here", loop.place) end
+  if decision then
+    refusal.raise(decision.place, "a rounding of the sum at %s could change what is decided here", loop.place)
+  end
   fold.cost = costs.along(loop.body, loop.counter)
   return fold
 end
@@ -53,8 +58,12 @@ function sharing.choose(body, call, forbids_private, may_enter)
   local function choose(block, weight)
     return lists.flatten(lists.map(block, function(s)
       local own_weight, fold, reason, inner = weight * (s.carried and costs.steps(s) or 1), nil, nil, {}
-      if s.carried then fold, reason = refusal.catch(as_fold, body, s, call, forbids_private) end
-      if reason and own_weight > heaviest then why, heaviest = reason, own_weight end
+      if s.carried then
+        fold, reason = refusal.catch(as_fold, body, s, call, forbids_private)
+      end
+      if reason and own_weight > heaviest then
+        why, heaviest = reason, own_weight
+      end
       if s.body and not (fold and fold.cost <= costs.ALONG_MEMORY) and may_enter(s) then
         inner = lists.join(choose(s.body, own_weight), choose(s.orelse or {}, own_weight))
       end
@@ -63,7 +72,9 @@ function sharing.choose(body, call, forbids_private, may_enter)
   end
   local chosen = choose(body, 1)
   if #chosen == 0 then refusal.raise(why.place, "%s", why.reason) end
-  for _, fold in ipairs(chosen) do chosen[fold.loop] = fold end
+  for _, fold in ipairs(chosen) do
+    chosen[fold.loop] = fold
+  end
   return chosen
 end
 

@@ -18,29 +18,36 @@ local arrays = {}
 ---@field guess string? what the user must confirm
 ---@field fill string? as Lua
 
-local NEED_POSITIVE = lists.set_of "log log2 log10 sqrt rsqrt pow powr native_log native_sqrt native_rsqrt native_powr lgamma"
+local NEED_POSITIVE =
+  lists.set_of "log log2 log10 sqrt rsqrt pow powr native_log native_sqrt native_rsqrt native_powr lgamma"
 local KEEPS_SIGN = lists.set_of "+ * / keep cast"
 
 local function is_varying(atom) return not guards.is_size(atom) end
 
 local function offsets_of(t, start, list)
   list[#list + 1] = not places.layout(t) and start or nil
-  for _, part in ipairs(places.layout(t) or {}) do offsets_of(part.type, start + part.offset, list) end
+  for _, part in ipairs(places.layout(t) or {}) do
+    offsets_of(part.type, start + part.offset, list)
+  end
   return list
 end
 
 -- A table whose last few elements are not touched still has them.
 local function whole_rows(count)
-  local leading = lists.filter(count, function(term) return not lists.find(count, function(other) return #other.atoms > #term.atoms end) end)
+  local leading = lists.filter(count, function(term)
+    return not lists.find(count, function(other) return #other.atoms > #term.atoms end)
+  end)
   local whole = #leading == 1 and #leading[1].atoms > 1 and { constant = 0, leading[1] }
-  return whole and sizes.usual(whole) >= sizes.usual(count) and sizes.usual(whole) < 1.01 * sizes.usual(count) and whole or count
+  return whole and sizes.usual(whole) >= sizes.usual(count) and sizes.usual(whole) < 1.01 * sizes.usual(count) and whole
+    or count
 end
 
 local function note_access(array, access, index, facts)
   local count = bounds.count(index, facts)
   local ratio = forms.number(math.max(1, array.element.size // access.scalar.size))
   count = count and forms.add(forms.number(0), count, math.max(1, access.scalar.size // array.element.size))
-  array.counts[#array.counts + 1] = count and whole_rows(sizes.quotient(forms.add(forms.add(count, ratio), forms.number(-1)), ratio))
+  array.counts[#array.counts + 1] = count
+    and whole_rows(sizes.quotient(forms.add(forms.add(count, ratio), forms.number(-1)), ratio))
   array.indices[#array.indices + 1] = index
   if not count then table.insert(array.by_data, index) end
   if bounds.may_be_negative(index, facts) then array.guess = "the kernel seems to reach before its start" end
@@ -57,25 +64,36 @@ local function note_signs(node, by_buffer)
 end
 
 local function loaded_in(node, by_buffer)
-  return lists.map(nodes.within(node, function(each) return each.access end), function(load) return by_buffer[load.access.buffer] end)
+  return lists.map(
+    nodes.within(node, function(each) return each.access end),
+    function(load) return by_buffer[load.access.buffer] end
+  )
 end
 
 -- An array that data indexes gets a size of its own, which arrays with the same index share.
 local function size_by_data(array, by_buffer, loops, keys)
-  local function counter_in(node) return lists.find(nodes.variables(node), function(variable) return loops[variable] end) end
+  local function counter_in(node)
+    return lists.find(nodes.variables(node), function(variable) return loops[variable] end)
+  end
   local index = lists.find(array.by_data, counter_in) or array.by_data[1]
   local counter = counter_in(index)
   local by_bounds = counter and #loaded_in(index, by_buffer) == 0 and loops[counter]
   keys.of_index = keys.of_index or {}
   local stride = forms.separate(forms.of(index), forms.find(forms.of(index), is_varying))
-  stride = not by_bounds and not forms.find(stride, is_varying) and sizes.usual(stride) > 0 and stride or forms.number(1)
+  stride = not by_bounds and not forms.find(stride, is_varying) and sizes.usual(stride) > 0 and stride
+    or forms.number(1)
   stride = #stride == 0 and forms.number(math.max(1, stride.constant // #array.offsets)) or stride
-  local key = keys.of_index[index] or array.counts[1]
-    or forms.multiply(forms.of(keys.add(nil, array.buffer.name .. (sizes.usual(stride) > 1 and "_rows" or "_length"))), stride)
+  local key = keys.of_index[index]
+    or array.counts[1]
+    or forms.multiply(
+      forms.of(keys.add(nil, array.buffer.name .. (sizes.usual(stride) > 1 and "_rows" or "_length"))),
+      stride
+    )
   array.rows = sizes.quotient(key, stride)
   keys.of_index[index], array.counts = key, sizes.greatest(lists.join(array.counts, { key }))
   array.guess = "data decides how long it is"
-  local sources = by_bounds and lists.join(loaded_in(by_bounds.args[1], by_buffer), loaded_in(by_bounds.args[2], by_buffer))
+  local sources = by_bounds
+    and lists.join(loaded_in(by_bounds.args[1], by_buffer), loaded_in(by_bounds.args[2], by_buffer))
   for _, source in ipairs(sources or loaded_in(index, by_buffer)) do
     source.points_into = source.points_into or array
     source.is_ascending = source.is_ascending or by_bounds and true
@@ -92,9 +110,18 @@ function arrays.find(kernel, items, keys)
   local found, loops = {}, {}
   for _, param in ipairs(lists.filter(kernel.params, function(each) return each.buffer end)) do
     local element = param.buffer.element
-    while element.kind == "array" do element = element.of end
+    while element.kind == "array" do
+      element = element.of
+    end
     element = element.size and element or types.uchar
-    found[#found + 1] = { buffer = param.buffer, element = element, offsets = offsets_of(element, 0, {}), counts = {}, indices = {}, by_data = {} }
+    found[#found + 1] = {
+      buffer = param.buffer,
+      element = element,
+      offsets = offsets_of(element, 0, {}),
+      counts = {},
+      indices = {},
+      by_data = {},
+    }
     found[param.buffer] = found[#found]
   end
   bounds.each_statement(items.body, items.facts, function(s, facts)
@@ -103,7 +130,9 @@ function arrays.find(kernel, items, keys)
     if access and found[access.buffer] then note_access(found[access.buffer], access, index, facts) end
   end)
   walk.nodes(items.body, function(node) note_signs(node, found) end)
-  for _, array in ipairs(found) do array.counts = sizes.greatest(array.counts) end
+  for _, array in ipairs(found) do
+    array.counts = sizes.greatest(array.counts)
+  end
   for _, array in ipairs(found) do
     if array.by_data[1] then size_by_data(array, found, loops, keys) end
     array.counts[1] = array.counts[1] or forms.number(1)
@@ -117,10 +146,14 @@ end
 function arrays.extents(array)
   local count = array.counts[1]
   if array.counts[2] then return { "math.max(" .. table.concat(lists.map(array.counts, sizes.text), ", ") .. ")" } end
-  if #count ~= 1 or count.constant ~= 0 or #count[1].atoms == 1 and count[1].factor == 1 then return { sizes.count_text(count) } end
+  if #count ~= 1 or count.constant ~= 0 or #count[1].atoms == 1 and count[1].factor == 1 then
+    return { sizes.count_text(count) }
+  end
   local atoms, uses = lists.join(count[1].atoms), {}
   for _, term in ipairs(lists.flatten(lists.map(array.indices, forms.of))) do
-    for _, atom in ipairs(lists.filter(term.atoms, guards.is_size)) do uses[atom] = (uses[atom] or 0) + 1 end
+    for _, atom in ipairs(lists.filter(term.atoms, guards.is_size)) do
+      uses[atom] = (uses[atom] or 0) + 1
+    end
   end
   table.sort(atoms, function(a, b) return (uses[a] or 0) < (uses[b] or 0) end)
   local texts = lists.map(atoms, function(atom) return sizes.count_text(forms.of(atom)) end)
@@ -137,7 +170,12 @@ function arrays.fill(array)
     local numbers = forms.add(forms.number(0), array.counts[1], array.element.lanes)
     local last = forms.add(target.counts[1], forms.number(array.element.lanes == 1 and 0 or -1))
     local position = array.element.lanes == 1 and "i" or "(i * " .. array.element.lanes .. " + lane)"
-    return ('formula("%s * last / max(numbers - 1, 1L)", { last = %s, numbers = %s })'):format(position, sizes.text(last), sizes.text(numbers)), true
+    return ('formula("%s * last / max(numbers - 1, 1L)", { last = %s, numbers = %s })'):format(
+      position,
+      sizes.text(last),
+      sizes.text(numbers)
+    ),
+      true
   end
   if target and t.is_integer then return "indices(" .. sizes.text(target.rows) .. ")", true end
   if array.is_positive then return t.is_float and "uniform(0.5, 1.5)" or "integers(1, 100)" end

@@ -20,15 +20,20 @@ local function negated(form) return forms.add(ZERO, form, -1) end
 ---@param atom Node
 ---@param count Form?
 ---@return Form[]
-function bounds.below(atom, count) return { forms.of(atom), count and forms.add(forms.add(count, ONE, -1), forms.of(atom), -1) } end
+function bounds.below(atom, count)
+  return { forms.of(atom), count and forms.add(forms.add(count, ONE, -1), forms.of(atom), -1) }
+end
 
 local function facts_of(condition)
   return lists.flatten(lists.map(make.conjuncts(condition), function(c)
     if not c[2] or not c[1].type.is_integer then return {} end
     local gap = forms.add(forms.of(c[2]), forms.of(c[1]), -1)
     local is_first = c.op == "!=" and c[2].value == 0 and c[1].low == 0
-    return c.op == "<" and { forms.add(gap, ONE, -1) } or c.op == "<=" and { gap } or c.op == "==" and { gap, negated(gap) }
-      or is_first and { forms.add(forms.of(c[1]), ONE, -1) } or {}
+    return c.op == "<" and { forms.add(gap, ONE, -1) }
+      or c.op == "<=" and { gap }
+      or c.op == "==" and { gap, negated(gap) }
+      or is_first and { forms.add(forms.of(c[1]), ONE, -1) }
+      or {}
   end))
 end
 
@@ -40,15 +45,23 @@ function bounds.facts_inside(s, block)
   if s.kind == "if" then return facts_of(block == s.body and s.args[1] or make.negate(s.args[1])) end
   if s.kind == "for" then
     local counter = forms.of(s.counter)
-    return { forms.add(counter, forms.of(s.args[1]), -1), forms.add(forms.add(forms.of(s.args[2]), ONE, -1), counter, -1) }
+    return {
+      forms.add(counter, forms.of(s.args[1]), -1),
+      forms.add(forms.add(forms.of(s.args[2]), ONE, -1), counter, -1),
+    }
   end
-  return lists.join(facts_of(s.test), lists.map(s.carried, function(variable, i)
-    if not variable.type.is_integer then return nil end
-    local grown = forms.add(forms.of(variable), forms.of(s.inits[i]), -1)
-    local step, next_value = forms.add(forms.of(s.body.yields[i]), forms.of(variable), -1), s.body.yields[i]
-    if next_value.op == "/" or next_value.op == ">>" then return next_value[1] == variable and negated(grown) or nil end
-    return not forms.find(step, varies) and (sizes.usual(step) >= 0 and grown or negated(grown)) or nil
-  end))
+  return lists.join(
+    facts_of(s.test),
+    lists.map(s.carried, function(variable, i)
+      if not variable.type.is_integer then return nil end
+      local grown = forms.add(forms.of(variable), forms.of(s.inits[i]), -1)
+      local step, next_value = forms.add(forms.of(s.body.yields[i]), forms.of(variable), -1), s.body.yields[i]
+      if next_value.op == "/" or next_value.op == ">>" then
+        return next_value[1] == variable and negated(grown) or nil
+      end
+      return not forms.find(step, varies) and (sizes.usual(step) >= 0 and grown or negated(grown)) or nil
+    end)
+  )
 end
 
 --- Calls `visit(statement, facts)` for each statement.
@@ -58,8 +71,12 @@ end
 function bounds.each_statement(block, facts, visit)
   for _, s in ipairs(block) do
     visit(s, facts)
-    for _, inner in ipairs { s.body, s.orelse } do bounds.each_statement(inner, lists.join(facts, bounds.facts_inside(s, inner)), visit) end
-    for i, out in ipairs(s.kind == "if" and s.outs or {}) do out.choice = { s.args[1], s.body.yields[i], s.orelse.yields[i] } end
+    for _, inner in ipairs { s.body, s.orelse } do
+      bounds.each_statement(inner, lists.join(facts, bounds.facts_inside(s, inner)), visit)
+    end
+    for i, out in ipairs(s.kind == "if" and s.outs or {}) do
+      out.choice = { s.args[1], s.body.yields[i], s.orelse.yields[i] }
+    end
   end
 end
 
@@ -75,12 +92,20 @@ local function farther(sign, a, b) return a and b and (sign * sizes.usual(a) >= 
 -- Bounds that follow from what the atom is: from above if `sign` is 1, and from below if it is -1.
 local function by_structure(atom, sign, facts, effort)
   local op, a, b = atom.name or atom.op, atom[1], atom[2]
-  local function of(node, more) return extreme(forms.of(node), sign, more and lists.join(facts, more) or facts, effort) end
+  local function of(node, more)
+    return extreme(forms.of(node), sign, more and lists.join(facts, more) or facts, effort)
+  end
   local choice = op == "select" and atom or atom.choice
-  if choice then return { farther(sign, of(choice[2], facts_of(choice[1])), of(choice[3], facts_of(make.negate(choice[1])))) } end
+  if choice then
+    return { farther(sign, of(choice[2], facts_of(choice[1])), of(choice[3], facts_of(make.negate(choice[1])))) }
+  end
   if not a or not a.type.is_integer then return {} end
-  if op == "min" or op == "max" then return (op == "min") == (sign > 0) and { forms.of(a), forms.of(b) } or { farther(sign, of(a), of(b)) } end
-  if op == "%" or op == "&" then return { sign < 0 and ZERO or forms.add(forms.of(b), op == "%" and ONE or ZERO, -1) } end
+  if op == "min" or op == "max" then
+    return (op == "min") == (sign > 0) and { forms.of(a), forms.of(b) } or { farther(sign, of(a), of(b)) }
+  end
+  if op == "%" or op == "&" then
+    return { sign < 0 and ZERO or forms.add(forms.of(b), op == "%" and ONE or ZERO, -1) }
+  end
   local divisor = op == "/" and not varies(b) and forms.of(b) or op == ">>" and b.value and forms.number(1 << b.value)
   local dividend = divisor and of(a)
   return { dividend and sizes.quotient(dividend, divisor) or nil }
@@ -98,7 +123,9 @@ local function candidates(atom, sign, facts, effort)
     end
     return bound and { form = sign > 0 and bound or negated(bound), facts = others }
   end)
-  for _, form in ipairs(by_structure(atom, sign, facts, effort)) do found[#found + 1] = { form = form, facts = facts } end
+  for _, form in ipairs(by_structure(atom, sign, facts, effort)) do
+    found[#found + 1] = { form = form, facts = facts }
+  end
   local by_type = sign > 0 and atom.high or atom.low
   if by_type and math.abs(by_type) <= MOST_BY_TYPE and not (atom.is_of_item and sign > 0) then
     found[#found + 1] = { form = forms.number(math.tointeger(by_type)), facts = facts, is_last_resort = #found > 0 }
@@ -109,7 +136,9 @@ end
 function upper(form, facts, effort)
   local atoms, best = {}, nil
   for _, term in ipairs(form) do
-    for _, atom in ipairs(lists.filter(term.atoms, varies)) do lists.include(atoms, atom) end
+    for _, atom in ipairs(lists.filter(term.atoms, varies)) do
+      lists.include(atoms, atom)
+    end
   end
   if #atoms == 0 then return form end
   table.sort(atoms, function(a, b) return a.id > b.id end)
@@ -117,9 +146,13 @@ function upper(form, facts, effort)
     effort.left = effort.left - 1
     if best or effort.left < 0 then break end
     local coefficient, rest = forms.separate(form, atom)
-    local sign = forms.value(coefficient, function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end) >= 0 and 1 or -1
+    local sign = forms.value(
+      coefficient,
+      function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end
+    ) >= 0 and 1 or -1
     for _, bound in ipairs(candidates(atom, sign, facts, effort)) do
-      local found = not (bound.is_last_resort and best) and upper(forms.add(rest, forms.multiply(coefficient, bound.form)), bound.facts, effort)
+      local found = not (bound.is_last_resort and best)
+        and upper(forms.add(rest, forms.multiply(coefficient, bound.form)), bound.facts, effort)
       best = found and (not best or sizes.usual(found) < sizes.usual(best)) and found or best
     end
   end

@@ -25,9 +25,12 @@ end
 -- A kernel that indexes a local array by its global id runs as one group, of that array's size.
 local function single_group(kernel)
   local id = kernel.item_variable("get_global_id", 0)
-  local store = walk.find(kernel.body, function(s)
-    return s.kind == "store" and s.access.buffer.is_declared_local and forms.distance(s.args[1], id) == 0
-  end)
+  local store = walk.find(
+    kernel.body,
+    function(s)
+      return s.kind == "store" and s.access.buffer.is_declared_local and forms.distance(s.args[1], id) == 0
+    end
+  )
   return store and store.access.buffer.count
 end
 
@@ -40,21 +43,29 @@ local function group_of(kernel, required, rank)
     local side = required and tonumber(required[d + 1]) > 0 and tonumber(required[d + 1]) or assumed[d + 1]
     walk.statements(side and {} or kernel.body, function(s)
       local buffer = s.kind == "store" and s.access.buffer.is_declared_local and s.access.buffer
-      local stride = buffer and forms.value((forms.separate(forms.of(s.args[1]), kernel.item_variable("get_local_id", d))))
-      local room = stride and stride > 0 and (rank == 1 and buffer.count // stride or rank == 2 and math.floor(math.sqrt(buffer.count)))
+      local stride = buffer
+        and forms.value((forms.separate(forms.of(s.args[1]), kernel.item_variable("get_local_id", d))))
+      local room = stride
+        and stride > 0
+        and (rank == 1 and buffer.count // stride or rank == 2 and math.floor(math.sqrt(buffer.count)))
       side = room and math.min(side or room, room) or side
     end)
     is_guess = is_guess or not side
     return side or USUAL_GROUPS[rank][d + 1]
-  end), is_guess
+  end),
+    is_guess
 end
 
 local function global_accesses(body, facts)
   local found = {}
   bounds.each_statement(body, facts, function(s, known)
     local access, index = walk.access(s)
-    if access and access.buffer.space ~= "private" and access.buffer.space ~= "local" or s.kind == "effect" and s.name:find("^write") then
-      found[#found + 1] = { buffer = access and access.buffer, index = index, facts = known, writes = walk.is_effect(s) }
+    if
+      access and access.buffer.space ~= "private" and access.buffer.space ~= "local"
+      or s.kind == "effect" and s.name:find("^write")
+    then
+      found[#found + 1] =
+        { buffer = access and access.buffer, index = index, facts = known, writes = walk.is_effect(s) }
     end
   end)
   return found
@@ -73,7 +84,10 @@ end
 
 -- A work-item that writes nothing because of data may have no guard on its stores, but has one on its loads.
 local function by_guarded_loads(accesses, id)
-  local own = lists.filter(accesses, function(access) return access.index and lists.position(nodes.variables(access.index), id) end)
+  local own = lists.filter(
+    accesses,
+    function(access) return access.index and lists.position(nodes.variables(access.index), id) end
+  )
   return by_guards(lists.map(own, function(access) return { writes = true, facts = access.facts } end), id)
 end
 
@@ -86,14 +100,19 @@ end
 -- Without a guard, an id runs as far as the next larger stride, or as a loop that goes through the same array.
 local function by_addresses(accesses, id, ids)
   local best
-  local function consider(count) best = count and sizes.usual(count) > 1 and (not best or sizes.usual(count) < sizes.usual(best)) and count or best end
+  local function consider(count)
+    best = count and sizes.usual(count) > 1 and (not best or sizes.usual(count) < sizes.usual(best)) and count or best
+  end
   for _, access in ipairs(accesses) do
     local stride = stride_of(access, id)
-    for _, other in ipairs(stride and access.writes and ids or {}) do consider(stride_of(access, other) and sizes.divide(stride_of(access, other), stride)) end
+    for _, other in ipairs(stride and access.writes and ids or {}) do
+      consider(stride_of(access, other) and sizes.divide(stride_of(access, other), stride))
+    end
   end
   for _, access in ipairs(not best and accesses or {}) do
     for _, other in ipairs(stride_of(access, id) and accesses or {}) do
-      local count = other.buffer == access.buffer and not lists.find(ids, function(each) return stride_of(other, each) end)
+      local count = other.buffer == access.buffer
+        and not lists.find(ids, function(each) return stride_of(other, each) end)
         and bounds.count(other.index, other.facts)
       local rows = count and sizes.divide(count, stride_of(access, id))
       consider(rows and #rows > 0 and rows or nil)
@@ -111,9 +130,15 @@ end
 
 -- A size for a dimension that nothing bounds: an integer argument that the kernel does not read, or else a new one.
 local function own_size(kernel, id, is_read, keys)
-  local idle = lists.find(kernel.params, function(param)
-    return param.variable and param.variable.type.is_integer and not is_read[param.variable] and not keys[param.variable]
-  end)
+  local idle = lists.find(
+    kernel.params,
+    function(param)
+      return param.variable
+        and param.variable.type.is_integer
+        and not is_read[param.variable]
+        and not keys[param.variable]
+    end
+  )
   return forms.of(keys.add(idle and idle.variable, KEYS[id.name] or "n"))
 end
 
@@ -139,17 +164,27 @@ return function(kernel, required, keys)
     local side = items.group and items.group[d] or 1
     local guarded = single and forms.number(single) or by_guards(accesses, id) or by_guarded_loads(accesses, id)
     local count = guarded or by_addresses(accesses, id, ids) or own_size(kernel, id, is_read, keys)
-    local only = #count == 1 and count.constant == 0 and count[1].factor == 1 and #count[1].atoms == 1 and count[1].atoms[1]
+    local only = #count == 1
+      and count.constant == 0
+      and count[1].factor == 1
+      and #count[1].atoms == 1
+      and count[1].atoms[1]
     local is_multiple = side == 1 or not guarded and only and only.op == "variable"
     if is_multiple and side > 1 then only.multiple_of = side end
     local groups = sizes.quotient(is_multiple and count or forms.add(count, forms.number(side - 1)), forms.number(side))
     local launched = is_multiple and count or forms.add(forms.number(0), groups, side)
     r:bind(kernel.item_variable("get_global_size", d - 1), sizes.node(launched))
     r:bind(kernel.item_variable("get_num_groups", d - 1), sizes.node(groups))
-    items.facts = lists.join(items.facts, bounds.below(id, launched), bounds.below(kernel.item_variable("get_group_id", d - 1), groups))
+    items.facts = lists.join(
+      items.facts,
+      bounds.below(id, launched),
+      bounds.below(kernel.item_variable("get_group_id", d - 1), groups)
+    )
     return count
   end)
-  for d = #ids, 2 do r:bind(kernel.item_variable("get_global_size", d), make.int(1)) end
+  for d = #ids, 2 do
+    r:bind(kernel.item_variable("get_global_size", d), make.int(1))
+  end
   items.body = prune(r:body(body))
   return items
 end

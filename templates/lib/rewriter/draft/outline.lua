@@ -1,4 +1,4 @@
--- All that a template must say of a kernel, as far as its source tells: the shape's keys, the launch, and each argument.
+-- What a template must say of a kernel, as far as its source tells: the shape's keys, the launch and the arguments.
 local arrays = require "kwhet.rewriter.draft.arrays"
 local bounds = require "kwhet.rewriter.draft.bounds"
 local find_items = require "kwhet.rewriter.draft.items"
@@ -31,12 +31,16 @@ local RADIUS, LIMIT, RUN = 3, 256, 32
 
 local function new_keys(params)
   local keys, taken = {}, {}
-  for _, param in ipairs(params) do taken[param.own_name] = true end
+  for _, param in ipairs(params) do
+    taken[param.own_name] = true
+  end
   local fresh = names.source(taken)
   function keys.add(variable, wanted)
     variable = variable or nodes.variable(types.int, nil)
     variable.text = variable.text or (taken[wanted] and wanted == "n" and fresh("items") or fresh(wanted))
-    if not keys[variable] then keys[variable], keys[#keys + 1] = true, variable end
+    if not keys[variable] then
+      keys[variable], keys[#keys + 1] = true, variable
+    end
     variable.key = variable.key or variable.text
     return variable
   end
@@ -46,19 +50,39 @@ end
 -- An integer is a size if it bounds an id or a loop, or is part of an address.
 local function find_sizes(kernel, keys)
   local is_size = {}
-  local function mark(node) return lists.map(nodes.variables(node), function(variable) is_size[variable] = true end) end
-  local function bounds_position(c) return c[2] and c[1].type.is_integer and not guards.is_size(c) and not nodes.within(c, function(n) return n.access end)[1] end
+  local function mark(node)
+    return lists.map(nodes.variables(node), function(variable) is_size[variable] = true end)
+  end
+  local function bounds_position(c)
+    return c[2]
+      and c[1].type.is_integer
+      and not guards.is_size(c)
+      and not nodes.within(c, function(n) return n.access end)[1]
+  end
   walk.statements(kernel.body, function(s)
     local _, index = walk.access(s)
     if index then mark(index) end
     if s.kind == "for" then lists.map(s.args, mark) end
-    for _, c in ipairs((s.test or s.kind == "if") and nodes.within(s.test or s.args[1], function(n) return n.op == "<" or n.op == "<=" end) or {}) do
+    for _, c in
+      ipairs(
+        (s.test or s.kind == "if")
+            and nodes.within(s.test or s.args[1], function(n) return n.op == "<" or n.op == "<=" end)
+          or {}
+      )
+    do
       if bounds_position(c) then mark(c) end
-      for _, variable in ipairs(s.test and nodes.variables(c) or {}) do variable.limit = LIMIT end
+      for _, variable in ipairs(s.test and nodes.variables(c) or {}) do
+        variable.limit = LIMIT
+      end
     end
     local width = s.kind == "for" and forms.add(forms.of(s.args[1]), forms.of(s.args[2]))
-    local radius = width and forms.find(forms.of(s.args[1]), function(atom) return guards.is_size(atom) and not forms.find(width, function(other) return other == atom end) end)
-    for _, variable in ipairs(radius and nodes.variables(radius) or {}) do variable.small = RADIUS end
+    local radius = width
+      and forms.find(forms.of(s.args[1]), function(atom)
+        return guards.is_size(atom) and not forms.find(width, function(other) return other == atom end)
+      end)
+    for _, variable in ipairs(radius and nodes.variables(radius) or {}) do
+      variable.small = RADIUS
+    end
   end)
   for _, param in ipairs(kernel.params) do
     local variable = param.variable
@@ -75,15 +99,21 @@ local function count_flops(block, facts)
       if s.carried then
         steps = s.counter and bounds.count(s.args[2], known)
         local first = steps and forms.of(s.args[1])
-        steps = steps and not forms.find(first, function(atom) return not guards.is_size(atom) end)
+        steps = steps
+          and not forms.find(first, function(atom) return not guards.is_size(atom) end)
           and forms.multiply(times, forms.add(forms.add(steps, forms.number(-1)), first, -1))
         if not steps then refusal.raise(s.place, "data decides") end
       end
-      for _, nested in ipairs { s.body, s.orelse } do add(nested, steps, known) end
+      for _, nested in ipairs { s.body, s.orelse } do
+        add(nested, steps, known)
+      end
       walk.operands(s, function(operand)
         nodes.each(operand, function(node)
-          local is_arithmetic = node.type.is_float and (node[2] and node.op ~= "select" and node.op ~= "pack" or node.op == "call")
-          if is_arithmetic then total = forms.add(total, steps, (node.name == "fma" or node.name == "mad") and 2 or 1) end
+          local is_arithmetic = node.type.is_float
+            and (node[2] and node.op ~= "select" and node.op ~= "pack" or node.op == "call")
+          if is_arithmetic then
+            total = forms.add(total, steps, (node.name == "fma" or node.name == "mad") and 2 or 1)
+          end
         end, seen)
       end)
     end
@@ -97,7 +127,8 @@ local function steps_of(block, value_of, facts)
   for _, s in ipairs(block) do
     local length = s.counter and bounds.count(make.binary("-", s.args[2], s.args[1]), facts)
     local times = length and math.max(1, sizes.value(length, value_of) - 1) or s.carried and RUN or 1
-    total = total + (s.body and times * steps_of(s.body, value_of, lists.join(facts, bounds.facts_inside(s, s.body))) or 0)
+    total = total
+      + (s.body and times * steps_of(s.body, value_of, lists.join(facts, bounds.facts_inside(s, s.body))) or 0)
   end
   return total
 end
@@ -106,12 +137,21 @@ end
 local function choose_typical(outline, found)
   for exponent = 26, 2, -1 do
     local function value_of(variable)
-      return round_up(variable.small or not variable.is_extent and variable.limit or (variable.is_long and RUN or 1) << exponent, variable.multiple_of or 1)
+      return round_up(
+        variable.small or not variable.is_extent and variable.limit or (variable.is_long and RUN or 1) << exponent,
+        variable.multiple_of or 1
+      )
     end
     local work, bytes = steps_of(outline.items.body, value_of, outline.items.facts), 0
-    for _, count in ipairs(outline.items.counts) do work = work * sizes.value(count, value_of) end
-    for _, array in ipairs(found) do bytes = bytes + sizes.value(array.counts[1], value_of) * array.element.size end
-    for _, variable in ipairs(outline.keys) do variable.typical = value_of(variable) end
+    for _, count in ipairs(outline.items.counts) do
+      work = work * sizes.value(count, value_of)
+    end
+    for _, array in ipairs(found) do
+      bytes = bytes + sizes.value(array.counts[1], value_of) * array.element.size
+    end
+    for _, variable in ipairs(outline.keys) do
+      variable.typical = value_of(variable)
+    end
     if work <= MOST_WORK and bytes <= MOST_BYTES and exponent <= (outline.has_images and 10 or 22) then return end
   end
 end
@@ -123,14 +163,18 @@ local function describe_image(param, items)
     local at = args[name:find("^read") and #args or 2]
     image.pixel = name:find("ui$") and "u8x4" or name:find("i$") and "i32x4" or "f32x4"
     for d = 1, param.type.name == "image3d_t" and 3 or 2 do
-      image.extents[d] = image.extents[d] or at.op == "pack" and at.type.is_integer and bounds.count(at[d], facts) or nil
+      image.extents[d] = image.extents[d]
+        or at.op == "pack" and at.type.is_integer and bounds.count(at[d], facts)
+        or nil
     end
   end
   bounds.each_statement(items.body, items.facts, function(s, facts)
     local call = s.kind == "effect" and s or s.kind == "let" and s.args[1].op == "call" and s.args[1]
     if call and (call.args or call)[1] then note(call.name, call.args or call, facts) end
   end)
-  for d = 1, param.type.name == "image3d_t" and 3 or 2 do image.extents[d] = image.extents[d] or items.counts[d] or forms.number(1) end
+  for d = 1, param.type.name == "image3d_t" and 3 or 2 do
+    image.extents[d] = image.extents[d] or items.counts[d] or forms.number(1)
+  end
   return image
 end
 
@@ -141,25 +185,41 @@ local function from_body(tree, f)
   find_sizes(kernel, keys)
   local outline = { keys = keys, items = find_items(kernel, f.group, keys) }
   local found = arrays.find(kernel, outline.items, keys)
-  for _, form in ipairs(lists.join(outline.items.counts, lists.flatten(lists.map(found, function(array) return array.counts end)))) do
-    for _, variable in ipairs(nodes.variables(sizes.node(form))) do keys.add(variable).is_extent = true end
+  for _, form in
+    ipairs(lists.join(outline.items.counts, lists.flatten(lists.map(found, function(array) return array.counts end))))
+  do
+    for _, variable in ipairs(nodes.variables(sizes.node(form))) do
+      keys.add(variable).is_extent = true
+    end
   end
   outline.params = lists.map(kernel.params, function(param)
     local array = found[param.buffer]
-    if array and array.buffer.is_written then array.role = is_output(kernel, outline.items, array, keys) and "output" or "inout" end
+    if array and array.buffer.is_written then
+      array.role = is_output(kernel, outline.items, array, keys) and "output" or "inout"
+    end
     outline.has_images = outline.has_images or param.type.kind == "image"
-    return { name = param.own_name, type = param.type, key = keys[param.variable] and param.variable, array = array,
-      image = param.type.kind == "image" and describe_image(param, outline.items) }
+    return {
+      name = param.own_name,
+      type = param.type,
+      key = keys[param.variable] and param.variable,
+      array = array,
+      image = param.type.kind == "image" and describe_image(param, outline.items),
+    }
   end)
   outline.flops = refusal.catch(count_flops, outline.items.body, outline.items.facts)
-  for _, count in ipairs(outline.flops and outline.items.counts or {}) do outline.flops = forms.multiply(outline.flops, count) end
+  for _, count in ipairs(outline.flops and outline.items.counts or {}) do
+    outline.flops = forms.multiply(outline.flops, count)
+  end
   choose_typical(outline, found)
   return outline
 end
 
 -- Every integer is taken for a size, and every array is as long as the first.
 local function from_signature(tree, f, why)
-  local params = lists.map(f.params, function(param) return { name = param[3], own_name = param[3], type = syntax.type(tree, param[6]) } end)
+  local params = lists.map(
+    f.params,
+    function(param) return { name = param[3], own_name = param[3], type = syntax.type(tree, param[6]) } end
+  )
   local keys = new_keys(params)
   for _, param in ipairs(params) do
     param.key = param.type.is_integer and param.type.lanes == 1 and nodes.variable(param.type)
@@ -167,16 +227,30 @@ local function from_signature(tree, f, why)
     if param.key then keys.add(param.key) end
   end
   local count = forms.of(keys[1] or keys.add(nil, "n"))
-  for _, variable in ipairs(keys) do variable.typical, variable.is_extent = 1024, true end
+  for _, variable in ipairs(keys) do
+    variable.typical, variable.is_extent = 1024, true
+  end
   for _, param in ipairs(params) do
     local t = param.type
     if t.kind == "pointer" then
-      param.array = { buffer = { space = t.space }, element = t.to.size and t.to or types.uchar, counts = { count }, indices = {},
-        role = t.qualifier ~= "const" and t.space ~= "constant" and "inout" or nil, guess = "its extents, and whether it is an output" }
+      param.array = {
+        buffer = { space = t.space },
+        element = t.to.size and t.to or types.uchar,
+        counts = { count },
+        indices = {},
+        role = t.qualifier ~= "const" and t.space ~= "constant" and "inout" or nil,
+        guess = "its extents, and whether it is an output",
+      }
     end
-    param.image = t.kind == "image" and { extents = { count, count }, pixel = "f32x4", is_written = t.access == "write_only" }
+    param.image = t.kind == "image"
+      and { extents = { count, count }, pixel = "f32x4", is_written = t.access == "write_only" }
   end
-  return { keys = keys, params = params, why = why, items = { counts = { count }, group = f.group and { math.max(1, tonumber(f.group[1])) } } }
+  return {
+    keys = keys,
+    params = params,
+    why = why,
+    items = { counts = { count }, group = f.group and { math.max(1, tonumber(f.group[1])) } },
+  }
 end
 
 ---@param tree Syntax

@@ -11,19 +11,25 @@ local sizes = {}
 --- A node's value, where `value_of` gives that of each variable.
 local function evaluate(node, value_of)
   local r = rewrite.new()
-  for _, variable in ipairs(nodes.variables(node)) do r:bind(variable, nodes.constant(variable.type, value_of(variable))) end
+  for _, variable in ipairs(nodes.variables(node)) do
+    r:bind(variable, nodes.constant(variable.type, value_of(variable)))
+  end
   return r:value(node).value or 0
 end
 
 ---@param form Form
 ---@param value_of fun(variable: Node): integer
 ---@return number
-function sizes.value(form, value_of) return forms.value(form, function(atom) return evaluate(atom, value_of) + 0.0 end) end
+function sizes.value(form, value_of)
+  return forms.value(form, function(atom) return evaluate(atom, value_of) + 0.0 end)
+end
 
 --- The value at a shape whose sizes are large and all different.
 ---@param form Form
 ---@return number
-function sizes.usual(form) return sizes.value(form, function(variable) return 1000 + 7 * (variable.id % 61) end) end
+function sizes.usual(form)
+  return sizes.value(form, function(variable) return 1000 + 7 * (variable.id % 61) end)
+end
 
 local SAMPLES, SAMPLE_COUNT = { 1, 2, 3, 5, 64, 257 }, 60
 
@@ -33,10 +39,14 @@ local SAMPLES, SAMPLE_COUNT = { 1, 2, 3, 5, 64, 257 }, 60
 function sizes.least(form)
   local least = math.huge
   for sample = 0, #form > 0 and SAMPLE_COUNT or 0 do
-    least = math.min(least, sizes.value(form, function(variable)
-      local mixed = sample < #SAMPLES and sample or (sample * 2654435761 + variable.id * 40503) * (variable.id + sample) >> 7
-      return SAMPLES[mixed % #SAMPLES + 1]
-    end))
+    least = math.min(
+      least,
+      sizes.value(form, function(variable)
+        local mixed = sample < #SAMPLES and sample
+          or (sample * 2654435761 + variable.id * 40503) * (variable.id + sample) >> 7
+        return SAMPLES[mixed % #SAMPLES + 1]
+      end)
+    )
   end
   return least
 end
@@ -47,7 +57,9 @@ function sizes.node(form)
   local sum = make.int(0)
   for _, term in ipairs(form) do
     local product = make.int(term.factor)
-    for _, atom in ipairs(term.atoms) do product = make.multiply(make.cast(types.int, atom), product) end
+    for _, atom in ipairs(term.atoms) do
+      product = make.multiply(make.cast(types.int, atom), product)
+    end
     sum = make.add(sum, product)
   end
   return make.add(sum, form.constant)
@@ -66,7 +78,10 @@ function sizes.divide(a, b)
     if #rest > 0 or rest.constant ~= 0 then return nil end
   end
   if a.constant % factor ~= 0 or lists.find(a, function(term) return term.factor % factor ~= 0 end) then return nil end
-  local quotient = lists.map(a, function(term) return { key = term.key, atoms = term.atoms, factor = term.factor // factor } end)
+  local quotient = lists.map(
+    a,
+    function(term) return { key = term.key, atoms = term.atoms, factor = term.factor // factor } end
+  )
   quotient.constant = a.constant // factor
   return quotient
 end
@@ -85,18 +100,33 @@ end
 local LUA_OPERATORS = { ["/"] = "//", ["^"] = "~", ["!="] = "~=", ["&&"] = "and", ["||"] = "or" }
 
 local function atom_text(node)
-  if node.op == "variable" then return node.key:find("^[%a_][%w_]*$") and "s." .. node.key or ("s[%q]"):format(node.key) end
+  if node.op == "variable" then
+    return node.key:find("^[%a_][%w_]*$") and "s." .. node.key or ("s[%q]"):format(node.key)
+  end
   if node.op == "constant" then return tostring(node.value) end
   local texts = lists.map(node, function(operand)
     if not operand.type.is_integer then return atom_text(operand) end
     local text = sizes.text(forms.of(operand))
     return text:find(" ") and node.op ~= "call" and "(" .. text .. ")" or text
   end)
-  if node.op == "cast" then return node.type.is_integer and node[1].type.is_float and "math.floor(" .. texts[1] .. ")" or texts[1] end
+  if node.op == "cast" then
+    return node.type.is_integer and node[1].type.is_float and "math.floor(" .. texts[1] .. ")" or texts[1]
+  end
   if node.op == "call" then return "math." .. node.name .. "(" .. table.concat(texts, ", ") .. ")" end
   if node.op == "select" then return ("(%s and %s or %s)"):format(table.unpack(texts)) end
-  if #texts == 1 then return "(" .. (node.op == "!" and "not " or node.op == "~" and "~" or node.op == "keep" and "" or "-") .. texts[1] .. ")" end
-  return "(" .. texts[1] .. " " .. (not node.type.is_float and LUA_OPERATORS[node.op] or node.op) .. " " .. texts[2] .. ")"
+  if #texts == 1 then
+    return "("
+      .. (node.op == "!" and "not " or node.op == "~" and "~" or node.op == "keep" and "" or "-")
+      .. texts[1]
+      .. ")"
+  end
+  return "("
+    .. texts[1]
+    .. " "
+    .. (not node.type.is_float and LUA_OPERATORS[node.op] or node.op)
+    .. " "
+    .. texts[2]
+    .. ")"
 end
 
 --- As Lua, in which `s` is the shape. Each variable has the name of its `key`.
@@ -104,11 +134,16 @@ end
 ---@return string
 function sizes.text(form)
   local terms, text = lists.join(form), ""
-  table.sort(terms, function(a, b) return #a.atoms > #b.atoms or #a.atoms == #b.atoms and a.factor > 0 and b.factor < 0 end)
+  table.sort(
+    terms,
+    function(a, b) return #a.atoms > #b.atoms or #a.atoms == #b.atoms and a.factor > 0 and b.factor < 0 end
+  )
   for _, term in ipairs(lists.join(terms, { form.constant ~= 0 and { factor = form.constant, atoms = {} } or nil })) do
     local factors = lists.map(term.atoms, atom_text)
     if math.abs(term.factor) ~= 1 or #factors == 0 then table.insert(factors, 1, tostring(math.abs(term.factor))) end
-    text = text .. (term.factor < 0 and (text == "" and "-" or " - ") or text == "" and "" or " + ") .. table.concat(factors, " * ")
+    text = text
+      .. (term.factor < 0 and (text == "" and "-" or " - ") or text == "" and "" or " + ")
+      .. table.concat(factors, " * ")
   end
   return text == "" and "0" or text
 end
@@ -116,7 +151,9 @@ end
 --- The same for something that is counted, and so is never negative.
 ---@param form Form
 ---@return string
-function sizes.count_text(form) return sizes.least(form) < 0 and "math.max(0, " .. sizes.text(form) .. ")" or sizes.text(form) end
+function sizes.count_text(form)
+  return sizes.least(form) < 0 and "math.max(0, " .. sizes.text(form) .. ")" or sizes.text(form)
+end
 
 --- Those of the forms that are the greatest at some shape.
 ---@param list Form[]

@@ -19,7 +19,8 @@ function constraints.has_layout(c, f) return layout(c, f) ~= nil end
 function constraints.group_suits_device(c, f, device)
   if device.is_cpu then return CPU_GROUPS[c.group] and c.group_y == 1 and c.group <= device.max_group end
   local total = c.group * c.group_y * c.team
-  return c.group == 0 and c.group_y == 1 or total <= device.max_group and total >= math.min(LEAST_GPU_GROUP, f.items * c.team // 2)
+  return c.group == 0 and c.group_y == 1
+    or total <= device.max_group and total >= math.min(LEAST_GPU_GROUP, f.items * c.team // 2)
 end
 
 -- The passes that work out a work-item's place in its group need to know the group.
@@ -36,12 +37,15 @@ function constraints.only_cpus_take_turns(c, _, device) return device.is_cpu or 
 
 function constraints.tile_fits_x(c, f)
   local per_item = (c.shares_loops and 1 or c.vector) * c.tile
-  return per_item <= size_of(c, f, 1) and (c.group <= 1 or per_item * c.group < 2 * math.max(size_of(c, f, 1), LEAST_GPU_GROUP))
+  return per_item <= size_of(c, f, 1)
+    and (c.group <= 1 or per_item * c.group < 2 * math.max(size_of(c, f, 1), LEAST_GPU_GROUP))
 end
 
 function constraints.tile_fits_y(c, f)
   local size = f.rank == 1 and c.parts or size_of(c, f, 2)
-  return c.tile_y <= size_of(c, f, 2) and (c.group_y == 1 or c.tile_y * c.group_y < 2 * size) and c.tile_z <= size_of(c, f, 3)
+  return c.tile_y <= size_of(c, f, 2)
+    and (c.group_y == 1 or c.tile_y * c.group_y < 2 * size)
+    and c.tile_z <= size_of(c, f, 3)
 end
 
 -- A CPU keeps a group's private values on one stack.
@@ -52,7 +56,8 @@ function constraints.tile_fits_registers(c, _, device)
 end
 
 function constraints.unrolling_applies(c, f)
-  return (not c.unroll_short or f.loops.added) and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
+  return (not c.unroll_short or f.loops.added)
+    and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
 end
 
 function constraints.source_is_small(c, f, device)
@@ -78,10 +83,14 @@ end
 
 function constraints.walk_applies(c, f, device)
   if c.walk == 1 then return true end
-  return f.table_entries and (not device.is_cpu or c.group == 1) and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
+  return f.table_entries
+    and (not device.is_cpu or c.group == 1)
+    and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
 end
 
-function constraints.staging_applies(c, f, device) return layout(c, f).staged and (not device.is_cpu or c.depth == 8) end
+function constraints.staging_applies(c, f, device)
+  return layout(c, f).staged and (not device.is_cpu or c.depth == 8)
+end
 
 -- All work-items of a group must reach its barriers, so a group that sticks out is moved back.
 function constraints.staged_group_fits(c, f, device)
@@ -91,14 +100,18 @@ function constraints.staged_group_fits(c, f, device)
     local size = size_of(c, f, axis)
     if size % block ~= 0 and not (f.may_repeat and size > block) then return false end
   end
-  for _, load in ipairs(layout(c, f).staged) do bytes = bytes + c.depth * tiles.pitch(blocks[load.axis], load.size) * load.size end
+  for _, load in ipairs(layout(c, f).staged) do
+    bytes = bytes + c.depth * tiles.pitch(blocks[load.axis], load.size) * load.size
+  end
   return bytes <= device.local_bytes and bytes <= 64 * c.group * c.group_y * 4
 end
 
 function constraints.sharing_applies(c, f, device)
   if device.is_cpu then return c.team == 1 and c.vector > 1 and c.vector * c.unroll <= f.shared.steps // c.parts end
   local per_turn = c.team * c.vector * c.unroll
-  return c.team > 1 and c.tile == 1 and (per_turn == c.team and c.team < 2 * f.shared.steps or per_turn <= f.shared.steps // c.parts)
+  return c.team > 1
+    and c.tile == 1
+    and (per_turn == c.team and c.team < 2 * f.shared.steps or per_turn <= f.shared.steps // c.parts)
 end
 
 function constraints.teams_fit(c, f, device) return device.is_cpu or f.may_repeat or size_of(c, f, 1) % c.group == 0 end

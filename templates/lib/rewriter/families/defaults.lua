@@ -44,10 +44,18 @@ end
 local function gpu_tile(f, layout, device)
   local spare = f.items // (2 * busy_items(device))
   local widest = layout.cost <= 1.5 and 16 // f.number_size or 1
-  local p = { vector = at_most(POWERS, math.min(widest, f.table_entries and 16 or 4, f.parts and 4 or spare, layout.sizes[1] // 32)) }
+  local p = {
+    vector = at_most(
+      POWERS,
+      math.min(widest, f.table_entries and 16 or 4, f.parts and 4 or spare, layout.sizes[1] // 32)
+    ),
+  }
   p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, 2 * layout.sizes[1] // p.vector - 1))
   p.group_y = f.rank > 1 and at_most(POWERS, math.min(256 // p.group, 32, layout.sizes[2])) or 1
-  p.tile_y = f.rank > 1 and f.work >= LIGHT_WORK and at_most({ 1, 2, 4 }, math.min(spare // p.vector, layout.sizes[2] // p.group_y)) or 1
+  p.tile_y = f.rank > 1
+      and f.work >= LIGHT_WORK
+      and at_most({ 1, 2, 4 }, math.min(spare // p.vector, layout.sizes[2] // p.group_y))
+    or 1
   return p
 end
 
@@ -81,10 +89,18 @@ function defaults.staged(f, device)
     return p
   end
   if f.rank == 1 then return { group = at_most(POWERS, math.min(128, sizes[1])), depth = 16 } end
-  local side = at_most({ 1, 2, 4, 8 }, math.min(sizes[1] // 16, sizes[2] // 16, math.sqrt(f.items / (256 * device.units))))
+  local side =
+    at_most({ 1, 2, 4, 8 }, math.min(sizes[1] // 16, sizes[2] // 16, math.sqrt(f.items / (256 * device.units))))
   local vector = math.min(side, 4)
-  return { along = f.along, vector = vector, tile = side // vector, tile_y = side, depth = 16,
-    group = at_most(POWERS, math.min(16, sizes[1])), group_y = at_most(POWERS, math.min(16, sizes[2])) }
+  return {
+    along = f.along,
+    vector = vector,
+    tile = side // vector,
+    tile_y = side,
+    depth = 16,
+    group = at_most(POWERS, math.min(16, sizes[1])),
+    group_y = at_most(POWERS, math.min(16, sizes[2])),
+  }
 end
 
 ---@param f Facts
@@ -93,15 +109,21 @@ end
 function defaults.split(f, device)
   local steps = f.shared.steps
   if device.is_cpu then
-    local vector = math.max(8, at_most({ 8, 16 }, math.min(steps // 4, 2 * device.vector_bytes // math.max(f.number_size, 4))))
+    local vector =
+      math.max(8, at_most({ 8, 16 }, math.min(steps // 4, 2 * device.vector_bytes // math.max(f.number_size, 4))))
     local unroll = at_most({ 1, 2, 4 }, math.min(steps // (8 * vector), 4 // math.max(1, f.shared.carried)))
     return { vector = vector, unroll = unroll, parts = f.items and parts_for(f, f.items, device) or 1 }
   end
   local vector = steps >= 512 and f.shared.cost <= 1.5 and math.max(1, 16 // math.max(4, f.number_size)) or 1
   local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // (4 * vector)))
   local group = at_most(POWERS, math.min(128 // team, f.layouts[f.along].sizes[1]))
-  return { team = team, group = group, vector = vector, unroll = steps >= 8 * team * vector and 4 or steps >= 1024 and 2 or 1,
-    parts = parts_for(f, f.items * team, device) }
+  return {
+    team = team,
+    group = group,
+    vector = vector,
+    unroll = steps >= 8 * team * vector and 4 or steps >= 1024 and 2 or 1,
+    parts = parts_for(f, f.items * team, device),
+  }
 end
 
 ---@param f Facts
@@ -123,13 +145,21 @@ function defaults.preferences(found, device)
   if found.keeps_groups then return { "lanes", "unrolled" } end
   local cost, shares = appraise(f)
   local spread_cost, spread_shares = math.huge, false
-  if found.spread then spread_cost, spread_shares = appraise(found.spread) end
+  if found.spread then
+    spread_cost, spread_shares = appraise(found.spread)
+  end
   local is_idle = f.items < busy_items(device) and not (f.parts and cost <= costs.ALONG_MEMORY)
-  local splits = f.shared and f.shared.work > f.work / 2 and (f.shared.cost < cost - 1 or is_idle) and not f.table_entries
+  local splits = f.shared
+    and f.shared.work > f.work / 2
+    and (f.shared.cost < cost - 1 or is_idle)
+    and not f.table_entries
   return lists.filter({
-    spread_shares and "spread-staged" or "", shares and "staged" or "",
-    (spread_cost < cost - 1 or found.spread and is_idle) and not (splits and f.shared.cost < spread_cost) and "spread" or "",
-    splits and "split" or "", "tiled",
+    spread_shares and "spread-staged" or "",
+    shares and "staged" or "",
+    (spread_cost < cost - 1 or found.spread and is_idle) and not (splits and f.shared.cost < spread_cost) and "spread"
+      or "",
+    splits and "split" or "",
+    "tiled",
   }, function(name) return name ~= "" end)
 end
 

@@ -13,13 +13,18 @@ local lanewise = operators.lanewise
 -- These have an overload for vectors that does the same in each lane.
 local LANEWISE = lists.set_of [[
   abs abs_diff acos acosh acospi add_sat asin asinh asinpi atan atan2 atan2pi atanh atanpi bitselect cbrt ceil clamp clz
-  copysign cos cosh cospi degrees divide erf erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hadd hypot ilogb
-  ldexp lgamma log log10 log1p log2 logb mad mad_hi mad_sat max maxmag min minmag mix mul_hi nextafter popcount pow pown
-  powr radians recip remainder rhadd rint rootn rotate round rsqrt sign sin sinh sinpi smoothstep sqrt step sub_sat tan
-  tanh tanpi tgamma trunc upsample]]
+  copysign cos cosh cospi degrees divide erf erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hadd hypot
+  ilogb ldexp lgamma log log10 log1p log2 logb mad mad_hi mad_sat max maxmag min minmag mix mul_hi nextafter popcount
+  pow pown powr radians recip remainder rhadd rint rootn rotate round rsqrt sign sin sinh sinpi smoothstep sqrt step
+  sub_sat tan tanh tanpi tgamma trunc upsample]]
 
 local RELATIONS = {
-  isequal = "==", isnotequal = "!=", isless = "<", islessequal = "<=", isgreater = ">", isgreaterequal = ">=",
+  isequal = "==",
+  isnotequal = "!=",
+  isless = "<",
+  islessequal = "<=",
+  isgreater = ">",
+  isgreaterequal = ">=",
 }
 
 local function magnitude(x) return make.call("fabs", x.type, { x }) end
@@ -35,7 +40,9 @@ local function lanes_of(value) return value.kind and value or { value } end
 
 local function fold(list, fn)
   local result = list[1]
-  for i = 2, #list do result = fn(result, list[i]) end
+  for i = 2, #list do
+    result = fn(result, list[i])
+  end
   return result
 end
 
@@ -54,9 +61,12 @@ end
 local function by_squares(state, name, t, v, from_squares)
   local squares, result = blocks.let(state.out, dot(v, v), "squares"), places.variable(state, t)
   local is_ordinary = make.both(make.compare(">", squares, 2.0 ^ -100), make.compare("<", squares, math.huge))
-  state:branch(is_ordinary, function() places.write(state, result, from_squares(squares)) end, function()
-    places.write(state, result, unpacked(make.call(name, t, { packed(v) })))
-  end, "rare")
+  state:branch(
+    is_ordinary,
+    function() places.write(state, result, from_squares(squares)) end,
+    function() places.write(state, result, unpacked(make.call(name, t, { packed(v) }))) end,
+    "rare"
+  )
   return places.read(state, result)
 end
 
@@ -65,10 +75,14 @@ local FUNCTIONS = {}
 function FUNCTIONS.dot(_, _, a, b) return dot(a, b) end
 
 function FUNCTIONS.cross(_, t, a, b)
-  return places.parts(t, lists.count(t.lanes, function(i)
-    local j, k = (i + 1) % 3 + 1, (i + 2) % 3 + 1
-    return i == 3 and nodes.constant(t.scalar, 0) or make.subtract(make.multiply(a[j], b[k]), make.multiply(a[k], b[j]))
-  end))
+  return places.parts(
+    t,
+    lists.count(t.lanes, function(i)
+      local j, k = (i + 1) % 3 + 1, (i + 2) % 3 + 1
+      return i == 3 and nodes.constant(t.scalar, 0)
+        or make.subtract(make.multiply(a[j], b[k]), make.multiply(a[k], b[j]))
+    end)
+  )
 end
 
 function FUNCTIONS.length(state, t, v)
@@ -77,12 +91,19 @@ function FUNCTIONS.length(state, t, v)
 end
 
 function FUNCTIONS.normalize(state, t, v)
-  return not v.kind and make.call("sign", t, { v }) or by_squares(state, "normalize", t, v, function(squares)
-    return operators.binary(state, "*", t, v, make.call("rsqrt", t.scalar, { squares }))
-  end)
+  return not v.kind and make.call("sign", t, { v })
+    or by_squares(
+      state,
+      "normalize",
+      t,
+      v,
+      function(squares) return operators.binary(state, "*", t, v, make.call("rsqrt", t.scalar, { squares })) end
+    )
 end
 
-function FUNCTIONS.distance(state, t, a, b) return FUNCTIONS.length(state, t, operators.binary(state, "-", a.type, a, b)) end
+function FUNCTIONS.distance(state, t, a, b)
+  return FUNCTIONS.length(state, t, operators.binary(state, "-", a.type, a, b))
+end
 
 function FUNCTIONS.fast_length(_, t, v) return make.call("sqrt", t, { dot(v, v) }) end
 
@@ -106,10 +127,14 @@ end
 -- These two are defined only where the product needs no more than 24 bits of each factor.
 function FUNCTIONS.mul24(state, t, a, b) return operators.binary(state, "*", t, a, b) end
 
-function FUNCTIONS.mad24(state, t, a, b, c) return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c) end
+function FUNCTIONS.mad24(state, t, a, b, c)
+  return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c)
+end
 
 function FUNCTIONS.sincos(state, t, x, cosine)
-  local function of(name) return lanewise(t, { x }, function(lane) return make.call(name, t.scalar, { lane }) end) end
+  local function of(name)
+    return lanewise(t, { x }, function(lane) return make.call(name, t.scalar, { lane }) end)
+  end
   places.write(state, places.target(state, cosine), of("cos"))
   return of("sin")
 end

@@ -24,7 +24,9 @@ local function liftable_test(loop)
   end
   for i, value in ipairs(loop.body.yields) do
     local at = lists.position(test.outs, value)
-    if loop.carried[i] ~= loop.test[1] and (at and test.orelse.yields[at] or value) ~= loop.carried[i] then return nil end
+    if loop.carried[i] ~= loop.test[1] and (at and test.orelse.yields[at] or value) ~= loop.carried[i] then
+      return nil
+    end
   end
   local varying = nodes.within(test.args[1], function(node) return not is_invariant(node) end)
   local rounds = lists.find(varying, function(node) return node.op == "keep" end)
@@ -45,10 +47,13 @@ function loops.lift_test(r, loop, out)
     r:bind_all(loop.carried, carried)
     return make.both(r:value(loop.test), r:value(test.args[1]))
   end
-  r:bind_all(loop.outs, blocks.repeat_while(out, head, function(body)
-    r:bind_all(test.outs, r:block(test.body, body))
-    return r:values(loop.body.yields)
-  end))
+  r:bind_all(
+    loop.outs,
+    blocks.repeat_while(out, head, function(body)
+      r:bind_all(test.outs, r:block(test.body, body))
+      return r:values(loop.body.yields)
+    end)
+  )
   return true
 end
 
@@ -68,17 +73,26 @@ end
 ---@param out Block
 ---@return boolean?
 function loops.separate_exits(r, loop, out)
-  local twins = loop.kind == "while" and lists.map(loop.carried, function(_, i) return continuing_value(loop, i) and i end)
+  local twins = loop.kind == "while"
+    and lists.map(loop.carried, function(_, i) return continuing_value(loop, i) and i end)
   if not twins or #twins == 0 then return end
-  local function doubled(list) return lists.join(list, lists.map(twins, function(i) return list[i] end)) end
+  local function doubled(list)
+    return lists.join(list, lists.map(twins, function(i) return list[i] end))
+  end
   local head = { inits = r:values(doubled(loop.inits)), names = rewrite.names(doubled(loop.carried)) }
   function head.test(carried)
     r:bind_all(doubled(loop.carried), carried)
     return r:value(loop.test)
   end
-  r:bind_all(loop.outs, blocks.repeat_while(out, head, function(body)
-    return lists.join(r:block(loop.body, body), lists.map(twins, function(i) return r:value(continuing_value(loop, i)) end))
-  end))
+  r:bind_all(
+    loop.outs,
+    blocks.repeat_while(out, head, function(body)
+      return lists.join(
+        r:block(loop.body, body),
+        lists.map(twins, function(i) return r:value(continuing_value(loop, i)) end)
+      )
+    end)
+  )
   return true
 end
 
@@ -86,12 +100,14 @@ end
 local function step_of(loop, i, is_invariant)
   local variable, value = loop.carried[i], loop.body.yields[i]
   if not variable.type.is_integer or variable.type.size < 4 then return nil end
-  if value.op == "cast" and value[1].type.is_integer and value[1].type.size >= variable.type.size then value = value[1] end
+  if value.op == "cast" and value[1].type.is_integer and value[1].type.size >= variable.type.size then
+    value = value[1]
+  end
   local own = (value.op == "+" or value.op == "-") and make.cast(value.type, variable)
   local step = own and (value[1] == own and value[2] or value.op == "+" and value[2] == own and value[1])
-  local is_available = step and is_invariant(step) and not nodes.within(step, function(node)
-    return node.is_risky and not blocks.let_of(loop.body.parent, node)
-  end)[1]
+  local is_available = step
+    and is_invariant(step)
+    and not nodes.within(step, function(node) return node.is_risky and not blocks.let_of(loop.body.parent, node) end)[1]
   return is_available and make.cast(variable.type, step) or nil, value.op == "-"
 end
 
@@ -103,7 +119,9 @@ local function progression(r, loop, is_invariant)
   if test.op ~= "<" and test.op ~= "<=" and test.op ~= "!=" or not test[1].type.is_integer then return nil end
   local side = is_invariant(test[2]) and 1 or is_invariant(test[1]) and 2
   local moving, offset = side and test[side], 0
-  if moving and moving.op == "+" and moving[2].value and moving.type.is_signed then moving, offset = moving[1], moving[2].value end
+  if moving and moving.op == "+" and moving[2].value and moving.type.is_signed then
+    moving, offset = moving[1], moving[2].value
+  end
   local i = moving and lists.position(loop.carried, moving.op == "cast" and moving[1] or moving)
   local step, is_subtracted = step_of(loop, i or 1, is_invariant)
   if not i or not step or moving.type.size < step.type.size then return nil end
@@ -115,7 +133,9 @@ local function progression(r, loop, is_invariant)
   if t ~= init.type and not t.is_signed and init.type.is_signed and not (rises and init.low >= 0) then return nil end
   local stride = make.cast(t, step.low > 0 and step or make.unary("negative", step))
   local first, bound = make.add(make.cast(t, init), offset), r:value(test[3 - side])
-  if test.op == "!=" and not (stride.value == 1 and t.is_signed) or test.op ~= "!=" and rises ~= (side == 1) then return nil end
+  if test.op == "!=" and not (stride.value == 1 and t.is_signed) or test.op ~= "!=" and rises ~= (side == 1) then
+    return nil
+  end
   -- An unsigned counter that falls by more than one, or down to its bound, may wrap and go on.
   if not rises and not t.is_signed and (stride.value ~= 1 or test.op == "<=" and bound.low == 0) then return nil end
   if test.op == "<=" then bound = make.add(bound, rises and 1 or -1) end
@@ -143,24 +163,38 @@ local function count(r, loop, out, from, to, p)
     kept[#kept + 1] = not step and i or nil
   end
   if loop.counter and #kept == #loop.carried then return end
-  local function pick(list) return lists.map(kept, function(i) return list[i] end) end
+  local function pick(list)
+    return lists.map(kept, function(i) return list[i] end)
+  end
   local function bind_grown(variables, taken, block)
     for i, variable in ipairs(variables) do
       local step = steps[i]
       local grown = step and make.multiply(make.cast(variable.type, taken), step.size)
-      if grown then r:bind(variable, blocks.let(block, make.binary(step.op, r:value(loop.inits[i]), grown), variable.name)) end
+      if grown then
+        r:bind(variable, blocks.let(block, make.binary(step.op, r:value(loop.inits[i]), grown), variable.name))
+      end
     end
   end
   local own = p and from == p.first and p.rises and p.stride.value == 1 and p.is_plain and loop.carried[p.position]
-  local head = { from = from, to = to, inits = r:values(pick(loop.inits)), names = rewrite.names(pick(loop.carried)),
-    name = (own or loop.counter or { name = "step" }).name }
+  local head = {
+    from = from,
+    to = to,
+    inits = r:values(pick(loop.inits)),
+    names = rewrite.names(pick(loop.carried)),
+    name = (own or loop.counter or { name = "step" }).name,
+  }
   local results = blocks.count(out, head, function(body, counter, carried)
     bind_grown(loop.carried, make.subtract(counter, from), body)
     if own or loop.counter then r:bind(own or loop.counter, make.cast((own or loop.counter).type, counter)) end
     r:bind_all(pick(loop.carried), carried)
     if p and r.states_bounds and not own then
       local holds = r:value(loop.test)
-      return blocks.branch(body, holds, function(inner) return pick(r:block(loop.body, inner)) end, function() return carried end)
+      return blocks.branch(
+        body,
+        holds,
+        function(inner) return pick(r:block(loop.body, inner)) end,
+        function() return carried end
+      )
     end
     r:statements(loop.body, body)
     return r:values(pick(loop.body.yields))
@@ -175,13 +209,21 @@ local function rebase(r, loop, out, from, to)
   local does_not_wrap = from.low > from.type.low and to.high < to.type.high
   local steps = does_not_wrap and not nodes.known(from) and forms.value(forms.add(forms.of(to), forms.of(from), -1))
   if not steps then return end
-  local head = { from = make.int(0), to = make.int(steps), inits = r:values(loop.inits), name = "step",
-    names = rewrite.names(loop.carried) }
-  r:bind_all(loop.outs, blocks.count(out, head, function(body, step, carried)
-    r:bind(loop.counter, blocks.let(body, make.add(from, make.cast(from.type, step)), loop.counter.name))
-    r:bind_all(loop.carried, carried)
-    return r:block(loop.body, body)
-  end))
+  local head = {
+    from = make.int(0),
+    to = make.int(steps),
+    inits = r:values(loop.inits),
+    name = "step",
+    names = rewrite.names(loop.carried),
+  }
+  r:bind_all(
+    loop.outs,
+    blocks.count(out, head, function(body, step, carried)
+      r:bind(loop.counter, blocks.let(body, make.add(from, make.cast(from.type, step)), loop.counter.name))
+      r:bind_all(loop.carried, carried)
+      return r:block(loop.body, body)
+    end)
+  )
   return true
 end
 

@@ -17,9 +17,12 @@ operators.COMPARISONS = lists.set_of "< <= > >= == !="
 ---@return table
 function operators.lanewise(t, values, fn)
   if t.lanes == 1 then return fn(table.unpack(values)) end
-  return places.parts(t, lists.count(t.lanes, function(lane)
-    return fn(table.unpack(lists.map(values, function(value) return value.kind and value[lane + 1] or value end)))
-  end))
+  return places.parts(
+    t,
+    lists.count(t.lanes, function(lane)
+      return fn(table.unpack(lists.map(values, function(value) return value.kind and value[lane + 1] or value end)))
+    end)
+  )
 end
 
 --- The value of a condition in the type `t`: 1 for a scalar, and -1 in a lane of a vector.
@@ -63,7 +66,9 @@ function operators.convert(state, t, value)
 end
 
 local function on_pointers(state, op, t, a, b)
-  if a.kind ~= "pointer" then a, b = b, a end
+  if a.kind ~= "pointer" then
+    a, b = b, a
+  end
   if b.kind ~= "pointer" and (op == "+" or op == "-") then
     return places.advance(a, op == "+" and b or make.unary("negative", make.cast(types.int, b)))
   end
@@ -94,7 +99,10 @@ function operators.binary(state, op, t, a, b)
   return operators.lanewise(t, { a, b }, function(x, y)
     if operators.COMPARISONS[op] then return operators.truth(t, make.compare(op, x, make.cast(x.type, y))) end
     if op ~= "&&" and op ~= "||" then return arithmetic(state, op, t.scalar, x, y) end
-    return operators.truth(t, (op == "&&" and make.both or make.either)(make.cast(types.bool, x), make.cast(types.bool, y)))
+    return operators.truth(
+      t,
+      (op == "&&" and make.both or make.either)(make.cast(types.bool, x), make.cast(types.bool, y))
+    )
   end)
 end
 
@@ -105,10 +113,11 @@ end
 ---@param a table
 ---@return table
 function operators.unary(state, op, t, a)
-  return op == "+" and a or operators.lanewise(t, { a }, function(x)
-    if op == "!" then return operators.truth(t, make.negate(operators.condition(state, x))) end
-    return make.cast(t.scalar, make.unary(op == "-" and "negative" or op, make.cast(types.promoted(t.scalar), x)))
-  end)
+  return op == "+" and a
+    or operators.lanewise(t, { a }, function(x)
+      if op == "!" then return operators.truth(t, make.negate(operators.condition(state, x))) end
+      return make.cast(t.scalar, make.unary(op == "-" and "negative" or op, make.cast(types.promoted(t.scalar), x)))
+    end)
 end
 
 --- The value after ++ or --.

@@ -20,10 +20,13 @@ local MOST_PARTS = 1024
 function places.layout(t)
   if t.fields or t.lanes == 1 then return t.fields end
   local of = t.scalar or t.of
-  return of and lists.count(t.lanes or t.count, function(i)
-    local name = t.lanes and t.lanes <= 4 and ("xyzw"):sub(i + 1, i + 1) or t.lanes and ("s%x"):format(i) or tostring(i)
-    return { type = of, offset = i * of.size, name = name }
-  end)
+  return of
+    and lists.count(t.lanes or t.count, function(i)
+      local name = t.lanes and t.lanes <= 4 and ("xyzw"):sub(i + 1, i + 1)
+        or t.lanes and ("s%x"):format(i)
+        or tostring(i)
+      return { type = of, offset = i * of.size, name = name }
+    end)
 end
 
 ---@param t Declared
@@ -50,15 +53,18 @@ end
 function places.build(state, t, leaf, path)
   local layout = layout_of(state, t)
   if not layout then return leaf(t, path or {}) end
-  return places.parts(t, lists.map(layout, function(part)
-    return places.build(state, part.type, leaf, lists.join(path or {}, { part }))
-  end))
+  return places.parts(
+    t,
+    lists.map(layout, function(part) return places.build(state, part.type, leaf, lists.join(path or {}, { part })) end)
+  )
 end
 
 ---@param state State
 ---@param t Declared
 ---@return table
-function places.zero(state, t) return places.build(state, t, function(own) return nodes.constant(own, 0) end) end
+function places.zero(state, t)
+  return places.build(state, t, function(own) return nodes.constant(own, 0) end)
+end
 
 --- A new variable.
 ---@param state State
@@ -67,7 +73,12 @@ function places.zero(state, t) return places.build(state, t, function(own) retur
 ---@return table
 function places.variable(state, t, name)
   if t.kind == "pointer" then
-    return { kind = "pointer variable", type = t, cell = state:cell(types.int, name and name .. "_at"), depth = state.depth }
+    return {
+      kind = "pointer variable",
+      type = t,
+      cell = state:cell(types.int, name and name .. "_at"),
+      depth = state.depth,
+    }
   end
   if t.kind == "image" or t.kind == "sampler" or t.kind == "void" then return { kind = "value", type = t } end
   return places.build(state, t, function(own, path)
@@ -91,7 +102,9 @@ end
 ---@return table
 function places.point(state, pointer, to)
   if pointer.places then
-    if to ~= pointer.to and to.kind ~= "void" then state:refuse("it reads a variable through a pointer of another type") end
+    if to ~= pointer.to and to.kind ~= "void" then
+      state:refuse("it reads a variable through a pointer of another type")
+    end
     return pointer
   end
   local buffer, unit = pointer.buffer, math.min(pointer.unit or 8, grain(state, to))
@@ -116,9 +129,16 @@ function places.start(state, buffer, to) return places.point(state, { buffer = b
 ---@param count Node
 ---@return table
 function places.advance(pointer, count)
-  local step = make.multiply(make.cast(types.int, count), pointer.places and 1 or (pointer.to.size or 1) // pointer.unit)
-  return { kind = "pointer", to = pointer.to, buffer = pointer.buffer, unit = pointer.unit, places = pointer.places,
-    offset = make.add(pointer.offset, step) }
+  local step =
+    make.multiply(make.cast(types.int, count), pointer.places and 1 or (pointer.to.size or 1) // pointer.unit)
+  return {
+    kind = "pointer",
+    to = pointer.to,
+    buffer = pointer.buffer,
+    unit = pointer.unit,
+    places = pointer.places,
+    offset = make.add(pointer.offset, step),
+  }
 end
 
 ---@param state State
@@ -140,8 +160,16 @@ function places.part(state, place, i)
   if place.kind == "value" then return { kind = "value", type = place.value[i].type, value = place.value[i] } end
   local t, pointer = place.type, place.pointer
   local part = t.fields and t.fields[i] or { type = t.scalar or t.of, offset = (i - 1) * (t.scalar or t.of).size }
-  return places.target(state, { kind = "pointer", to = part.type, buffer = pointer.buffer, unit = pointer.unit,
-    offset = make.add(pointer.offset, part.offset // pointer.unit) })
+  return places.target(
+    state,
+    {
+      kind = "pointer",
+      to = part.type,
+      buffer = pointer.buffer,
+      unit = pointer.unit,
+      offset = make.add(pointer.offset, part.offset // pointer.unit),
+    }
+  )
 end
 
 --- A pointer to a place, or with `of`, to the first of its elements, which have that type.
@@ -151,14 +179,19 @@ end
 ---@return table
 function places.address(state, place, of)
   if place.kind == "memory" then return of and places.point(state, place.pointer, of) or place.pointer end
-  local list = of and lists.count(place.type.count or place.type.lanes, function(i) return places.part(state, place, i + 1) end)
+  local list = of
+    and lists.count(place.type.count or place.type.lanes, function(i) return places.part(state, place, i + 1) end)
   return { kind = "pointer", to = of or place.type, places = list or { place }, offset = make.int(0) }
 end
 
 local function divide_exactly(node, by)
   if by == 1 or node.op == "constant" then return make.divide(node, by) end
-  if node.op == "*" and node[2].value and node[2].value % by == 0 then return make.multiply(node[1], node[2].value // by) end
-  if node.op == "+" and (node[2].value or 1) % by == 0 then return make.add(divide_exactly(node[1], by), node[2].value // by) end
+  if node.op == "*" and node[2].value and node[2].value % by == 0 then
+    return make.multiply(node[1], node[2].value // by)
+  end
+  if node.op == "+" and (node[2].value or 1) % by == 0 then
+    return make.add(divide_exactly(node[1], by), node[2].value // by)
+  end
   return make.divide(node, by)
 end
 
@@ -177,14 +210,21 @@ function places.read(state, place)
   if place.kind == "cell" or place.kind == "value" then return place.value end
   if place.kind == "pointer variable" then
     local known = place.pointer or state:refuse("it uses a pointer that has no value")
-    return { kind = "pointer", to = place.type.to, buffer = known.buffer, unit = known.unit, places = known.places,
-      offset = known.places and known.offset or place.cell.value }
+    return {
+      kind = "pointer",
+      to = place.type.to,
+      buffer = known.buffer,
+      unit = known.unit,
+      places = known.places,
+      offset = known.places and known.offset or place.cell.value,
+    }
   end
   local layout = layout_of(state, place.type)
   if layout then
-    return places.parts(place.type, lists.map(layout, function(_, i)
-      return places.read(state, places.part(state, place, i))
-    end))
+    return places.parts(
+      place.type,
+      lists.map(layout, function(_, i) return places.read(state, places.part(state, place, i)) end)
+    )
   end
   if place.pointer.buffer.is_volatile then state:refuse("it reads the volatile `%s`", place.pointer.buffer.name) end
   return make.cast(place.type, blocks.read(state.out, places.access(place.pointer)))
@@ -210,7 +250,9 @@ function places.write(state, place, value)
     if place.value and place.value ~= value then state:refuse("it assigns an image or a sampler") end
     place.value = value
   elseif value.kind == "parts" then
-    for i, part in ipairs(value) do places.write(state, places.part(state, place, i), part) end
+    for i, part in ipairs(value) do
+      places.write(state, places.part(state, place, i), part)
+    end
   else
     local access, index = places.access(place.pointer)
     if place.type == types.half then state:refuse("it computes in `half`") end

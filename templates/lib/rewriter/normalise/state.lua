@@ -45,10 +45,14 @@ function State:assign(cell, value)
   cell.value = blocks.let(self.out, make.keep(value), cell.name)
 end
 
-local function values_of(cells) return lists.map(cells, function(cell) return cell.value end) end
+local function values_of(cells)
+  return lists.map(cells, function(cell) return cell.value end)
+end
 
 local function restore(cells, values)
-  for i, cell in ipairs(cells) do cell.value = values[i] end
+  for i, cell in ipairs(cells) do
+    cell.value = values[i]
+  end
 end
 
 --- Runs `fn`, and then forgets the cells that it made.
@@ -57,7 +61,9 @@ end
 function State:scope(fn)
   local count = #self.cells
   local result = fn()
-  for i = #self.cells, count + 1, -1 do self.cells[i] = nil end
+  for i = #self.cells, count + 1, -1 do
+    self.cells[i] = nil
+  end
   return result
 end
 
@@ -74,7 +80,9 @@ end
 
 local function names_of(cells)
   local names = {}
-  for i, cell in ipairs(cells) do names[i] = cell.name end
+  for i, cell in ipairs(cells) do
+    names[i] = cell.name
+  end
   return names
 end
 
@@ -84,8 +92,17 @@ end
 ---@param role string?
 function State:branch(condition, yes, no, role)
   local before = values_of(self.cells)
-  restore(self.cells, blocks.branch(self.out, condition, function(block) return within(self, block, before, yes) end,
-    function(block) return within(self, block, before, no) end, names_of(self.cells), role))
+  restore(
+    self.cells,
+    blocks.branch(
+      self.out,
+      condition,
+      function(block) return within(self, block, before, yes) end,
+      function(block) return within(self, block, before, no) end,
+      names_of(self.cells),
+      role
+    )
+  )
 end
 
 --- Repeats `step` until the cell `left` is true.
@@ -95,9 +112,10 @@ function State:loop(left, step)
   local at = lists.position(self.cells, left)
   local head = { inits = values_of(self.cells), names = names_of(self.cells) }
   function head.test(carried) return make.negate(carried[at]) end
-  restore(self.cells, blocks.repeat_while(self.out, head, function(body, carried)
-    return within(self, body, carried, step)
-  end))
+  restore(
+    self.cells,
+    blocks.repeat_while(self.out, head, function(body, carried) return within(self, body, carried, step) end)
+  )
 end
 
 ---@param tree Syntax

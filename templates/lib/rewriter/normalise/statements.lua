@@ -60,9 +60,13 @@ local function leave(state, is_target)
   end
 end
 
-RUN["break"] = function(state) leave(state, function(frame) return frame.ends_at_break end) end
+RUN["break"] = function(state)
+  leave(state, function(frame) return frame.ends_at_break end)
+end
 
-function RUN.continue(state) leave(state, function(frame) return frame.is_step end) end
+function RUN.continue(state)
+  leave(state, function(frame) return frame.is_step end)
+end
 
 RUN["return"] = function(state, s)
   local value = s[3] and values.of(state, s[3])
@@ -72,7 +76,9 @@ RUN["return"] = function(state, s)
   end)
 end
 
-function RUN.block(state, s) state:scope(function() sequence(state, s, 3) end) end
+function RUN.block(state, s)
+  state:scope(function() sequence(state, s, 3) end)
+end
 
 function RUN.expression(state, s) values.of(state, s[3]) end
 
@@ -119,7 +125,8 @@ local function cases_of(state, body)
     if s[1] == "case" or s[1] == "default" then cases[#cases + 1] = { labels = {} } end
     local case = cases[#cases] or state:refuse("a `switch` has a statement before its first case")
     while s[1] == "case" or s[1] == "default" do
-      case.labels[#case.labels + 1], case.is_default = s[1] == "case" and s[3] or nil, case.is_default or s[1] == "default"
+      case.labels[#case.labels + 1], case.is_default =
+        s[1] == "case" and s[3] or nil, case.is_default or s[1] == "default"
       s = s[#s]
     end
     case[#case + 1] = s
@@ -132,14 +139,16 @@ function RUN.switch(state, s)
   for _, case in ipairs(cases) do
     case.matches = make.bool(false)
     for _, label in ipairs(case.labels) do
-      case.matches = make.either(case.matches, make.compare("==", chosen, make.cast(chosen.type, values.of(state, label))))
+      case.matches =
+        make.either(case.matches, make.compare("==", chosen, make.cast(chosen.type, values.of(state, label))))
     end
     matches_any = make.either(matches_any, case.matches)
   end
   in_frame(state, { ends_at_break = true }, function(left)
     local has_begun = make.bool(false)
     for _, case in ipairs(cases) do
-      has_begun = make.either(has_begun, case.is_default and make.either(case.matches, make.negate(matches_any)) or case.matches)
+      has_begun =
+        make.either(has_begun, case.is_default and make.either(case.matches, make.negate(matches_any)) or case.matches)
       state:branch(make.both(has_begun, make.negate(left.value)), function()
         left.value = make.bool(false)
         sequence(state, case, 1)
@@ -150,18 +159,27 @@ end
 
 local function flatten(value, list)
   if not value.kind then list[#list + 1] = value end
-  for _, part in ipairs(value.kind and value or {}) do flatten(part, list) end
+  for _, part in ipairs(value.kind and value or {}) do
+    flatten(part, list)
+  end
   return list
 end
 
 -- A constant array whose values are known becomes a table.
 local function declare_array(state, name, space, t, init, is_constant)
   local scalars = syntax.scalars(t, state.out.place)
-  if #scalars > 1 or scalars[1] == types.half then state:refuse("the array `%s` holds numbers of several types", name) end
+  if #scalars > 1 or scalars[1] == types.half then
+    state:refuse("the array `%s` holds numbers of several types", name)
+  end
   local scalar = scalars[1] == types.bool and types.uchar or scalars[1]
   local buffer, known = memory.array(name, space, scalar, t.size // scalar.size), init and flatten(init, {})
   if scalars[1] == types.bool then buffer.is_of_flags = true end
-  if is_constant and known and #known == buffer.count and not lists.find(known, function(v) return v.newest > 0 end) then
+  if
+    is_constant
+    and known
+    and #known == buffer.count
+    and not lists.find(known, function(v) return v.newest > 0 end)
+  then
     buffer.space, buffer.values, buffer.is_written, init = "constant", known, false, nil
   elseif space == "private" then
     blocks.declare(state.out, buffer)
@@ -193,7 +211,9 @@ local function declare(state, variable)
 end
 
 function RUN.declare(state, s)
-  for i = 3, #s do declare(state, s[i]) end
+  for i = 3, #s do
+    declare(state, s[i])
+  end
 end
 
 --- The place of a variable outside any function.
@@ -210,7 +230,9 @@ end
 ---@param args table[]
 ---@return table?
 function statements.inline(state, f, args)
-  if lists.find(state.frames, function(frame) return frame.of == f end) then state:refuse("`%s` is recursive", f.name) end
+  if lists.find(state.frames, function(frame) return frame.of == f end) then
+    state:refuse("`%s` is recursive", f.name)
+  end
   local place = state.out.place
   return state:scope(function()
     local result = places.variable(state, state:type(f.result), f.name)

@@ -55,7 +55,9 @@ end
 local function lanes_named(selector, lanes)
   local half = (lanes + 1) // 2
   local first = ({ lo = 0, hi = half, even = 0, odd = 1 })[selector]
-  if first then return lists.count(half, function(i) return first + i * (#selector == 2 and 1 or 2) end) end
+  if first then
+    return lists.count(half, function(i) return first + i * (#selector == 2 and 1 or 2) end)
+  end
   local digits = selector:match("^[sS](%x+)$")
   return lists.count(#(digits or selector), function(i)
     if digits then return tonumber(digits:sub(i + 1, i + 1), 16) end
@@ -103,15 +105,22 @@ end
 -- The same bits as another type. Lanes are taken to be stored from the least significant end.
 function VALUE.bits(state, e)
   local t, value = state:type(e[2]), values.of(state, e[3])
-  if not value.type or not value.type.scalar or t.scalar == types.half then state:refuse("it reinterprets such a value") end
+  if not value.type or not value.type.scalar or t.scalar == types.half then
+    state:refuse("it reinterprets such a value")
+  end
   local from = value.type
   if from.lanes == t.lanes then
-    return operators.lanewise(t, { value }, function(lane)
-      return t.is_integer and from.is_integer and make.cast(t.scalar, lane) or make.call("as_", t.scalar, { lane })
-    end)
+    return operators.lanewise(
+      t,
+      { value },
+      function(lane)
+        return t.is_integer and from.is_integer and make.cast(t.scalar, lane) or make.call("as_", t.scalar, { lane })
+      end
+    )
   end
   local whole = make.call("as_", t, { value.kind and make.pack(from, lists.join(value)) or value })
-  return t.lanes == 1 and whole or places.parts(t, lists.count(t.lanes, function(lane) return make.part(whole, lane) end))
+  return t.lanes == 1 and whole
+    or places.parts(t, lists.count(t.lanes, function(lane) return make.part(whole, lane) end))
 end
 
 function VALUE.list(state, e)
@@ -172,9 +181,17 @@ end
 function VALUE.choose(state, e)
   local t, condition = state:type(e[2]), values.of(state, e[3])
   if condition.kind == "parts" then
-    return operators.lanewise(t, { condition, values.of(state, e[4]), values.of(state, e[5]) }, function(lane, yes, no)
-      return make.select(operators.is_set(lane), make.keep(make.cast(t.scalar, yes)), make.keep(make.cast(t.scalar, no)))
-    end)
+    return operators.lanewise(
+      t,
+      { condition, values.of(state, e[4]), values.of(state, e[5]) },
+      function(lane, yes, no)
+        return make.select(
+          operators.is_set(lane),
+          make.keep(make.cast(t.scalar, yes)),
+          make.keep(make.cast(t.scalar, no))
+        )
+      end
+    )
   end
   return state:scope(function()
     local result = places.variable(state, t)

@@ -16,13 +16,17 @@ local MOST_REGISTERS = 64
 -- Empties a block, and returns its statements.
 local function take_all(block)
   local statements = lists.join(block)
-  for i = #block, 1, -1 do block[i] = nil end
+  for i = #block, 1, -1 do
+    block[i] = nil
+  end
   return statements
 end
 
 local function move_invariants(block)
   for _, s in ipairs(take_all(block)) do
-    for _, inner in ipairs { s.body, s.orelse } do move_invariants(inner) end
+    for _, inner in ipairs { s.body, s.orelse } do
+      move_invariants(inner)
+    end
     local is_invariant = walk.surely_runs(s) and walk.invariance { s }
     for _, inner in ipairs(is_invariant and take_all(s.body) or {}) do
       table.insert(inner.kind == "let" and is_invariant(inner.args[1]) and block or s.body, inner)
@@ -70,7 +74,8 @@ local function can_promote(block, elements)
   end)
   if walk.find(range, function(s) return s.kind == "effect" end) then return false end
   return not lists.find(elements, function(element)
-    return not is_invariant(element.index) or not (element.starts_with_store or element.is_surely_read)
+    return not is_invariant(element.index)
+      or not (element.starts_with_store or element.is_surely_read)
       or nodes.within(element.index, function(node) return node.is_risky and is_inside[node] end)[1]
   end)
 end
@@ -98,9 +103,13 @@ local function promote(r, block, elements, out)
   end
   r:statements(lists.slice(block, elements.first, elements.last), out)
   for _, element in ipairs(elements) do
-    blocks.branch(out, threaded[element.flag], function(changed)
-      blocks.store(changed, element.access, blocks.evaluate(changed, r:value(element.index)), threaded[element.at])
-    end)
+    blocks.branch(
+      out,
+      threaded[element.flag],
+      function(changed)
+        blocks.store(changed, element.access, blocks.evaluate(changed, r:value(element.index)), threaded[element.at])
+      end
+    )
   end
   r.hook, r.threaded, r.threaded_names = hook, {}, nil
   r:statements(lists.slice(block, elements.last + 1), out)
@@ -115,7 +124,9 @@ local function plan(block, buffer)
     return true
   end
   for _, s in ipairs(block) do
-    for _, inner in ipairs { s.body, s.orelse } do found = plan(inner, buffer) or found end
+    for _, inner in ipairs { s.body, s.orelse } do
+      found = plan(inner, buffer) or found
+    end
   end
   return found
 end
@@ -128,11 +139,15 @@ end
 -- Why an element that a loop keeps storing to is still in memory.
 local function find_unhoisted(body)
   local store = walk.find(body, function(s, path)
-    return s.kind == "store" and s.access.buffer.space == "global"
+    return s.kind == "store"
+      and s.access.buffer.space == "global"
       and lists.find(path, function(outer) return outer.carried and walk.invariance({ outer })(s.args[1]) end)
   end)
-  return store and { place = store.place,
-    reason = ("this element of `%s` may meet another access, or may never be read"):format(store.access.buffer.name) }
+  return store
+    and {
+      place = store.place,
+      reason = ("this element of `%s` may meet another access, or may never be read"):format(store.access.buffer.name),
+    }
 end
 
 local function copied(body, hook) return prune(rewrite.new(hook):body(body)) end

@@ -35,7 +35,8 @@ local function locate(at, name, has_barriers, out)
   local within = make.multiply(at.local_id, axis.is_strided and axis.vector or per_item)
   local origin = make.multiply(at.group_id, per_item * axis.group)
   local own = axis.is_grouped and origin
-    or at.global_id and not axis.is_strided and make.multiply(at.global_id, per_item) or make.add(origin, within)
+    or at.global_id and not axis.is_strided and make.multiply(at.global_id, per_item)
+    or make.add(origin, within)
   at.own = blocks.let(out, own, axis.is_moved and "own_" .. name or nil)
   at.start = axis.is_moved and make.least(own, make.subtract(axis.count, axis.block)) or own
   at.offset = axis.is_grouped and within or make.int(0)
@@ -58,9 +59,13 @@ local function each_item(out, placed, is_merged, offsets, fn)
     blocks.count(block, { from = make.int(0), to = make.int(count), name = "item", role = "rare" }, build)
   end
   over(out, is_merged.tile and 1 or axis.tile, function(runs, run)
-    over(runs, is_merged.vector and 1 or axis.vector, function(lanes, lane)
-      each_item(lanes, placed, is_merged, lists.join({ make.add(make.multiply(run, axis.step), lane) }, offsets), fn)
-    end)
+    over(
+      runs,
+      is_merged.vector and 1 or axis.vector,
+      function(lanes, lane)
+        each_item(lanes, placed, is_merged, lists.join({ make.add(make.multiply(run, axis.step), lane) }, offsets), fn)
+      end
+    )
   end)
 end
 
@@ -81,7 +86,8 @@ local function run_edge(kernel, r, placed, out)
     for i, at in ipairs(placed) do
       local id = blocks.let(block, make.add(at.first, offsets[i]), at.axis.id.name)
       own:bind(at.axis.edge_id or at.axis.id, id)
-      is_own = make.both(is_own, at.axis.is_moved and make.compare(">=", id, at.own) or make.compare("<", id, at.axis.count))
+      is_own =
+        make.both(is_own, at.axis.is_moved and make.compare(">=", id, at.own) or make.compare("<", id, at.axis.count))
     end
     blocks.branch(block, is_own, function(inside) own:statements(kernel.edge, inside) end)
   end)
@@ -122,7 +128,10 @@ local function used_params(kernel, body)
   local is_used = {}
   walk.nodes(body, function(node) is_used[node.access and node.access.buffer or node] = true end)
   walk.statements(body, function(s) is_used[s.access and s.access.buffer or s] = true end)
-  return lists.filter(kernel.params, function(param) return not param.is_added or is_used[param.buffer or param.variable] end)
+  return lists.filter(
+    kernel.params,
+    function(param) return not param.is_added or is_used[param.buffer or param.variable] end
+  )
 end
 
 --- A kernel that has not been mapped keeps the user's launch.
@@ -132,7 +141,12 @@ end
 ---@return Kernel
 return function(kernel, choice, call)
   local body, items, group = nil, call.items, call.group
-  if kernel.axes then body, items, group = bind(kernel, choice) end
+  if kernel.axes then
+    body, items, group = bind(kernel, choice)
+  end
   body = body or prune(rewrite.new():body(kernel.body))
-  return kernels.with(kernel, { body = body, global_size = items, group = group or false, params = used_params(kernel, body) })
+  return kernels.with(
+    kernel,
+    { body = body, global_size = items, group = group or false, params = used_params(kernel, body) }
+  )
 end

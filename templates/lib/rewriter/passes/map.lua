@@ -65,9 +65,10 @@ end
 ---@return Statement?
 function map.obstacle_to_repeating(body)
   local seeds = {}
-  walk.statements(body, function(s)
-    seeds[#seeds + 1] = s.kind == "read" and s.access.buffer.space == "global" and s.outs[1] or nil
-  end)
+  walk.statements(
+    body,
+    function(s) seeds[#seeds + 1] = s.kind == "read" and s.access.buffer.space == "global" and s.outs[1] or nil end
+  )
   local depends = dependence.on(body, seeds)
   return walk.find(body, function(s, path)
     if s.kind == "atomic" then return not s.outs[1].is_unused end
@@ -86,7 +87,9 @@ local function mask_effects(body, is_own)
       r:copy(s, inside)
       return r:values(wanted)
     end
-    local function zeros() return lists.map(wanted, function(value) return nodes.constant(value.type, 0) end) end
+    local function zeros()
+      return lists.map(wanted, function(value) return nodes.constant(value.type, 0) end)
+    end
     r:bind_all(wanted, blocks.branch(out, is_own, as_written, zeros))
     return true
   end
@@ -97,9 +100,16 @@ local function new_axis(dimension, group, vector, tile, is_strided, is_grouped)
   local block = vector * tile * (is_grouped and group or 1)
   local last = math.max(0, dimension.size - block)
   local axis = kernels.with(dimension, {
-    group = group, vector = vector, tile = tile, step = is_strided and vector * group or vector, block = block,
-    is_strided = is_strided, is_grouped = is_grouped, is_ragged = dimension.size % block ~= 0,
-    start = nodes.variable(types.int, nil, 0, last), offset = nodes.variable(types.int, nil, 0, block - 1),
+    group = group,
+    vector = vector,
+    tile = tile,
+    step = is_strided and vector * group or vector,
+    block = block,
+    is_strided = is_strided,
+    is_grouped = is_grouped,
+    is_ragged = dimension.size % block ~= 0,
+    start = nodes.variable(types.int, nil, 0, last),
+    offset = nodes.variable(types.int, nil, 0, block - 1),
     own = nodes.variable(types.int, nil, 0, dimension.size + block * group),
   })
   axis.start.multiple = math.min(block & -block, last == 0 and block or last & -last)
@@ -108,7 +118,9 @@ end
 
 local function describe(axes)
   local sides = lists.map(axes, function(axis) return axis.vector * axis.tile end)
-  while sides[#sides] == 1 do sides[#sides] = nil end
+  while sides[#sides] == 1 do
+    sides[#sides] = nil
+  end
   return sides[1] and table.concat(sides, " x ") .. " outputs for each work-item"
 end
 
@@ -128,12 +140,16 @@ function map.run(kernel, choice, call)
     local axis = new_axis(dimension, groups[i], vector, tile, is_strided, is_staged or is_strided and wants_moving)
     local has_idlers = has_barriers and dimension.size % (vector * tile * groups[i]) ~= 0
     axis.is_moved = wants_moving and (axis.is_ragged or has_idlers) and dimension.size >= axis.block
-    if has_idlers and not axis.is_moved then refusal.raise((obstacle or kernel).place, "its groups do not divide its work-items") end
+    if has_idlers and not axis.is_moved then
+      refusal.raise((obstacle or kernel).place, "its groups do not divide its work-items")
+    end
     if axis.is_moved then is_own = make.both(is_own, make.compare(">=", axis.id, axis.own)) end
     return axis
   end)
   return kernels.changed(kernel, describe(axes), {
-    axes = axes, has_barriers = has_barriers, edge = kernel.edge or kernel.body,
+    axes = axes,
+    has_barriers = has_barriers,
+    edge = kernel.edge or kernel.body,
     body = is_own.value and kernel.body or mask_effects(kernel.body, is_own),
     local_id = kernel.local_id or nodes.variable(types.int, "in_group", 0, groups[1] * groups[2] - 1),
   })

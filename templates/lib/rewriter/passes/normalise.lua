@@ -41,9 +41,12 @@ local walk = require "kwhet.rewriter.tree.walk"
 
 local MOST_GROUP = 1 << 16
 local ITEM_FUNCTIONS = {
-  get_global_id = { 0, memory.MOST_SCALARS }, get_global_size = { 1, memory.MOST_SCALARS },
-  get_local_id = { 0, MOST_GROUP }, get_local_size = { 1, MOST_GROUP },
-  get_group_id = { 0, memory.MOST_SCALARS }, get_num_groups = { 1, memory.MOST_SCALARS },
+  get_global_id = { 0, memory.MOST_SCALARS },
+  get_global_size = { 1, memory.MOST_SCALARS },
+  get_local_id = { 0, MOST_GROUP },
+  get_local_size = { 1, MOST_GROUP },
+  get_group_id = { 0, memory.MOST_SCALARS },
+  get_num_groups = { 1, memory.MOST_SCALARS },
 }
 
 local function fixed(t, text, low, high)
@@ -80,13 +83,21 @@ local function argument(state, param)
   local t = param.type
   if t.kind == "pointer" then
     if t.space == "local" then state.kernel.keep_groups(state.kernel.place, "it has local memory") end
-    param.buffer = { name = param.name, space = t.space, element = t.to, is_written = true,
-      is_volatile = t.qualifier == "volatile" and t.space == "global" }
+    param.buffer = {
+      name = param.name,
+      space = t.space,
+      element = t.to,
+      is_written = true,
+      is_volatile = t.qualifier == "volatile" and t.space == "global",
+    }
     return places.start(state, param.buffer, t.to)
   end
   if t.kind == "image" or t.kind == "sampler" then return fixed(types.opaque, param.name) end
   local value = places.build(state, t, function(own, path)
-    local steps = lists.map(path, function(part) return tonumber(part.name) and "[" .. part.name .. "]" or "." .. part.name end)
+    local steps = lists.map(
+      path,
+      function(part) return tonumber(part.name) and "[" .. part.name .. "]" or "." .. part.name end
+    )
     return fixed(own, param.name .. table.concat(steps))
   end)
   param.variable = value.op and value
@@ -98,11 +109,16 @@ local GROUP_FUNCTIONS = { "get_local_id", "get_local_size", "get_group_id", "get
 local function first_use_of_groups(kernel, body)
   local is_of_group, found = {}, nil
   for _, name in ipairs(GROUP_FUNCTIONS) do
-    for d = 0, 2 do is_of_group[kernel.items[name .. "(" .. d .. ")"] or name] = name end
+    for d = 0, 2 do
+      is_of_group[kernel.items[name .. "(" .. d .. ")"] or name] = name
+    end
   end
-  walk.nodes(body, function(node, s)
-    found = found or is_of_group[node] and { place = s.place, reason = "it calls " .. is_of_group[node] }
-  end)
+  walk.nodes(
+    body,
+    function(node, s)
+      found = found or is_of_group[node] and { place = s.place, reason = "it calls " .. is_of_group[node] }
+    end
+  )
   return found
 end
 
@@ -116,7 +132,9 @@ local function without_groups(kernel)
     for d = 0, form and form.constant == 0 and 2 or -1 do
       local function item(name) return kernel.item_variable(name, d) end
       local size, rest = forms.separate(form, item "get_group_id")
-      local is_size = #size == 1 and size.constant == 0 and size[1].factor == 1
+      local is_size = #size == 1
+        and size.constant == 0
+        and size[1].factor == 1
         and size[1].key == forms.of(item "get_local_size")[1].key
       if #forms.add(rest, forms.of(item "get_local_id"), -1) == 0 and (is_size or #size == 0 and size.constant > 0) then
         kernel.assumed_group[d + 1] = not is_size and size.constant or kernel.assumed_group[d + 1]
@@ -149,9 +167,12 @@ return function(tree, f, states_bounds)
   local kernel = new_kernel(f)
   local state = new_state(tree, kernel)
   state.inline, state.declare_global = statements.inline, statements.declare_global
-  kernel.params = lists.map(f.params, function(param)
-    return { name = names.unreserved(param[3]), own_name = param[3], type = syntax.type(tree, param[6]) }
-  end)
+  kernel.params = lists.map(
+    f.params,
+    function(param)
+      return { name = names.unreserved(param[3]), own_name = param[3], type = syntax.type(tree, param[6]) }
+    end
+  )
   state:inline(f, lists.map(kernel.params, function(param) return argument(state, param) end))
   for _, param in ipairs(kernel.params) do
     if param.buffer then param.buffer.is_written = param.buffer.is_stored_to or param.buffer.space == "local" end

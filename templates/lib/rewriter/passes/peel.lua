@@ -38,10 +38,16 @@ end
 -- The least margin up to `most` that is enough. Margins are mostly small, so it goes up by doubling first.
 local function least_margin(most, is_enough)
   local low, high = -1, 0
-  while high < most and not is_enough(high) do low, high = high, math.min(most, 2 * high + 1) end
+  while high < most and not is_enough(high) do
+    low, high = high, math.min(most, 2 * high + 1)
+  end
   while high - low > 1 do
     local middle = (low + high) // 2
-    if is_enough(middle) then high = middle else low = middle end
+    if is_enough(middle) then
+      high = middle
+    else
+      low = middle
+    end
   end
   return high
 end

@@ -19,7 +19,11 @@ end
 
 local function keeps_types(node)
   local name = node.op == "call" and node.name or ""
-  return node.op == "load" or node.type.lanes > 1 or name == "as_" or name == "nextafter" or name:find("^convert_")
+  return node.op == "load"
+    or node.type.lanes > 1
+    or name == "as_"
+    or name == "nextafter"
+    or name:find("^convert_")
     or lists.find(node, function(operand) return operand.type.lanes > 1 end)
 end
 
@@ -54,7 +58,9 @@ end
 return function(kernel)
   local r, is_defined = rewrite.new(keep_memory), {}
   r.rebuild = rebuild
-  for _, variable in ipairs(walk.definitions(kernel.body)) do is_defined[variable] = true end
+  for _, variable in ipairs(walk.definitions(kernel.body)) do
+    is_defined[variable] = true
+  end
   walk.nodes(kernel.body, function(node)
     if not node[1] and not is_defined[node] then r:bind(node, widened(node)) end
   end)

@@ -28,10 +28,16 @@ local function as_table(body, buffer, room)
   end)
   if other then
     local is_read = other.outs[1] and not other.outs[1].is_unused
-    refusal.raise(other.place, is_read and "the value that `%s` had is used" or "the order of updates to `%s` matters", buffer.name)
+    refusal.raise(
+      other.place,
+      is_read and "the value that `%s` had is used" or "the order of updates to `%s` matters",
+      buffer.name
+    )
   end
   if t.size ~= 4 then refusal.raise(first.place, "`%s` does not hold integers of 32 bits", buffer.name) end
-  if buffer.bytes > room or buffer.bytes == 0 then refusal.raise(first.place, "a copy of `%s` does not fit", buffer.name) end
+  if buffer.bytes > room or buffer.bytes == 0 then
+    refusal.raise(first.place, "a copy of `%s` does not fit", buffer.name)
+  end
   local neutral = math.tointeger(kind == "min" and t.high or kind == "max" and t.low or kind == "and" and -1 or 0)
   return { access = first.access, kind = kind, count = buffer.bytes // t.size, neutral = nodes.constant(t, neutral) }
 end
@@ -58,23 +64,28 @@ local function update(copy, operation, args, out)
   if copy.buffer.space == "local" then return blocks.atomic(out, "atomic_" .. operation, copy, args) end
   local old = blocks.read(out, copy, args[1])
   local operand = args[2] or nodes.constant(old.type, 1)
-  local new = OPERATORS[operation] and make.binary(OPERATORS[operation], old, operand) or make.call(operation, old.type, { old, operand })
+  local new = OPERATORS[operation] and make.binary(OPERATORS[operation], old, operand)
+    or make.call(operation, old.type, { old, operand })
   blocks.store(out, copy, args[1], new)
 end
 
 -- A group's work-items share out the entries.
 local function each_entry(out, count, member, members, fn)
   local turns = make.divide(make.subtract(make.int(count + members - 1), member), members)
-  blocks.count(out, { from = make.int(0), to = turns, name = "turn", role = "rare" }, function(body, turn)
-    fn(body, blocks.let(body, make.add(make.multiply(turn, members), member), "entry"))
-  end)
+  blocks.count(
+    out,
+    { from = make.int(0), to = turns, name = "turn", role = "rare" },
+    function(body, turn) fn(body, blocks.let(body, make.add(make.multiply(turn, members), member), "entry")) end
+  )
 end
 
 local function merge_entry(t, copy, entry, out)
   local value = blocks.read(out, copy, entry)
-  blocks.branch(out, make.compare("!=", value, t.neutral), function(changed)
-    blocks.atomic(changed, "atomic_" .. t.kind, t.access, { entry, value })
-  end)
+  blocks.branch(
+    out,
+    make.compare("!=", value, t.neutral),
+    function(changed) blocks.atomic(changed, "atomic_" .. t.kind, t.access, { entry, value }) end
+  )
 end
 
 ---@param kernel Kernel
@@ -102,8 +113,18 @@ function privatise.run(kernel, choice, call)
   end
   local function redirected(body) return prune(rewrite.new(redirect):body(body)) end
   local names = lists.map(tables, function(t) return t.access.buffer.name end)
-  local changes = { body = redirected(kernel.body), edge = redirected(kernel.edge), before = before, after = after, walk = choice.walk }
-  return kernels.changed(kernel, "a copy of " .. lists.quoted(names) .. " for each " .. (is_cpu and "work-item" or "group"), changes)
+  local changes = {
+    body = redirected(kernel.body),
+    edge = redirected(kernel.edge),
+    before = before,
+    after = after,
+    walk = choice.walk,
+  }
+  return kernels.changed(
+    kernel,
+    "a copy of " .. lists.quoted(names) .. " for each " .. (is_cpu and "work-item" or "group"),
+    changes
+  )
 end
 
 return privatise

@@ -73,7 +73,9 @@ local function bind_items(kernel, call, r)
     local function bind_below(name, count)
       r:bind(item(name), like_item(nodes.variable(types.int, item(name).name, 0, count - 1), item(name)))
     end
-    if items > memory.MOST_SCALARS then refusal.raise(kernel.place, "it has more than %d work-items", memory.MOST_SCALARS) end
+    if items > memory.MOST_SCALARS then
+      refusal.raise(kernel.place, "it has more than %d work-items", memory.MOST_SCALARS)
+    end
     if assumed and side ~= assumed then refusal.raise(kernel.place, "it takes its group for %d work-items", assumed) end
     if d >= #call.items then r:bind(item "get_global_id", make.int(0)) end
     if side then
@@ -91,7 +93,9 @@ local function is_size(node) return node.op == "variable" and guards.is_size(nod
 local function build_in(body, r)
   local chosen = {}
   local function choose(node)
-    for _, size in ipairs(nodes.within(node, is_size)) do lists.include(chosen, size) end
+    for _, size in ipairs(nodes.within(node, is_size)) do
+      lists.include(chosen, size)
+    end
   end
   walk.statements(body, function(s)
     local _, index = walk.access(s)
@@ -102,9 +106,13 @@ local function build_in(body, r)
   end)
   walk.nodes(body, function(node)
     if (node.op == "/" or node.op == "%") and node.low and nodes.known(node[2]) then choose(node[2]) end
-    if node.op == "cast" and node.type.is_float and nodes.known(node[1]) and guards.is_size(node) then r:bind(node, node) end
+    if node.op == "cast" and node.type.is_float and nodes.known(node[1]) and guards.is_size(node) then
+      r:bind(node, node)
+    end
   end)
-  for _, size in ipairs(chosen) do r:bind(size, nodes.constant(size.type, nodes.known(size))) end
+  for _, size in ipairs(chosen) do
+    r:bind(size, nodes.constant(size.type, nodes.known(size)))
+  end
   return lists.map(chosen, function(size) return size.text end)
 end
 
@@ -115,7 +123,8 @@ local function find_dimensions(kernel, call, body, r)
     local limit = bound and forms.value(bound.form) or math.huge
     local size = limit > 0 and math.min(items, limit) or items
     local count = limit == size and bound.node and bound.node.type == types.int and r:value(bound.node)
-    local dimension = kernels.dimension(size, count or kernels.add_size(kernel.params, "items_" .. d - 1, size), old.name)
+    local dimension =
+      kernels.dimension(size, count or kernels.add_size(kernel.params, "items_" .. d - 1, size), old.name)
     dimension.is_guarded = limit <= items and bound.is_safe
     r:bind(old, like_item(dimension.id, old))
     return dimension
@@ -126,7 +135,8 @@ local function row_length(body, id)
   local shortest
   walk.nodes(body, function(node)
     local by, op = node.low and node[2] and node[2].value, node.op
-    by = by and (op == ">>" and 1 << by or op == "&" and by & (by + 1) == 0 and by + 1 or (op == "/" or op == "%") and by)
+    by = by
+      and (op == ">>" and 1 << by or op == "&" and by & (by + 1) == 0 and by + 1 or (op == "/" or op == "%") and by)
     if by and by >= LEAST_ROW and forms.distance(node[1], id) == 0 then shortest = math.min(shortest or by, by) end
   end)
   return shortest
@@ -141,9 +151,11 @@ local function unflatten(kernel)
       local column = kernels.dimension(length, make.int(length), "column")
       local row = kernels.dimension(rows, kernels.add_size(kernel.params, "rows", rows), "row")
       local body, id = blocks.new(), make.add(make.multiply(row.id, length), column.id)
-      blocks.branch(body, make.compare("<", id, flat.count), function(inside)
-        rewrite.new(loops.count):bind(flat.id, id):statements(kernel.body, inside)
-      end)
+      blocks.branch(
+        body,
+        make.compare("<", id, flat.count),
+        function(inside) rewrite.new(loops.count):bind(flat.id, id):statements(kernel.body, inside) end
+      )
       kernel.dimensions = lists.join(kernel.dimensions, { row })
       kernel.dimensions[d], kernel.body = column, prune(body)
       return unflatten(kernel)
@@ -164,10 +176,16 @@ return function(kernel, call)
   local body = prune(with_values:body(kernel.body))
   local built_in, own_bounds = build_in(body, with_constants), guards.bounds(kernel, kernel.body)
   local dimensions = find_dimensions(kernel, call, body, with_constants)
-  local may_round_up = lists.map(dimensions, function(dimension, d)
-    return dimension.is_guarded and own_bounds[d] and own_bounds[d].is_safe
-      and not is_read[kernel.item_variable("get_global_size", d - 1)] or false
-  end)
+  local may_round_up = lists.map(
+    dimensions,
+    function(dimension, d)
+      return dimension.is_guarded
+          and own_bounds[d]
+          and own_bounds[d].is_safe
+          and not is_read[kernel.item_variable("get_global_size", d - 1)]
+        or false
+    end
+  )
   body = prune(rewrite.new(loops.count):body(prune(with_constants:body(body))))
   local changes = { body = body, dimensions = dimensions, may_round_up = may_round_up }
   return unflatten(kernels.changed(kernel, built_in[1] and lists.quoted(built_in) .. " built in", changes))

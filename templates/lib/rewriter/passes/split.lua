@@ -18,7 +18,9 @@ local split = {}
 ---@return table
 function split.choose(kernel, call, has_parts, shares_loops)
   local chosen = (has_parts and parts or loops).choose(kernel, call)
-  local obstacle = shares_loops and call.device.is_cpu and widen.obstacle(lists.map(chosen, function(fold) return fold.loop end))
+  local obstacle = shares_loops
+    and call.device.is_cpu
+    and widen.obstacle(lists.map(chosen, function(fold) return fold.loop end))
   if obstacle then refusal.raise(obstacle.place, "this has no form for vectors") end
   return chosen
 end
@@ -36,7 +38,8 @@ end
 ---@return (Kernel|Kernel[])?
 function split.run(kernel, choice, call)
   if not choice.shares_loops and choice.parts == 1 then return nil end
-  local chosen, strategy = split.choose(kernel, call, choice.parts > 1, choice.shares_loops), strategy_for(choice, call.device)
+  local chosen, strategy =
+    split.choose(kernel, call, choice.parts > 1, choice.shares_loops), strategy_for(choice, call.device)
   kernel = kernels.changed(kernel, strategy.deed, {
     reorders = lists.find(chosen, function(fold) return fold.rounded[1] end) ~= nil,
     choice = choice.shares_loops and kernels.with(choice, { vector = 1, unroll = 1 }) or choice,

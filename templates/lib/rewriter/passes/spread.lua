@@ -21,10 +21,15 @@ local function find_loop(kernel)
     return walk.is_effect(s)
   end)
   if not effect or not loop then refusal.raise((effect or kernel).place, "its results are not written in a loop") end
-  local outside = walk.find(kernel.body, function(s, path)
-    return s ~= loop and not lists.position(path, loop) and (s.access or s.carried or s.kind == "effect")
-  end)
-  if outside then refusal.raise(outside.place, "this would be repeated for every step of the loop at %s", loop.place) end
+  local outside = walk.find(
+    kernel.body,
+    function(s, path)
+      return s ~= loop and not lists.position(path, loop) and (s.access or s.carried or s.kind == "effect")
+    end
+  )
+  if outside then
+    refusal.raise(outside.place, "this would be repeated for every step of the loop at %s", loop.place)
+  end
   return loop
 end
 
@@ -36,17 +41,22 @@ local function spread(kernel)
     refusal.raise(loop.place, "each step needs the `%s` of the one before", loop.carried[1].name or "result")
   end
   local first, size = loop.counter.low, loop.counter.high - loop.counter.low + 1
-  if math.max(size, math.abs(first)) > memory.MOST_SCALARS // 2 then refusal.raise(loop.place, "data decides the loop's bounds") end
+  if math.max(size, math.abs(first)) > memory.MOST_SCALARS // 2 then
+    refusal.raise(loop.place, "data decides the loop's bounds")
+  end
   if size < LEAST_STEPS then refusal.raise(loop.place, "the loop is too short") end
   independence.require(loop, true)
   local params, steps = lists.join(kernel.params), math.tointeger(size)
   local dimension = kernels.dimension(steps, kernels.add_size(params, "steps", steps), loop.counter.name)
   local counter = make.cast(loop.counter.type, make.add(dimension.id, math.tointeger(first)))
-  local body = rewrite.new(function(r, s, out)
-    if s ~= loop then return end
-    local is_step = make.both(make.compare("<=", r:value(s.args[1]), counter), make.compare("<", counter, r:value(s.args[2])))
-    return blocks.branch(out, is_step, function(inside) r:step(loop, counter, {}, inside) end)
-  end):body(kernel.body)
+  local body = rewrite
+    .new(function(r, s, out)
+      if s ~= loop then return end
+      local is_step =
+        make.both(make.compare("<=", r:value(s.args[1]), counter), make.compare("<", counter, r:value(s.args[2])))
+      return blocks.branch(out, is_step, function(inside) r:step(loop, counter, {}, inside) end)
+    end)
+    :body(kernel.body)
   local changes = { body = prune(body), params = params, dimensions = lists.join(kernel.dimensions, { dimension }) }
   return kernels.changed(kernel, "the loop at " .. loop.place .. " spread over work-items", changes)
 end

@@ -16,20 +16,28 @@ local tile = {}
 local function each_copy(t, variables, fn)
   local results = {}
   for i, variable in ipairs(variables) do
-    for k = 1, t.differs(variable) and #t.copies or 1 do results[#results + 1] = fn(variable, i, t.copies[k]) end
+    for k = 1, t.differs(variable) and #t.copies or 1 do
+      results[#results + 1] = fn(variable, i, t.copies[k])
+    end
   end
   return results
 end
 
-local function gather(t, variables, list) return each_copy(t, variables, function(_, i, r) return r:value(list[i]) end) end
+local function gather(t, variables, list)
+  return each_copy(t, variables, function(_, i, r) return r:value(list[i]) end)
+end
 
-local function names_of(t, variables) return each_copy(t, variables, function(variable) return variable.name or "value" end) end
+local function names_of(t, variables)
+  return each_copy(t, variables, function(variable) return variable.name or "value" end)
+end
 
 local function scatter(t, variables, values)
   local at = 0
   for _, variable in ipairs(variables) do
     local differs = t.differs(variable)
-    for k, r in ipairs(t.copies) do r:bind(variable, values[at + (differs and k or 1)]) end
+    for k, r in ipairs(t.copies) do
+      r:bind(variable, values[at + (differs and k or 1)])
+    end
     at = at + (differs and #t.copies or 1)
   end
 end
@@ -48,7 +56,8 @@ local function merge_branch(t, s, out)
 end
 
 local function merge_loop(t, s, out)
-  local first, head = t.copies[1], { role = s.role, inits = gather(t, s.carried, s.inits), names = names_of(t, s.carried) }
+  local first, head =
+    t.copies[1], { role = s.role, inits = gather(t, s.carried, s.inits), names = names_of(t, s.carried) }
   local function step(body)
     merge_block(t, s.body, body)
     return gather(t, s.carried, s.body.yields)
@@ -61,10 +70,14 @@ local function merge_loop(t, s, out)
     return scatter(t, s.outs, blocks.repeat_while(out, head, step))
   end
   head.from, head.to, head.name = first:value(s.args[1]), first:value(s.args[2]), s.counter.name
-  scatter(t, s.outs, blocks.count(out, head, function(body, counter, carried)
-    scatter(t, lists.join({ s.counter }, s.carried), lists.join({ counter }, carried))
-    return step(body)
-  end))
+  scatter(
+    t,
+    s.outs,
+    blocks.count(out, head, function(body, counter, carried)
+      scatter(t, lists.join({ s.counter }, s.carried), lists.join({ counter }, carried))
+      return step(body)
+    end)
+  )
 end
 
 -- The copies of a loop that they leave at different times take turns, so that their steps overlap.
@@ -73,7 +86,9 @@ local function interleave_loop(t, s, out)
   local function own(list, k) return lists.slice(list, (k - 1) * size + 1, k * size) end
   for k, r in ipairs(t.copies) do
     head.inits = lists.join(head.inits, r:values(s.inits))
-    for i, variable in ipairs(s.carried) do head.names[(k - 1) * size + i] = variable.name end
+    for i, variable in ipairs(s.carried) do
+      head.names[(k - 1) * size + i] = variable.name
+    end
   end
   function head.test(carried)
     local any = make.bool(false)
@@ -90,7 +105,9 @@ local function interleave_loop(t, s, out)
       return blocks.branch(body, tests[k], step, function() return own(carried, k) end, rewrite.names(s.carried))
     end))
   end)
-  for k, r in ipairs(t.copies) do r:bind_all(s.outs, own(results, k)) end
+  for k, r in ipairs(t.copies) do
+    r:bind_all(s.outs, own(results, k))
+  end
 end
 
 local function is_common(t, s)
@@ -111,9 +128,13 @@ function merge_block(t, block, out)
       local first = t.copies[1]
       first:copy(s, out)
       scatter(t, s.outs, first:values(s.outs))
-      for _, r in ipairs(s.buffer and t.copies or {}) do r.map[s.buffer] = first.map[s.buffer] end
+      for _, r in ipairs(s.buffer and t.copies or {}) do
+        r.map[s.buffer] = first.map[s.buffer]
+      end
     else
-      for _, r in ipairs(t.copies) do r:copy(s, out) end
+      for _, r in ipairs(t.copies) do
+        r:copy(s, out)
+      end
     end
   end
 end
@@ -128,9 +149,12 @@ function tile.merge(body, axis, count, step)
   if count == 1 then return body end
   local t, out = {}, blocks.new()
   t.differs, t.marked = dependence.on(body, { axis.id, axis.offset }, { of_items = true })
-  t.copies = lists.count(count, function(k)
-    return rewrite.new():bind(axis.id, make.add(axis.id, k * step)):bind(axis.offset, make.add(axis.offset, k * step))
-  end)
+  t.copies = lists.count(
+    count,
+    function(k)
+      return rewrite.new():bind(axis.id, make.add(axis.id, k * step)):bind(axis.offset, make.add(axis.offset, k * step))
+    end
+  )
   merge_block(t, body, out)
   return prune(out)
 end
@@ -139,8 +163,11 @@ end
 ---@return Kernel?
 function tile.run(kernel)
   local body = kernel.body
-  for _, axis in ipairs(kernel.axes) do body = tile.merge(body, axis, axis.tile, axis.step) end
-  return body ~= kernel.body and kernels.with(kernel, { body = body, is_merged = { vector = true, tile = true } }) or nil
+  for _, axis in ipairs(kernel.axes) do
+    body = tile.merge(body, axis, axis.tile, axis.step)
+  end
+  return body ~= kernel.body and kernels.with(kernel, { body = body, is_merged = { vector = true, tile = true } })
+    or nil
 end
 
 return tile

@@ -31,7 +31,8 @@ local function is_short(loop)
 end
 
 local function is_innermost(loop, writes_out)
-  return is_plain(loop) and not walk.find(loop.body, function(s) return s.carried and not (writes_out and is_short(s)) end)
+  return is_plain(loop)
+    and not walk.find(loop.body, function(s) return s.carried and not (writes_out and is_short(s)) end)
 end
 
 --- What unrolling would come to: the operations that the short loops add if they are written out, and those in the
@@ -60,7 +61,9 @@ local function write_out(r, loop, out)
   local before = values[1]
   local is_extreme = before and before.type.is_integer and before.type.size < 8 and next_value.op == "call"
   local merge = is_extreme and folds.exact_operation(loop)
-  if merge then values[1] = nodes.constant(before.type, math.tointeger(before.type[next_value.name == "min" and "high" or "low"])) end
+  if merge then
+    values[1] = nodes.constant(before.type, math.tointeger(before.type[next_value.name == "min" and "high" or "low"]))
+  end
   for counter = nodes.known(loop.args[1]), nodes.known(loop.args[2]) - 1 do
     values = r:step(loop, nodes.constant(loop.counter.type, counter), values, out)
   end
@@ -74,18 +77,30 @@ end
 ---@param values Node[] what it carries by then
 ---@param out Block
 function unroll.remainder(r, loop, from, values, out)
-  local head = { from = from, to = r:value(loop.args[2]), inits = values, names = rewrite.names(loop.carried),
-    name = loop.counter.name, role = "remainder" }
-  r:bind_all(loop.outs, blocks.count(out, head, function(body, counter, carried) return (r:step(loop, counter, carried, body)) end))
+  local head = {
+    from = from,
+    to = r:value(loop.args[2]),
+    inits = values,
+    names = rewrite.names(loop.carried),
+    name = loop.counter.name,
+    role = "remainder",
+  }
+  r:bind_all(
+    loop.outs,
+    blocks.count(out, head, function(body, counter, carried) return (r:step(loop, counter, carried, body)) end)
+  )
 end
 
 local function in_runs(r, loop, factor, out)
   local from, to, names = r:value(loop.args[1]), r:value(loop.args[2]), rewrite.names(loop.carried)
   local runs = make.divide(blocks.steps(from, to), factor)
-  local head = { from = nodes.constant(from.type, 0), to = runs, inits = r:values(loop.inits), names = names, name = "run" }
+  local head =
+    { from = nodes.constant(from.type, 0), to = runs, inits = r:values(loop.inits), names = names, name = "run" }
   local values = blocks.count(out, head, function(body, run, carried)
     local first = blocks.let(body, make.add(from, make.multiply(run, factor)), loop.counter.name)
-    for i = 0, factor - 1 do carried = r:step(loop, make.add(first, i), carried, body) end
+    for i = 0, factor - 1 do
+      carried = r:step(loop, make.add(first, i), carried, body)
+    end
     return carried
   end)
   unroll.remainder(r, loop, make.add(from, make.multiply(runs, factor)), values, out)
@@ -97,19 +112,21 @@ end
 function unroll.run(kernel, choice)
   if choice.unroll == 1 and not choice.unroll_short then return nil end
   local deeds, is_written_out = {}, {}
-  local body = rewrite.new(function(r, s, out)
-    if s.kind ~= "for" then return end
-    is_written_out[s] = is_written_out[s] or choice.unroll_short and is_short(s)
-    if is_written_out[s] then
-      write_out(r, s, out)
-    elseif choice.unroll > 1 and is_innermost(s, choice.unroll_short) then
-      in_runs(r, s, choice.unroll, out)
-    else
-      return
-    end
-    lists.include(deeds, is_written_out[s] and "short loops written out" or "loops unrolled by " .. choice.unroll)
-    return true
-  end):body(kernel.body)
+  local body = rewrite
+    .new(function(r, s, out)
+      if s.kind ~= "for" then return end
+      is_written_out[s] = is_written_out[s] or choice.unroll_short and is_short(s)
+      if is_written_out[s] then
+        write_out(r, s, out)
+      elseif choice.unroll > 1 and is_innermost(s, choice.unroll_short) then
+        in_runs(r, s, choice.unroll, out)
+      else
+        return
+      end
+      lists.include(deeds, is_written_out[s] and "short loops written out" or "loops unrolled by " .. choice.unroll)
+      return true
+    end)
+    :body(kernel.body)
   return deeds[1] and kernels.changed(kernel, table.concat(deeds, "; "), { body = prune(body) })
 end
 

@@ -23,5 +23,9 @@ return function(kernel, _, call)
   local lane, body = nodes.variable(types.int, "lane", 0, x.vector - 1), blocks.new()
   local r = rewrite.new():bind(x.id, make.add(x.id, lane)):bind(x.offset, make.add(x.offset, lane))
   widen.run(r:body(kernel.body), lane, x.vector, body)
-  return kernels.changed(kernel, "vectors of " .. x.vector, { body = prune(body), is_merged = is_merged, has_lanes = true })
+  return kernels.changed(
+    kernel,
+    "vectors of " .. x.vector,
+    { body = prune(body), is_merged = is_merged, has_lanes = true }
+  )
 end

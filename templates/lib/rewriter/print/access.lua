@@ -47,7 +47,9 @@ local function in_place(p, a, address)
   return "*(" .. pointer_type(a, pointee) .. ")(" .. address .. ")"
 end
 
-local function whole_load(p, a, address) return in_place(p, a, address) or "vload" .. a.type.lanes .. "(0, " .. address .. ")" end
+local function whole_load(p, a, address)
+  return in_place(p, a, address) or "vload" .. a.type.lanes .. "(0, " .. address .. ")"
+end
 
 local function whole_store(p, a, address, value)
   local place = in_place(p, a, address)
@@ -86,14 +88,21 @@ local function masked(p, a, is_store)
     return "mask" .. s .. " ? " .. element(a, "from", index) .. " : 0"
   end)
   local words = {
-    attribute = p.device.has_clang_builtins and "__attribute__((noinline)) " or "", type = t.name, name = name,
-    pointer = pointer_type(a, a.scalar.name), index = a.stride and "int" or mask.name, mask = mask.name,
+    attribute = p.device.has_clang_builtins and "__attribute__((noinline)) " or "",
+    type = t.name,
+    name = name,
+    pointer = pointer_type(a, a.scalar.name),
+    index = a.stride and "int" or mask.name,
+    mask = mask.name,
     lanes = table.concat(lanes, is_store and "\n  " or ",\n    "),
-    whole = not all and "" or is_store and all .. "{\n    " .. whole_store(p, a, "to + at", "value") .. ";\n    return;\n  }"
+    whole = not all and ""
+      or is_store and all .. "{\n    " .. whole_store(p, a, "to + at", "value") .. ";\n    return;\n  }"
       or all .. "return " .. whole_load(p, a, "from + at") .. ";",
   }
   local text = is_store and STORE_SOME or LOAD_SOME
-  for word, value in pairs(words) do text = text:gsub("@" .. word, value) end
+  for word, value in pairs(words) do
+    text = text:gsub("@" .. word, value)
+  end
   p:define(name, text)
   return name
 end
@@ -104,7 +113,9 @@ end
 ---@param mask Node?
 ---@return string
 function access.load(p, a, index, mask)
-  if mask then return masked(p, a, false) .. "(" .. start(p, a) .. ", " .. p:text(index) .. ", " .. p:text(mask) .. ")" end
+  if mask then
+    return masked(p, a, false) .. "(" .. start(p, a) .. ", " .. p:text(index) .. ", " .. p:text(mask) .. ")"
+  end
   if a.type.lanes == 1 then return element(a, start(p, a), p:text(index)) end
   if is_whole(a) then return whole_load(p, a, access.address(p, a, index)) end
   local pointer, first = start(p, a), p:text(index)
@@ -122,14 +133,21 @@ end
 function access.store(p, a, index, value, mask)
   local stored = p:text(value)
   if mask then
-    return masked(p, a, true) .. "(" .. table.concat({ start(p, a), p:text(index), stored, (p:text(mask)) }, ", ") .. ")"
+    return masked(p, a, true)
+      .. "("
+      .. table.concat({ start(p, a), p:text(index), stored, (p:text(mask)) }, ", ")
+      .. ")"
   end
   if a.type.lanes == 1 then return assignment(a, start(p, a), p:text(index), stored) end
   if is_whole(a) then return whole_store(p, a, access.address(p, a, index), stored) end
   local pointer, first = start(p, a), p:text(index)
-  return table.concat(lists.count(a.type.lanes, function(lane)
-    return assignment(a, pointer, lane_index(a, first, lane), ("%s.s%x"):format(stored, lane))
-  end), "; ")
+  return table.concat(
+    lists.count(
+      a.type.lanes,
+      function(lane) return assignment(a, pointer, lane_index(a, first, lane), ("%s.s%x"):format(stored, lane)) end
+    ),
+    "; "
+  )
 end
 
 --- Whether an access repeats the text of its index and value for each lane.

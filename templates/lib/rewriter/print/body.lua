@@ -10,7 +10,9 @@ local COMPOUND = { ["+"] = true, ["-"] = true, ["*"] = true }
 
 -- These are printed wherever they are used, since a variable would change their meaning or only hinder the reader.
 local function stays_inline(node)
-  return nodes.may_fuse(node) or expression.is_splat(node) or node.op == "part"
+  return nodes.may_fuse(node)
+    or expression.is_splat(node)
+    or node.op == "part"
     or node.op == "+" and node[2].op == "constant" and node.type.is_integer
 end
 
@@ -24,10 +26,14 @@ local function count_uses(p, body)
     local is_repeated = node.op == "load" and not node[2] and access.goes_by_lanes(node.access)
     local more = before == 0 and (is_repeated and 2 or 1) or 0
     if before < 2 and uses[node] >= 2 and stays_inline(node) then more = more + 1 end
-    for i = 1, more > 0 and #node or 0 do use(node[i], more) end
+    for i = 1, more > 0 and #node or 0 do
+      use(node[i], more)
+    end
   end
   local function use_all(list, times)
-    for i = 1, #list do use(list[i], times) end
+    for i = 1, #list do
+      use(list[i], times)
+    end
   end
   local function visit(block)
     run = run + 1
@@ -38,11 +44,15 @@ local function count_uses(p, body)
         use_all(s.inits or NONE, 1)
         run = run + 1
         if s.test then use(s.test, 1) end
-        for _, inner in ipairs { s.body, s.orelse } do visit(inner) end
+        for _, inner in ipairs { s.body, s.orelse } do
+          visit(inner)
+        end
       end
     end
     use_all(block.yields, 1)
-    for _, value in ipairs(block.yields) do p.is_yielded[value] = true end
+    for _, value in ipairs(block.yields) do
+      p.is_yielded[value] = true
+    end
     run = run + 1
   end
   visit(body)
@@ -64,16 +74,23 @@ end
 local prepare
 
 local function materialise(p, node, wanted)
-  for i = 1, #node do prepare(p, node[i]) end
+  for i = 1, #node do
+    prepare(p, node[i])
+  end
   local text = expression.text(p, node)
-  line(p, "const " .. node.type.name .. " " .. name_node(p, node, p.fresh(wanted or name_for(node))) .. " = " .. text .. ";")
+  line(
+    p,
+    "const " .. node.type.name .. " " .. name_node(p, node, p.fresh(wanted or name_for(node))) .. " = " .. text .. ";"
+  )
 end
 
 -- Gives variables to those in the node that need one.
 function prepare(p, node)
   if p.named[node] or not node[1] then return end
   if node.op == "keep" or (p.uses[node] or 0) > 1 and not stays_inline(node) then return materialise(p, node) end
-  for i = 1, #node do prepare(p, node[i]) end
+  for i = 1, #node do
+    prepare(p, node[i])
+  end
 end
 
 -- A `keep` that is assigned or stored is rounded by that.
@@ -83,15 +100,24 @@ end
 
 local function texts(p, list)
   local result = {}
-  for i = 1, #list do prepare_whole(p, list[i]) end
-  for i = 1, #list do result[i] = expression.text(p, list[i]) end
+  for i = 1, #list do
+    prepare_whole(p, list[i])
+  end
+  for i = 1, #list do
+    result[i] = expression.text(p, list[i])
+  end
   return result
 end
 
 local function assignment(p, target, value)
   local node = value.op == "keep" and not p.named[value] and value[1] or value
-  if not p.named[node] and COMPOUND[node.op] and p.named[node[1]] == target and node.type.scalar.size >= 4
-    and not (node[2].value and node[2].value < 0) then
+  if
+    not p.named[node]
+    and COMPOUND[node.op]
+    and p.named[node[1]] == target
+    and node.type.scalar.size >= 4
+    and not (node[2].value and node[2].value < 0)
+  then
     return target .. " " .. node.op .. "= " .. expression.text(p, node[2]) .. ";"
   end
   local text = expression.text(p, value)
@@ -101,7 +127,9 @@ end
 -- Assigns all at once: a variable that a later value reads gets its own by way of a copy.
 local function assign_all(p, targets, values)
   local lines, copies = {}, {}
-  for i = 1, #values do prepare_whole(p, values[i]) end
+  for i = 1, #values do
+    prepare_whole(p, values[i])
+  end
   p.last_reader = {}
   for i = 1, #values do
     p.reader = i
@@ -117,7 +145,9 @@ local function assign_all(p, targets, values)
     end
     if text then line(p, text) end
   end
-  for _, text in ipairs(copies) do line(p, text) end
+  for _, text in ipairs(copies) do
+    line(p, text)
+  end
 end
 
 local PRINT = {}
@@ -125,10 +155,16 @@ local PRINT = {}
 local function print_block(p, block, targets)
   local indent, depth, loop_names = p.indent, #p.scope, p.is_assignable
   p.indent, p.is_assignable = indent .. "  ", {}
-  for _, name in ipairs(targets) do p.is_assignable[name] = block.is_loop_body end
-  for _, s in ipairs(block) do PRINT[s.kind](p, s) end
+  for _, name in ipairs(targets) do
+    p.is_assignable[name] = block.is_loop_body
+  end
+  for _, s in ipairs(block) do
+    PRINT[s.kind](p, s)
+  end
   assign_all(p, targets, block.yields)
-  for i = #p.scope, depth + 1, -1 do p.named[p.scope[i]], p.scope[i] = nil, nil end
+  for i = #p.scope, depth + 1, -1 do
+    p.named[p.scope[i]], p.scope[i] = nil, nil
+  end
   p.indent, p.is_assignable = indent, loop_names
 end
 
@@ -153,14 +189,20 @@ end
 function PRINT.store(p, s)
   for _, node in ipairs(s.args) do
     prepare_whole(p, node)
-    if access.goes_by_lanes(s.access) and not s.args[3] and not p.named[node] and node.type.lanes > 1 then materialise(p, node) end
+    if access.goes_by_lanes(s.access) and not s.args[3] and not p.named[node] and node.type.lanes > 1 then
+      materialise(p, node)
+    end
   end
   line(p, access.store(p, s.access, table.unpack(s.args)) .. ";")
 end
 
 local function call(p, s, args)
   local text = s.name .. "(" .. table.concat(args, ", ") .. ")"
-  if s.outs[1] and p.uses[s.outs[1]] then define(p, s.outs[1], text, "result") else line(p, text .. ";") end
+  if s.outs[1] and p.uses[s.outs[1]] then
+    define(p, s.outs[1], text, "result")
+  else
+    line(p, text .. ";")
+  end
 end
 
 function PRINT.atomic(p, s)
@@ -171,17 +213,26 @@ end
 
 function PRINT.effect(p, s)
   local takes_fences = s.name:find("barrier$") or s.name:find("fence$")
-  call(p, s, takes_fences and #s.args == 1 and FENCES[s.args[1].value] and { FENCES[s.args[1].value] } or texts(p, s.args))
+  call(
+    p,
+    s,
+    takes_fences and #s.args == 1 and FENCES[s.args[1].value] and { FENCES[s.args[1].value] } or texts(p, s.args)
+  )
 end
 
 function PRINT.array(p, s)
   p.buffers[s.buffer] = p.fresh(s.buffer.name)
-  line(p, ("%s %s[%d] __attribute__((aligned(16)));"):format(s.buffer.element.name, p.buffers[s.buffer], s.buffer.count))
+  line(
+    p,
+    ("%s %s[%d] __attribute__((aligned(16)));"):format(s.buffer.element.name, p.buffers[s.buffer], s.buffer.count)
+  )
 end
 
 PRINT["if"] = function(p, s)
   local condition, targets, is_preset = texts(p, s.args)[1], {}, #s.orelse == 0
-  for _, value in ipairs(s.orelse.yields) do is_preset = is_preset and (p.named[value] or not value[1]) end
+  for _, value in ipairs(s.orelse.yields) do
+    is_preset = is_preset and (p.named[value] or not value[1])
+  end
   for i, out in ipairs(s.outs) do
     local first = is_preset and " = " .. expression.text(p, s.orelse.yields[i]) or ""
     targets[i] = p.fresh(out.name or "value")
@@ -194,7 +245,9 @@ PRINT["if"] = function(p, s)
     print_block(p, s.orelse, targets)
   end
   line(p, "}")
-  for i, out in ipairs(s.outs) do name_node(p, out, targets[i]) end
+  for i, out in ipairs(s.outs) do
+    name_node(p, out, targets[i])
+  end
 end
 
 -- A loop goes on in the variable of the one before or around it, if nothing else reads that.
@@ -212,7 +265,9 @@ local function print_loop(p, s, head)
   s.body.is_loop_body = true
   print_block(p, s.body, targets)
   line(p, "}")
-  for i, out in ipairs(s.outs) do p.is_assignable[name_node(p, out, targets[i])] = true end
+  for i, out in ipairs(s.outs) do
+    p.is_assignable[name_node(p, out, targets[i])] = true
+  end
 end
 
 PRINT["for"] = function(p, s)
@@ -236,9 +291,9 @@ return function(p, body)
   p.run_of, p.is_yielded, p.is_assignable, p.ids = {}, {}, {}, {}
   count_uses(p, body)
   for _, id in ipairs(p.ids) do
-    local call = id.text:sub(#"(int)" + 1)
-    p.named[id] = p.fresh(id.name or call:gsub("^get_", ""):gsub("%((%d)%)", "_%1"))
-    line(p, "  const int " .. p.named[id] .. " = " .. call .. ";")
+    local query = id.text:sub(#"(int)" + 1)
+    p.named[id] = p.fresh(id.name or query:gsub("^get_", ""):gsub("%((%d)%)", "_%1"))
+    line(p, "  const int " .. p.named[id] .. " = " .. query .. ";")
   end
   print_block(p, body, NONE)
   return p.lines

@@ -7,8 +7,22 @@ local expression = {}
 -- C's precedence. A greater number binds tighter.
 local PRIMARY, UNARY, CHOICE = 15, 14, 2
 local BINARY = {
-  ["*"] = 13, ["/"] = 13, ["%"] = 13, ["+"] = 12, ["-"] = 12, ["<<"] = 11, [">>"] = 11, ["<"] = 10, ["<="] = 10,
-  ["=="] = 9, ["!="] = 9, ["&"] = 8, ["^"] = 7, ["|"] = 6, ["&&"] = 5, ["||"] = 4,
+  ["*"] = 13,
+  ["/"] = 13,
+  ["%"] = 13,
+  ["+"] = 12,
+  ["-"] = 12,
+  ["<<"] = 11,
+  [">>"] = 11,
+  ["<"] = 10,
+  ["<="] = 10,
+  ["=="] = 9,
+  ["!="] = 9,
+  ["&"] = 8,
+  ["^"] = 7,
+  ["|"] = 6,
+  ["&&"] = 5,
+  ["||"] = 4,
 }
 local PREFIX = { negative = "-", ["~"] = "~", ["!"] = "!" }
 local SUFFIX = { uint = "u", long = "L", ulong = "UL", float = "f", int = "", double = "" }
@@ -51,7 +65,9 @@ local function binary(p, node)
   if term and term < 0 and term > types.int.low then
     return operand(p, a, precedence) .. " - " .. constant_text(b.type, -term), precedence
   end
-  if MIRRORED[op] and a.op == "constant" then op, a, b = MIRRORED[op], b, a end
+  if MIRRORED[op] and a.op == "constant" then
+    op, a, b = MIRRORED[op], b, a
+  end
   local least = precedence >= BINARY["+"] and precedence or precedence <= BINARY["&&"] and BINARY["=="] or UNARY
   if precedence == BINARY["<"] or precedence == BINARY["=="] then least = BINARY["+"] end
   local left = operand(p, a, a.op == node.op and precedence ~= BINARY["<"] and precedence or least)
@@ -60,7 +76,9 @@ end
 
 local function listed(p, node)
   local texts = {}
-  for i = 1, #node do texts[i] = text_of(p, node[i]) end
+  for i = 1, #node do
+    texts[i] = text_of(p, node[i])
+  end
   return "(" .. table.concat(texts, ", ") .. ")"
 end
 
@@ -84,7 +102,10 @@ end
 
 -- C's ?: promotes narrow scalars, which would choose another overload of a function.
 function PRINT.select(p, node)
-  local text = operand(p, node[1], CHOICE + 1) .. " ? " .. operand(p, node[2], CHOICE + 1) .. " : "
+  local text = operand(p, node[1], CHOICE + 1)
+    .. " ? "
+    .. operand(p, node[2], CHOICE + 1)
+    .. " : "
     .. operand(p, node[3], CHOICE)
   if node.type.is_integer and node.type.size < 4 and node.type.lanes == 1 then
     return "(" .. node.type.name .. ")(" .. text .. ")", UNARY
@@ -94,7 +115,9 @@ end
 
 function PRINT.call(p, node)
   local name = node.name
-  if (name == "any" or name == "all") and node[1].type.lanes > 1 then return p:lane_test(name, node[1].type) .. listed(p, node), PRIMARY end
+  if (name == "any" or name == "all") and node[1].type.lanes > 1 then
+    return p:lane_test(name, node[1].type) .. listed(p, node), PRIMARY
+  end
   if name == "as_" then name = name .. node.type.name end
   if name:sub(1, 8) == "convert_" then name = "convert_" .. node.type.name .. name:sub(9) end
   p.taken[name] = true

@@ -5,8 +5,8 @@ local names = {}
 
 -- Words of OpenCL C, and functions that a pass may call where the user's kernel did not.
 local RESERVED = lists.set_of [[
-  abs all any barrier clamp constant cos exp fabs floor fma fmax fmin global half kernel length local log mad max min mix
-  normalize pow private round rsqrt select sign sin sqrt step]]
+  abs all any barrier clamp constant cos exp fabs floor fma fmax fmin global half kernel length local log mad max min
+  mix normalize pow private round rsqrt select sign sin sqrt step]]
 
 --- A name that hides none of OpenCL's.
 ---@param name string

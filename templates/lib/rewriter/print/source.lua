@@ -46,8 +46,15 @@ local ADDRESSING = { [0] = "NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED
 ---@return string
 function Printer:sampler(flags)
   local name = "sampler_" .. flags
-  self:define(name, ("constant sampler_t %s = CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s;"):format(name,
-    flags & 1 == 1 and "TRUE" or "FALSE", ADDRESSING[flags >> 1 & 7] or "NONE", flags & 0x20 > 0 and "LINEAR" or "NEAREST"))
+  self:define(
+    name,
+    ("constant sampler_t %s = CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s;"):format(
+      name,
+      flags & 1 == 1 and "TRUE" or "FALSE",
+      ADDRESSING[flags >> 1 & 7] or "NONE",
+      flags & 0x20 > 0 and "LINEAR" or "NEAREST"
+    )
+  )
   return name
 end
 
@@ -59,15 +66,27 @@ function Printer:lane_test(which, t)
   local name, op = which .. "_of_" .. t.name, which == "any" and " | " or " & "
   local word = t.lanes == 16 and "ulong2" or types.mask({ scalar = { size = t.lanes }, lanes = 1 }).unsigned.name
   local value = t.lanes == 16 and "(bytes.s0" .. op .. "bytes.s1)" or "bytes"
-  self:define(name, ("bool %s(%s mask) {\n  const %s bytes = as_%s(convert_char%d(mask));\n  return %s;\n}"):format(name,
-    t.name, word, word, t.lanes, which == "any" and value .. " != 0" or value .. " == (" .. word:gsub("2", "") .. ")-1"))
+  self:define(
+    name,
+    ("bool %s(%s mask) {\n  const %s bytes = as_%s(convert_char%d(mask));\n  return %s;\n}"):format(
+      name,
+      t.name,
+      word,
+      word,
+      t.lanes,
+      which == "any" and value .. " != 0" or value .. " == (" .. word:gsub("2", "") .. ")-1"
+    )
+  )
   return name
 end
 
 local function declarator(p, t, name)
   if t.kind == "array" then return declarator(p, t.of, name .. "[" .. t.count .. "]") end
   if t.kind == "struct" and not p.defined["struct " .. t.name] then
-    local fields = lists.map(t.fields, function(field) return "  " .. declarator(p, field.type, field.name) .. ";\n" end)
+    local fields = lists.map(
+      t.fields,
+      function(field) return "  " .. declarator(p, field.type, field.name) .. ";\n" end
+    )
     p:define("struct " .. t.name, "struct " .. t.name .. " {\n" .. table.concat(fields) .. "};")
   end
   if t.kind == "image" then return t.access .. " " .. t.name .. " " .. name end
@@ -79,20 +98,29 @@ local function parameter(p, param)
   local buffer = param.buffer
   if not buffer then return declarator(p, param.type, param.name) end
   local name = (buffer.space == "local" and "*" or "*restrict ") .. param.name
-  local qualifier = buffer.is_volatile and " volatile " or (buffer.is_written or buffer.space == "constant") and " " or " const "
-  return buffer.space .. qualifier .. declarator(p, buffer.element, buffer.element.kind == "array" and "(" .. name .. ")" or name)
+  local qualifier = buffer.is_volatile and " volatile "
+    or (buffer.is_written or buffer.space == "constant") and " "
+    or " const "
+  return buffer.space
+    .. qualifier
+    .. declarator(p, buffer.element, buffer.element.kind == "array" and "(" .. name .. ")" or name)
 end
 
 local function print_kernel(p, kernel)
   p.taken, p.buffers, p.locals = { [kernel.name] = true }, {}, {}
-  for _, param in ipairs(kernel.params) do p.taken[param.name], p.buffers[param.buffer or param] = true, param.name end
+  for _, param in ipairs(kernel.params) do
+    p.taken[param.name], p.buffers[param.buffer or param] = true, param.name
+  end
   walk.nodes(kernel.body, function(node) p.taken[node.op == "call" and node.name or ""] = true end)
   p.fresh = names.source(p.taken)
-  local params, body = lists.map(kernel.params, function(param) return parameter(p, param) end), print_body(p, kernel.body)
+  local params, body =
+    lists.map(kernel.params, function(param) return parameter(p, param) end), print_body(p, kernel.body)
   local group = kernel.group and not p.device.is_cpu and lists.count(3, function(i) return kernel.group[i + 1] or 1 end)
-  local head = lists.join(lists.map(kernel.comments or {}, function(text) return "// " .. text end),
+  local head = lists.join(
+    lists.map(kernel.comments or {}, function(text) return "// " .. text end),
     { group and "__attribute__((reqd_work_group_size(" .. table.concat(group, ", ") .. ")))" or nil },
-    { "kernel void " .. kernel.name .. "(" .. table.concat(params, #params > 3 and ",\n    " or ", ") .. ") {" })
+    { "kernel void " .. kernel.name .. "(" .. table.concat(params, #params > 3 and ",\n    " or ", ") .. ") {" }
+  )
   return table.concat(lists.join(head, p.locals, body), "\n") .. "\n}"
 end
 
@@ -103,5 +131,6 @@ end
 return function(kernels, device, preamble)
   local p = setmetatable({ device = device, defined = {}, definitions = {} }, Printer)
   local texts = lists.map(kernels, function(kernel) return print_kernel(p, kernel) end)
-  return table.concat(lists.join({ preamble[1] and table.concat(preamble, "\n") }, p.definitions, texts), "\n\n") .. "\n"
+  return table.concat(lists.join({ preamble[1] and table.concat(preamble, "\n") }, p.definitions, texts), "\n\n")
+    .. "\n"
 end

@@ -149,7 +149,9 @@ local function cost_since(mark, node, seen)
   seen[node] = true
   local is_costly = node.op == "/" or node.op == "%" or node.op == "call" and not CHEAP_CALLS[node.name]
   local cost = is_costly and COSTLY or 1
-  for i = 1, #node do cost = cost + cost_since(mark, node[i], seen) end
+  for i = 1, #node do
+    cost = cost + cost_since(mark, node[i], seen)
+  end
   return cost
 end
 
@@ -158,7 +160,9 @@ local function is_speculable(block, mark)
   for _, s in ipairs(block) do
     if s.kind ~= "let" or s.args[1].is_risky then return false end
   end
-  for _, value in ipairs(block.yields) do cost = cost + cost_since(mark, value, seen) end
+  for _, value in ipairs(block.yields) do
+    cost = cost + cost_since(mark, value, seen)
+  end
   return cost <= MOST_SPECULATED
 end
 
@@ -213,7 +217,9 @@ end
 
 local function begin_loop(kind, head)
   local loop = { kind = kind, inits = head.inits or NONE, carried = {}, outs = {}, role = head.role }
-  for i, init in ipairs(loop.inits) do loop.carried[i] = nodes.variable(init.type, head.names and head.names[i]) end
+  for i, init in ipairs(loop.inits) do
+    loop.carried[i] = nodes.variable(init.type, head.names and head.names[i])
+  end
   return loop
 end
 

@@ -35,7 +35,9 @@ function directives.open_macros(list)
     local is_test, rest = directive.word:find("^if") or directive.word == "elif", directive.rest
     local condition = is_test and rest:sub(1, (rest:find("/[/*]"))) or ""
     for name in condition:gmatch("%f[%w_][%a_][%w_]*") do
-      if not is_settled[name] then open[#open + 1], is_settled[name] = name, true end
+      if not is_settled[name] then
+        open[#open + 1], is_settled[name] = name, true
+      end
     end
   end
   return open

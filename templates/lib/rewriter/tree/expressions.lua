@@ -128,7 +128,8 @@ local function simplify_integers(op, a, b)
     return make.cast(t, (op == "&" and make.both or make.either)(a[1], b[1]))
   end
   local divisor = (op == "/" or op == "%") and known(b)
-  return is_wide(t) and narrow(op, a, b) or b.op == "constant" and simplify_with_constant(op, a, b.value)
+  return is_wide(t) and narrow(op, a, b)
+    or b.op == "constant" and simplify_with_constant(op, a, b.value)
     or divisor and divisor > 0 and simplify_division(op == "/", a, divisor)
 end
 
@@ -183,7 +184,9 @@ end
 ---@return Node
 function make.compare(op, a, b)
   b = like(a, b)
-  if op == ">" or op == ">=" then op, a, b = op == ">" and "<" or "<=", b, a end
+  if op == ">" or op == ">=" then
+    op, a, b = op == ">" and "<" or "<=", b, a
+  end
   return a.low and simplify_comparison(op, a, b)
     or intern(op, op, a.type.lanes > 1 and types.mask(a.type) or bool, { a, b })
 end
@@ -208,9 +211,7 @@ end
 ---@param t Type
 ---@param a Node
 ---@return Node
-function make.mask(t, a)
-  return make.cast(t, a.type == bool and make.unary("negative", make.cast(int, a)) or a)
-end
+function make.mask(t, a) return make.cast(t, a.type == bool and make.unary("negative", make.cast(int, a)) or a) end
 
 local function logical(op, bitwise, decisive, a, b)
   if a.type == bool and a.op == "constant" then return a.value == decisive and a or b end

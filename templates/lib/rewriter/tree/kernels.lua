@@ -24,7 +24,9 @@ end
 
 local function distinct(params, wanted)
   local taken = {}
-  for _, param in ipairs(params) do taken[param.name] = true end
+  for _, param in ipairs(params) do
+    taken[param.name] = true
+  end
   return names.source(taken)(wanted)
 end
 
@@ -36,7 +38,8 @@ end
 function kernels.add_size(params, name, value)
   local variable = nodes.variable(types.int, nil, value, value)
   variable.text = distinct(params, name)
-  params[#params + 1] = { name = variable.text, type = types.int, variable = variable, binding = i32(value), is_added = true }
+  params[#params + 1] =
+    { name = variable.text, type = types.int, variable = variable, binding = i32(value), is_added = true }
   return variable
 end
 
@@ -49,7 +52,8 @@ end
 ---@return Buffer
 function kernels.add_scratch(params, key, scalar, count, is_written)
   local buffer = { name = distinct(params, key), space = "global", element = scalar, is_written = is_written }
-  params[#params + 1] = { name = buffer.name, buffer = buffer, binding = scratch(key, scalar.short, count), is_added = true }
+  params[#params + 1] =
+    { name = buffer.name, buffer = buffer, binding = scratch(key, scalar.short, count), is_added = true }
   return buffer
 end
 
@@ -67,7 +71,9 @@ end
 ---@return integer
 function kernels.items(kernel)
   local product = 1
-  for _, dimension in ipairs(kernel.dimensions) do product = product * dimension.size end
+  for _, dimension in ipairs(kernel.dimensions) do
+    product = product * dimension.size
+  end
   return product
 end
 

@@ -7,7 +7,9 @@ local lists = {}
 ---@return any[]
 function lists.map(list, fn)
   local result = {}
-  for i = 1, #list do result[#result + 1] = fn(list[i], i) end
+  for i = 1, #list do
+    result[#result + 1] = fn(list[i], i)
+  end
   return result
 end
 
@@ -46,7 +48,9 @@ end
 function lists.flatten(list)
   local result = {}
   for _, inner in ipairs(list) do
-    for i = 1, #inner do result[#result + 1] = inner[i] end
+    for i = 1, #inner do
+      result[#result + 1] = inner[i]
+    end
   end
   return result
 end
@@ -67,7 +71,9 @@ function lists.slice(list, first, last) return { table.unpack(list, first, last 
 ---@return any[]
 function lists.count(count, fn)
   local result = {}
-  for i = 1, count do result[i] = fn(i - 1) end
+  for i = 1, count do
+    result[i] = fn(i - 1)
+  end
   return result
 end
 
@@ -91,7 +97,9 @@ end
 ---@return table<string, boolean>
 function lists.set_of(words)
   local set = {}
-  for word in words:gmatch("%S+") do set[word] = true end
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
   return set
 end
 

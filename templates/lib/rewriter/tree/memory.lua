@@ -37,10 +37,14 @@ function memory.access(buffer, scalar, lanes, stride, is_aligned)
   local key = lanes and lanes > 1 and scalar.name .. lanes .. " " .. (stride or "") .. (is_aligned and "a" or "")
     or scalar
   buffer.accesses = buffer.accesses or {}
-  buffer.accesses[key] = buffer.accesses[key] or {
-    buffer = buffer, scalar = scalar, type = types.vector(scalar == types.half and types.float or scalar, lanes or 1),
-    stride = key ~= scalar and stride or nil, is_aligned = key ~= scalar and is_aligned or nil,
-  }
+  buffer.accesses[key] = buffer.accesses[key]
+    or {
+      buffer = buffer,
+      scalar = scalar,
+      type = types.vector(scalar == types.half and types.float or scalar, lanes or 1),
+      stride = key ~= scalar and stride or nil,
+      is_aligned = key ~= scalar and is_aligned or nil,
+    }
   return buffer.accesses[key]
 end
 
@@ -107,7 +111,10 @@ end
 ---@return Node
 function memory.load(access, index, mask)
   index = memory.index(index)
-  local value = access.buffer.values and access.type.lanes == 1 and index.value and access.buffer.values[index.value + 1]
+  local value = access.buffer.values
+    and access.type.lanes == 1
+    and index.value
+    and access.buffer.values[index.value + 1]
   if value then return value end
   local node = nodes.intern("load", access, access.type, { index, mask })
   node.access, node.is_risky = access, true

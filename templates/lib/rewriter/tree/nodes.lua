@@ -23,7 +23,9 @@ local LARGEST_EXACT = 2.0 ^ 52
 local count, shelves = 0, {}
 
 --- Forgets all nodes. Those made before must not be used again.
-function nodes.reset() count, shelves = 0, {} end
+function nodes.reset()
+  count, shelves = 0, {}
+end
 
 --- The id of the latest node.
 ---@return integer
@@ -119,7 +121,9 @@ function nodes.known(node) return node.low and node.low == node.high and math.to
 function nodes.each(node, visit, seen)
   if seen[node] then return end
   seen[node] = true
-  for i = 1, #node do nodes.each(node[i], visit, seen) end
+  for i = 1, #node do
+    nodes.each(node[i], visit, seen)
+  end
   visit(node)
 end
 

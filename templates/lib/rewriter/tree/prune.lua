@@ -6,15 +6,21 @@ local function find_live(body)
   local live, around, owner, position, roots = {}, {}, {}, {}, {}
   walk.statements(body, function(s, path)
     around[s] = path[#path]
-    for i, out in ipairs(s.outs) do owner[out], position[out] = s, i end
-    for i, variable in ipairs(s.carried or {}) do owner[variable], position[variable] = s, i end
+    for i, out in ipairs(s.outs) do
+      owner[out], position[out] = s, i
+    end
+    for i, variable in ipairs(s.carried or {}) do
+      owner[variable], position[variable] = s, i
+    end
     if s.kind == "store" or walk.is_effect(s) then roots[#roots + 1] = s end
   end)
   local use
   local function run(s)
     if not s or live[s] then return end
     live[s] = true
-    for i = 1, #s.args do use(s.args[i]) end
+    for i = 1, #s.args do
+      use(s.args[i])
+    end
     if s.test then use(s.test) end
     if s.access then live[s.access.buffer] = true end
     run(around[s])
@@ -22,7 +28,9 @@ local function find_live(body)
   function use(node)
     if live[node] then return end
     live[node] = true
-    for i = 1, #node do use(node[i]) end
+    for i = 1, #node do
+      use(node[i])
+    end
     local s, i = owner[node], position[node]
     if not s then return end
     run(s)
@@ -33,8 +41,12 @@ local function find_live(body)
       use(s.carried[i])
     end
   end
-  for _, s in ipairs(roots) do run(s) end
-  for _, value in ipairs(body.yields) do use(value) end
+  for _, s in ipairs(roots) do
+    run(s)
+  end
+  for _, value in ipairs(body.yields) do
+    use(value)
+  end
   return live
 end
 
@@ -49,7 +61,9 @@ local function sweep(block, live)
     elseif s.kind == "let" then
       block.lets[s.args[1]] = nil
     end
-    for _, out in ipairs(s.outs) do out.is_unused = not live[out] end
+    for _, out in ipairs(s.outs) do
+      out.is_unused = not live[out]
+    end
     if live[s] and s.body then
       local deciding = s.carried or s.outs
       local function only_live(list)

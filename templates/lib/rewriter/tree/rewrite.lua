@@ -38,7 +38,9 @@ end
 ---@param variables Node[]
 ---@param values Node[]
 function Rewriter:bind_all(variables, values)
-  for i = 1, #variables do self:bind(variables[i], values[i]) end
+  for i = 1, #variables do
+    self:bind(variables[i], values[i])
+  end
 end
 
 --- A node's operation on other operands.
@@ -71,7 +73,9 @@ Rewriter.value = value
 ---@return Node[]
 function Rewriter:values(list)
   local result = {}
-  for i = 1, #list do result[i] = value(self, list[i]) end
+  for i = 1, #list do
+    result[i] = value(self, list[i])
+  end
   return result
 end
 
@@ -89,13 +93,17 @@ end
 ---@return table<integer, string>
 function rewrite.names(variables)
   local names = {}
-  for i, variable in ipairs(variables) do names[i] = variable.name end
+  for i, variable in ipairs(variables) do
+    names[i] = variable.name
+  end
   return names
 end
 
 -- Takes the threaded values off the end of a list that has `count` others.
 local function unthread(r, list, count)
-  for i = 1, #list - count do r.threaded[i] = list[count + i] end
+  for i = 1, #list - count do
+    r.threaded[i] = list[count + i]
+  end
   return list
 end
 
@@ -120,7 +128,9 @@ local function copy_loop(r, s, out)
     end
   end
   local head = { inits = lists.join(inits, r.threaded), names = rewrite.names(carried), role = s.role }
-  for i, name in ipairs(r.threaded_names or {}) do head.names[#carried + i] = name end
+  for i, name in ipairs(r.threaded_names or {}) do
+    head.names[#carried + i] = name
+  end
   local function copy_body(body)
     local inner = r:for_block()
     inner:statements(s.body, body)

@@ -49,8 +49,7 @@ function syntax.read(text)
     elseif item[1] == "variable" then
       result.globals[item[2]] = item
     else
-      local f = { name = item[2], place = item[3], result = item[4], params = item[5], body = item[6],
-        group = item[7] }
+      local f = { name = item[2], place = item[3], result = item[4], params = item[5], body = item[6], group = item[7] }
       result.functions[f.name], result.kernels[#result.kernels + 1] = f, item[1] == "kernel" and f or nil
     end
   end
@@ -84,7 +83,13 @@ function syntax.type(tree, written)
     return { kind = kind, space = written[2], qualifier = written[3], to = syntax.type(tree, written[4]) }
   elseif kind == "array" then
     local of, count = syntax.type(tree, written[3]), tonumber(written[2])
-    return { kind = kind, of = of, count = count, size = of.size and of.size * count, alignment = of.alignment or of.size }
+    return {
+      kind = kind,
+      of = of,
+      count = count,
+      size = of.size and of.size * count,
+      alignment = of.alignment or of.size,
+    }
   elseif kind == "struct" then
     local item = tree.structs[written[2]]
     item.type = item.type or lay_out(tree, item)
@@ -105,8 +110,12 @@ function syntax.scalars(t, place)
     elseif each.kind == "array" then
       add(each.of)
     else
-      if not each.fields then refusal.raise(place, "it keeps a value of the type %s in memory", each.name or each.kind) end
-      for _, field in ipairs(each.fields) do add(field.type) end
+      if not each.fields then
+        refusal.raise(place, "it keeps a value of the type %s in memory", each.name or each.kind)
+      end
+      for _, field in ipairs(each.fields) do
+        add(field.type)
+      end
     end
   end
   add(t)

@@ -19,8 +19,13 @@ local function add_scalar(t)
   t.lanes, t.scalar, t.vectors = 1, t, { t }
   for _, lanes in ipairs { 2, 3, 4, 8, 16 } do
     t.vectors[lanes] = {
-      name = t.name .. lanes, size = t.size * (lanes == 3 and 4 or lanes), lanes = lanes, scalar = t,
-      is_float = t.is_float, is_integer = t.is_integer, is_signed = t.is_signed,
+      name = t.name .. lanes,
+      size = t.size * (lanes == 3 and 4 or lanes),
+      lanes = lanes,
+      scalar = t,
+      is_float = t.is_float,
+      is_integer = t.is_integer,
+      is_signed = t.is_signed,
     }
     named[t.name .. lanes] = t.vectors[lanes]
   end
@@ -32,10 +37,23 @@ local signed = {}
 for i, name in ipairs { "char", "short", "int", "long" } do
   local size = 1 << (i - 1)
   local bits = 8 * size
-  signed[size] = add_scalar { name = name, short = "i" .. bits, size = size, is_integer = true, is_signed = true,
-    low = -2.0 ^ (bits - 1), high = 2.0 ^ (bits - 1) - 1 }
-  signed[size].unsigned = add_scalar { name = "u" .. name, short = "u" .. bits, size = size, is_integer = true,
-    low = 0.0, high = 2.0 ^ bits - 1 }
+  signed[size] = add_scalar {
+    name = name,
+    short = "i" .. bits,
+    size = size,
+    is_integer = true,
+    is_signed = true,
+    low = -2.0 ^ (bits - 1),
+    high = 2.0 ^ (bits - 1) - 1,
+  }
+  signed[size].unsigned = add_scalar {
+    name = "u" .. name,
+    short = "u" .. bits,
+    size = size,
+    is_integer = true,
+    low = 0.0,
+    high = 2.0 ^ bits - 1,
+  }
 end
 add_scalar { name = "half", short = "f16", size = 2, is_float = true }
 add_scalar { name = "float", short = "f32", size = 4, is_float = true }

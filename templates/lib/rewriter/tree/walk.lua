@@ -41,7 +41,9 @@ end
 ---@param visit fun(node: Node)
 function walk.operands(s, visit)
   for _, list in ipairs { s.args, s.inits or NONE, s.body and s.body.yields or NONE, s.orelse and s.orelse.yields } do
-    for i = 1, #list do visit(list[i]) end
+    for i = 1, #list do
+      visit(list[i])
+    end
   end
   if s.test then visit(s.test) end
 end
@@ -66,8 +68,12 @@ function walk.definitions(block)
   local list = {}
   walk.statements(block, function(s)
     list[#list + 1] = s.counter
-    for _, variable in ipairs(s.carried or NONE) do list[#list + 1] = variable end
-    for _, variable in ipairs(s.outs) do list[#list + 1] = variable end
+    for _, variable in ipairs(s.carried or NONE) do
+      list[#list + 1] = variable
+    end
+    for _, variable in ipairs(s.outs) do
+      list[#list + 1] = variable
+    end
   end)
   return list
 end
@@ -77,7 +83,9 @@ end
 ---@return fun(node: Node): boolean
 function walk.invariance(block)
   local oldest = math.maxinteger
-  for _, variable in ipairs(walk.definitions(block)) do oldest = math.min(oldest, variable.id) end
+  for _, variable in ipairs(walk.definitions(block)) do
+    oldest = math.min(oldest, variable.id)
+  end
   return function(node) return node.newest < oldest end
 end
 

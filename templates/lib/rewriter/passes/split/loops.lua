@@ -30,7 +30,11 @@ end
 local function each_segment(block, chosen, visit, is_repeated)
   for _, s in ipairs(block) do
     local holds_chosen = not chosen[s] and s.body and walk.find(s.body, function(inner) return chosen[inner] end)
-    if holds_chosen then each_segment(s.body, chosen, visit, true) else visit(s, is_repeated) end
+    if holds_chosen then
+      each_segment(s.body, chosen, visit, true)
+    else
+      visit(s, is_repeated)
+    end
   end
 end
 
@@ -39,10 +43,17 @@ end
 ---@param call Call
 ---@return table
 function loops.choose(kernel, call)
-  if call.device.is_cpu then return sharing.choose(kernel.body, call, false, function() return true end) end
+  if call.device.is_cpu then
+    return sharing.choose(kernel.body, call, false, function() return true end)
+  end
   local ids = lists.map(kernel.dimensions, function(dimension) return dimension.id end)
   local differs = dependence.on(kernel.body, ids, { of_items = true })
-  local chosen = sharing.choose(kernel.body, call, true, function(s) return s.kind == "for" and not dependence.diverges(s, differs) end)
+  local chosen = sharing.choose(
+    kernel.body,
+    call,
+    true,
+    function(s) return s.kind == "for" and not dependence.diverges(s, differs) end
+  )
   each_segment(kernel.body, chosen, function(s)
     if not chosen[s] and walk.find({ s }, walk.is_effect) then loops.require_alone(s) end
   end)
@@ -52,10 +63,12 @@ end
 -- Whether a segment writes to a global array that another one uses, or that it may use itself when it comes again.
 local function needs_fences(body, segment, is_repeated)
   return walk.find({ segment }, function(write)
-    return walk.is_effect(write) and write.access and walk.find(body, function(s, path)
-      local is_inside = s == segment or lists.position(path, segment)
-      return s.access and s.access.buffer == write.access.buffer and (is_repeated or not is_inside)
-    end)
+    return walk.is_effect(write)
+      and write.access
+      and walk.find(body, function(s, path)
+        local is_inside = s == segment or lists.position(path, segment)
+        return s.access and s.access.buffer == write.access.buffer and (is_repeated or not is_inside)
+      end)
   end)
 end
 
@@ -65,9 +78,11 @@ end
 ---@return Kernel
 function loops.share(kernel, chosen, strategy)
   local segments = {}
-  each_segment(strategy.changes.team and kernel.body or {}, chosen, function(s, is_repeated)
-    segments[s] = { is_repeated = is_repeated }
-  end)
+  each_segment(
+    strategy.changes.team and kernel.body or {},
+    chosen,
+    function(s, is_repeated) segments[s] = { is_repeated = is_repeated } end
+  )
   local function share(r, s, out)
     local segment, fold = segments[s], chosen[s]
     if not fold and not (segment and walk.find({ s }, walk.is_effect)) then return end

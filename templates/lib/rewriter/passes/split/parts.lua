@@ -31,10 +31,12 @@ end
 -- Whether a statement uses a written array that another of the list writes, or writes one that another uses.
 local function meets(s, list)
   return walk.find({ s }, function(own)
-    return own.access and own.access.buffer.space ~= "private" and walk.find(list, function(other, path)
-      local is_elsewhere = other.access and other.access.buffer == own.access.buffer and (path[1] or other) ~= s
-      return is_elsewhere and (own.kind ~= "read" or other.kind ~= "read")
-    end)
+    return own.access
+      and own.access.buffer.space ~= "private"
+      and walk.find(list, function(other, path)
+        local is_elsewhere = other.access and other.access.buffer == own.access.buffer and (path[1] or other) ~= s
+        return is_elsewhere and (own.kind ~= "read" or other.kind ~= "read")
+      end)
   end)
 end
 
@@ -50,7 +52,8 @@ function parts.choose(kernel, call)
   chosen.steps = math.maxinteger
   for _, s in ipairs(early) do
     if chosen[s] then
-      chosen.steps = math.min(chosen.steps, steps_of(s) or refusal.raise(s.place, "the shape does not fix the loop's length"))
+      chosen.steps =
+        math.min(chosen.steps, steps_of(s) or refusal.raise(s.place, "the shape does not fix the loop's length"))
     elseif meets(s, early) then
       refusal.raise(s.place, "this uses memory that changes before the loop at %s has ended", early[#early].place)
     elseif walk.find({ s }, walk.is_effect) then
@@ -116,10 +119,16 @@ local function merging_kernel(kernel, chosen, number, count, strategy, choice)
   local fold, is_last, items = chosen[number], number == #chosen, kernels.items(kernel)
   local launch = begin(kernel, chosen, number, strategy, is_last)
   local r, body, start = launch.r, launch.body, fold:start(launch.r:values(fold.loop.inits))
-  local accesses = lists.map(start, function(value, i) return scratch_access(launch, part_key(number, i), value, count * items, false) end)
+  local accesses = lists.map(
+    start,
+    function(value, i) return scratch_access(launch, part_key(number, i), value, count * items, false) end
+  )
   local function step(out, part, values)
     local index = make.add(make.multiply(part, items), launch.item)
-    return fold:merge(values, lists.map(accesses, function(access, i) return make.cast(start[i].type, blocks.read(out, access, index)) end))
+    return fold:merge(
+      values,
+      lists.map(accesses, function(access, i) return make.cast(start[i].type, blocks.read(out, access, index)) end)
+    )
   end
   local total = strategy.run({ fold = fold, steps = make.int(count), start = start, step = step }, body)
   strategy.once(body, function(block)
@@ -135,7 +144,9 @@ end
 
 local function merging_strategy(count, device)
   local team, most = 1, device.is_cpu and 1 or math.min(MOST_MERGING_TEAM, device.max_group)
-  while team * PARTS_FOR_EACH_MEMBER < count and 2 * team <= most do team = 2 * team end
+  while team * PARTS_FOR_EACH_MEMBER < count and 2 * team <= most do
+    team = 2 * team
+  end
   return team == 1 and strategies.serial() or strategies.team(team, 1, 1, 1)
 end
 

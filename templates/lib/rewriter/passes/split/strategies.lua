@@ -32,7 +32,9 @@ function strategies.job(fold, r, first, steps)
   local from, to = r:value(fold.loop.args[1]), r:value(fold.loop.args[2])
   local origin = first and make.add(from, make.cast(from.type, first)) or from
   local job = { fold = fold, steps = steps or blocks.steps(from, to), start = fold:start(r:values(fold.loop.inits)) }
-  function job.step(out, step, values) return fold:step(r, make.add(origin, make.cast(from.type, step)), values, out) end
+  function job.step(out, step, values)
+    return fold:step(r, make.add(origin, make.cast(from.type, step)), values, out)
+  end
   return job
 end
 
@@ -44,7 +46,11 @@ local function one_by_one(job, from, values, role, out)
 end
 
 local function in_turns(out, count, inits, names, build)
-  return blocks.count(out, { from = zero_of(count), to = count, inits = inits, names = names, name = "turn", role = "shared" }, build)
+  return blocks.count(
+    out,
+    { from = zero_of(count), to = count, inits = inits, names = names, name = "turn", role = "shared" },
+    build
+  )
 end
 
 local function directly(out, build) build(out) end
@@ -61,15 +67,23 @@ end
 local function merge_all(fold, parts, out)
   if #parts == 1 then return parts[1] end
   local half = #parts // 2
-  return merged(fold, merge_all(fold, lists.slice(parts, 1, half), out), merge_all(fold, lists.slice(parts, half + 1), out), out)
+  return merged(
+    fold,
+    merge_all(fold, lists.slice(parts, 1, half), out),
+    merge_all(fold, lists.slice(parts, half + 1), out),
+    out
+  )
 end
 
 local function merge_lanes(job, vectors, width, out)
   if width == 1 then return vectors end
   local function half(which)
-    return lists.map(vectors, function(vector, i)
-      return width == 2 and make.cast(job.start[i].type, make.part(vector, which)) or make.part(vector, which)
-    end)
+    return lists.map(
+      vectors,
+      function(vector, i)
+        return width == 2 and make.cast(job.start[i].type, make.part(vector, which)) or make.part(vector, which)
+      end
+    )
   end
   return merge_lanes(job, merged(job.fold, half("lo"), half("hi"), out), width // 2, out)
 end
@@ -85,10 +99,14 @@ function strategies.lanes(width, unroll)
     if runs.high < 1 then return run_serially(job, out) end
     local lane, scalar = nodes.variable(types.int, "lane", 0, width - 1), blocks.new(out)
     local function part(list, u) return lists.slice(list, u * size + 1, (u + 1) * size) end
-    local function repeated(list) return lists.flatten(each_vector(function() return list end)) end
+    local function repeated(list)
+      return lists.flatten(each_vector(function() return list end))
+    end
     scalar.yields = in_turns(scalar, runs, repeated(job.start), repeated(job.fold.names), function(body, turn, carried)
       local first = make.add(make.multiply(turn, width * unroll), make.cast(turn.type, lane))
-      return lists.flatten(each_vector(function(u) return job.step(body, make.add(first, u * width), part(carried, u)) end))
+      return lists.flatten(
+        each_vector(function(u) return job.step(body, make.add(first, u * width), part(carried, u)) end)
+      )
     end)
     local vectors = widen.run(scalar, lane, width, out)
     local total = merge_all(job.fold, each_vector(function(u) return part(vectors, u) end), out)
@@ -115,7 +133,10 @@ local function exchange(fold, values, local_id, size, members, out)
     local span = stride * count
     local first = make.add(make.multiply(make.divide(local_id, span), span), make.remainder(local_id, stride))
     local function values_of(k)
-      return lists.map(slots, function(slot, i) return make.cast(before[i].type, blocks.read(out, slot, make.add(first, k * stride))) end)
+      return lists.map(
+        slots,
+        function(slot, i) return make.cast(before[i].type, blocks.read(out, slot, make.add(first, k * stride))) end
+      )
     end
     values, stride = merge_all(fold, lists.count(count, values_of), out), span
   end
@@ -136,14 +157,22 @@ function strategies.team(size, teams, vector, unroll)
     local runs = per_run > size and make.divide(job.steps, per_run) or zero_of(own)
     local values = in_turns(out, runs, job.start, names, function(body, turn, carried)
       local first = make.add(make.multiply(turn, per_run), make.multiply(own, vector))
-      for i = 0, vector * unroll - 1 do carried = job.step(body, make.add(first, i // vector * size * vector + i % vector), carried) end
+      for i = 0, vector * unroll - 1 do
+        carried = job.step(body, make.add(first, i // vector * size * vector + i % vector), carried)
+      end
       return carried
     end)
     local done = make.multiply(runs, per_run)
     local turns = make.divide(make.subtract(make.add(make.subtract(job.steps, done), size - 1), own), size)
-    values = in_turns(out, turns, values, names, function(body, turn, carried)
-      return job.step(body, make.add(make.add(done, own), make.multiply(turn, size)), carried)
-    end)
+    values = in_turns(
+      out,
+      turns,
+      values,
+      names,
+      function(body, turn, carried)
+        return job.step(body, make.add(make.add(done, own), make.multiply(turn, size)), carried)
+      end
+    )
     values = exchange(job.fold, values, local_id, size, size * teams, out)
     if is_repeated and values[1] then blocks.barrier(out, 1) end
     return values
@@ -159,7 +188,9 @@ end
 ---@param changes table
 ---@return Kernel
 function strategies.apply(kernel, strategy, changes)
-  for key, value in pairs(strategy.changes) do changes[key] = value end
+  for key, value in pairs(strategy.changes) do
+    changes[key] = value
+  end
   return kernels.with(kernel, changes)
 end
 

@@ -30,11 +30,18 @@ local function as_packed(load, loop, path, dimensions)
     follows[axis or variable] = true
   end
   for axis, dimension in ipairs(dimensions) do
-    if follows[axis] then numbers = numbers * dimension.size else reuse = reuse * dimension.size end
+    if follows[axis] then
+      numbers = numbers * dimension.size
+    else
+      reuse = reuse * dimension.size
+    end
   end
   local is_in_order = not follows[1] and forms.stride(load[1], loop.counter, dependence.on({}, { loop.counter })) == 1
   local pays = follows[loop.counter] and follows[1] ~= follows[2] and not is_in_order and reuse >= LEAST_REUSE
-  return pays and numbers <= MOST_NUMBERS and { load = load, loop = loop, axis = follows[1] and 1 or 2, follows_z = follows[3] } or nil
+  return pays
+      and numbers <= MOST_NUMBERS
+      and { load = load, loop = loop, axis = follows[1] and 1 or 2, follows_z = follows[3] }
+    or nil
 end
 
 local function has_fixed_length(loop)
@@ -53,7 +60,9 @@ function panels.loads(body, dimensions)
       found[#found + 1] = as_packed(load, loop, path, dimensions)
     end
   end)
-  if #found == 0 then refusal.raise(place, "no loop of a fixed length surely makes a load that other tiles make too") end
+  if #found == 0 then
+    refusal.raise(place, "no loop of a fixed length surely makes a load that other tiles make too")
+  end
   return found
 end
 
@@ -75,9 +84,16 @@ local function packing_kernel(kernel, plan, choice)
   if plan.z then r:bind(plan.z.id, make.divide(panel.id, plan.panels)) end
   blocks.store(body, packed, position(plan, panel.id, step.id, item.id), blocks.evaluate(body, r:value(plan.load)))
   return {
-    name = kernel.name .. "_" .. plan.key, place = kernel.place, params = params, body = body,
-    dimensions = { item, step, panel }, is_helper = true,
-    choice = kernels.with(choice.plain, { vector = axis.vector, tile = axis.tile, group_y = math.min(PACKING_GROUP, plan.steps) }),
+    name = kernel.name .. "_" .. plan.key,
+    place = kernel.place,
+    params = params,
+    body = body,
+    dimensions = { item, step, panel },
+    is_helper = true,
+    choice = kernels.with(
+      choice.plain,
+      { vector = axis.vector, tile = axis.tile, group_y = math.min(PACKING_GROUP, plan.steps) }
+    ),
   }
 end
 
@@ -104,14 +120,16 @@ function panels.run(kernel, choice)
       lists.include(names, found.load.access.buffer.name)
     end
   end
-  local body = rewrite.new(function(r, s, out)
-    local plan = s.kind == "let" and plans[s.args[1]]
-    if not plan then return end
-    local axis = plan.axis
-    local panel = make.add(make.divide(axis.own, axis.block), plan.z and make.multiply(plan.z.id, plan.panels) or 0)
-    local step = make.cast(panel.type, make.subtract(r:value(plan.loop.counter), plan.first))
-    return r:bind(plan.load, blocks.read(out, plan.access, position(plan, panel, step, axis.offset), nil, s.name))
-  end):body(kernel.body)
+  local body = rewrite
+    .new(function(r, s, out)
+      local plan = s.kind == "let" and plans[s.args[1]]
+      if not plan then return end
+      local axis = plan.axis
+      local panel = make.add(make.divide(axis.own, axis.block), plan.z and make.multiply(plan.z.id, plan.panels) or 0)
+      local step = make.cast(panel.type, make.subtract(r:value(plan.loop.counter), plan.first))
+      return r:bind(plan.load, blocks.read(out, plan.access, position(plan, panel, step, axis.offset), nil, s.name))
+    end)
+    :body(kernel.body)
   local deed = names[1] and lists.quoted(names) .. " packed into panels"
   return lists.join(result, { kernels.changed(kernel, deed, { body = prune(body), params = params }) })
 end

@@ -54,7 +54,10 @@ function tiles.loads(body, dimensions)
     if found.weight > best.weight then best = found end
   end)
   if not best.loop then
-    refusal.raise(place, "no long loop that all work-items take together has a load that they share or that lies across memory")
+    refusal.raise(
+      place,
+      "no long loop that all work-items take together has a load that they share or that lies across memory"
+    )
   end
   return best
 end
@@ -71,8 +74,10 @@ end
 local function new_tile(found, loop, kernel, depth)
   local load, axis = found.load, kernel.axes[found.axis]
   local block = axis and axis.block or 1
-  local t = { load = load, loop = loop, axis = axis, block = block, depth = depth, pitch = tiles.pitch(block, load.type.size) }
-  t.access = memory.access(memory.array(load.access.buffer.name .. "_tile", "local", load.type, depth * t.pitch), load.type)
+  local t =
+    { load = load, loop = loop, axis = axis, block = block, depth = depth, pitch = tiles.pitch(block, load.type.size) }
+  t.access =
+    memory.access(memory.array(load.access.buffer.name .. "_tile", "local", load.type, depth * t.pitch), load.type)
   local along_steps, along_items = stride_of(load, loop.counter), axis and stride_of(load, axis.id)
   t.runs_along_steps = not along_items or along_steps and math.abs(along_steps) < math.abs(along_items)
   t.is_dense = (t.runs_along_steps and along_steps or along_items) == 1
@@ -82,7 +87,9 @@ end
 -- The load for an element of the tile, and its place there.
 local function element(t, r, first_step, along, across)
   local item, step = across, along
-  if not t.runs_along_steps then item, step = along, across end
+  if not t.runs_along_steps then
+    item, step = along, across
+  end
   local own = rewrite.new(nil, r):bind(t.loop.counter, make.add(first_step, make.cast(first_step.type, step)))
   if t.axis then own:bind(t.axis.id, make.add(t.axis.start, item)) end
   return own:value(t.load), make.add(make.multiply(step, t.pitch), item)
@@ -93,7 +100,9 @@ local function copy_width(t, r, first_step, members)
   local length = t.runs_along_steps and t.depth or t.block
   local first = element(t, r, first_step, make.int(0), nodes.variable(types.int, nil, 0, t.depth + t.block))
   local width = t.is_dense and math.min(VECTOR_BYTES // t.load.type.size, forms.multiple(first[1])) or 1
-  while width > 1 and (length % width ~= 0 or t.block * t.depth < width * members) do width = width // 2 end
+  while width > 1 and (length % width ~= 0 or t.block * t.depth < width * members) do
+    width = width // 2
+  end
   return width, length // width
 end
 
@@ -104,13 +113,18 @@ local function copy(t, r, first_step, member, members, out)
   for first = 0, pieces - 1, members do
     local piece = make.add(member, first)
     local along = make.multiply(make.remainder(takes_whole_rows and member or piece, per_row), width)
-    local across = takes_whole_rows and make.add(make.divide(member, per_row), first // per_row) or make.divide(piece, per_row)
+    local across = takes_whole_rows and make.add(make.divide(member, per_row), first // per_row)
+      or make.divide(piece, per_row)
     blocks.branch(out, make.compare("<", piece, pieces), function(inside)
       for lane = 0, width - 1 do
         local value, place = element(t, r, first_step, make.add(along, lane), across)
         local function store() blocks.store(inside, t.access, place, value) end
         blocks.evaluate(inside, value)
-        if inside == out then stores[#stores + 1] = store else store() end
+        if inside == out then
+          stores[#stores + 1] = store
+        else
+          store()
+        end
       end
     end)
   end
@@ -119,8 +133,14 @@ end
 
 local function take_steps(r, list, first_step, carried, out)
   local loop = list[1].loop
-  local head = { from = make.int(0), to = make.int(list[1].depth), inits = carried, names = rewrite.names(loop.carried),
-    name = "step", role = "unrolled" }
+  local head = {
+    from = make.int(0),
+    to = make.int(list[1].depth),
+    inits = carried,
+    names = rewrite.names(loop.carried),
+    name = "step",
+    role = "unrolled",
+  }
   return blocks.count(out, head, function(body, step, values)
     local staged = rewrite.new(nil, r):bind(loop.counter, make.add(first_step, make.cast(first_step.type, step)))
     staged:bind_all(loop.carried, values)
@@ -136,12 +156,21 @@ local function stage_loop(r, list, member, members, out)
   local loop, depth = list[1].loop, list[1].depth
   local from, to = r:value(loop.args[1]), r:value(loop.args[2])
   local rounds = make.divide(blocks.steps(from, to), depth)
-  local head = { from = nodes.constant(from.type, 0), to = rounds, inits = r:values(loop.inits),
-    names = rewrite.names(loop.carried), name = "slice", role = "staged" }
+  local head = {
+    from = nodes.constant(from.type, 0),
+    to = rounds,
+    inits = r:values(loop.inits),
+    names = rewrite.names(loop.carried),
+    name = "slice",
+    role = "staged",
+  }
   local values = blocks.count(out, head, function(body, round, carried)
-    local first_step = blocks.let(body, make.add(from, make.multiply(round, depth)), "first_" .. (loop.counter.name or "step"))
+    local first_step =
+      blocks.let(body, make.add(from, make.multiply(round, depth)), "first_" .. (loop.counter.name or "step"))
     local stores = lists.map(list, function(t) return copy(t, r, first_step, member, members, body) end)
-    for _, store in ipairs(lists.flatten(stores)) do store() end
+    for _, store in ipairs(lists.flatten(stores)) do
+      store()
+    end
     blocks.barrier(body, 1)
     carried = take_steps(r, list, first_step, carried, body)
     blocks.barrier(body, 1)
@@ -159,10 +188,12 @@ function tiles.run(kernel, choice)
     lists.include(names, each.load.access.buffer.name)
     return new_tile(each, found.loop, kernel, choice.depth)
   end)
-  local body = rewrite.new(function(r, s, out)
-    if s == found.loop then stage_loop(r, list, kernel.local_id, choice.group * choice.group_y, out) end
-    return s == found.loop
-  end):body(kernel.body)
+  local body = rewrite
+    .new(function(r, s, out)
+      if s == found.loop then stage_loop(r, list, kernel.local_id, choice.group * choice.group_y, out) end
+      return s == found.loop
+    end)
+    :body(kernel.body)
   return kernels.changed(kernel, lists.quoted(names) .. " staged in local memory", { body = prune(body) })
 end
 

@@ -21,17 +21,25 @@ local function find_runs_in(window, is_cpu, runs)
   local widest = is_cpu and MOST_LANES or math.min(forms.multiple(window.base), GPU_BYTES // access.scalar.size)
   while i < #window do
     local first, width = window[i], widest
-    while width > 1 and (window[i + width - 1] ~= first + width - 1 or not is_cpu and first % width ~= 0) do width = width // 2 end
+    while width > 1 and (window[i + width - 1] ~= first + width - 1 or not is_cpu and first % width ~= 0) do
+      width = width // 2
+    end
     local run = lists.count(width, function(lane) return window.at[first + lane] end)
-    run.access, run.index = memory.access(access.buffer, access.scalar, width, 1, not is_cpu), make.add(window.base, first)
-    for _, s in ipairs(width > 1 and run or {}) do runs[s] = run end
+    run.access, run.index =
+      memory.access(access.buffer, access.scalar, width, 1, not is_cpu), make.add(window.base, first)
+    for _, s in ipairs(width > 1 and run or {}) do
+      runs[s] = run
+    end
     i = i + width
   end
 end
 
 local function is_joinable(s, access, is_cpu)
   local buffer = access.buffer
-  return access.type.lanes == 1 and access.scalar ~= types.half and buffer.space ~= "private" and not buffer.values
+  return access.type.lanes == 1
+    and access.scalar ~= types.half
+    and buffer.space ~= "private"
+    and not buffer.values
     and (s.kind == "store" or not is_cpu and s.kind ~= "atomic")
 end
 
@@ -53,17 +61,23 @@ local function find_runs(block, is_cpu, runs)
   for _, s in ipairs(block) do
     local access, index = walk.access(s)
     if s.body or s.kind == "effect" then open = { loads = open.loads } end
-    for _, inner in ipairs { s.body, s.orelse } do find_runs(inner, is_cpu, runs) end
+    for _, inner in ipairs { s.body, s.orelse } do
+      find_runs(inner, is_cpu, runs)
+    end
     if access and is_joinable(s, access, is_cpu) then
       local base, offset = memory.split(index)
       local window = window_for(open, s, access, base, offset)
-      if not window.at[offset] then window[#window + 1], window.at[offset] = offset, s end
+      if not window.at[offset] then
+        window[#window + 1], window.at[offset] = offset, s
+      end
       if #window == 2 then lists.include(windows, window) end
     elseif access then
       open[access.buffer] = nil
     end
   end
-  for _, window in ipairs(windows) do find_runs_in(window, is_cpu, runs) end
+  for _, window in ipairs(windows) do
+    find_runs_in(window, is_cpu, runs)
+  end
   return runs
 end
 

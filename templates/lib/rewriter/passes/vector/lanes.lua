@@ -34,7 +34,9 @@ function Lanes:spread(t, value) return (t == types.bool and make.mask or make.ca
 
 ---@param node Node
 ---@param value Node
-function Lanes:remember(node, value) self.known[node], self.log[#self.log + 1] = value, node end
+function Lanes:remember(node, value)
+  self.known[node], self.log[#self.log + 1] = value, node
+end
 
 --- Runs `fn`, and forgets the vectors that it made, since they may hold only for its mask.
 ---@param fn function
@@ -42,7 +44,9 @@ function Lanes:remember(node, value) self.known[node], self.log[#self.log + 1] =
 function Lanes:scope(fn)
   local depth = #self.log
   local result = fn()
-  for i = #self.log, depth + 1, -1 do self.known[self.log[i]], self.log[i] = nil, nil end
+  for i = #self.log, depth + 1, -1 do
+    self.known[self.log[i]], self.log[i] = nil, nil
+  end
   return result
 end
 
@@ -50,7 +54,8 @@ end
 local function is_direct(self, node)
   if node == self.lane or not self.varies(node) then return true end
   if self.direct[node] == nil then
-    self.direct[node] = node.op ~= "variable" and not node.is_risky
+    self.direct[node] = node.op ~= "variable"
+      and not node.is_risky
       and not lists.find(node, function(operand) return not is_direct(self, operand) end)
   end
   return self.direct[node]
@@ -70,7 +75,9 @@ function Lanes:at(node, lane)
     self.at_lane[lane] = self.at_lane[lane] or rewrite.new(nil, self.uniform):bind(self.lane, make.int(lane))
     return self.at_lane[lane]:value(node)
   end
-  if is_opaque(node) then return make.rebuild(node, lists.map(node, function(operand) return self:at(operand, lane) end)) end
+  if is_opaque(node) then
+    return make.rebuild(node, lists.map(node, function(operand) return self:at(operand, lane) end))
+  end
   return make.cast(node.type, make.part(self:value(node), lane))
 end
 
@@ -130,7 +137,9 @@ local function place_in_run(block, access, index, stride)
       if other == base then is_loaded[offset - own] = true end
     end
   end
-  while is_loaded[first - 1] do first = first - 1 end
+  while is_loaded[first - 1] do
+    first = first - 1
+  end
   local place = -first % stride
   for i = -place, stride - place - 1 do
     if not is_loaded[i] then return nil end
@@ -141,9 +150,13 @@ end
 local function load_whole(self, out, wide, first, count, position_of)
   local whole, width = memory.access(wide.buffer, wide.scalar, self.width, 1), self.width
   local vectors = lists.count(count, function(i) return blocks.read(out, whole, make.add(first, i * width)) end)
-  return make.pack(wide.type, lists.count(width, function(lane)
-    return make.part(vectors[position_of(lane) // width + 1], position_of(lane) % width)
-  end))
+  return make.pack(
+    wide.type,
+    lists.count(
+      width,
+      function(lane) return make.part(vectors[position_of(lane) // width + 1], position_of(lane) % width) end
+    )
+  )
 end
 
 --- Loads for the lanes of the mask, or for all. `block` is the one that the user's load is in.
@@ -156,11 +169,24 @@ end
 function Lanes:load(out, access, index, mask, block)
   local wide, first = address(self, access, index)
   local stride = not mask and wide.stride
-  if wide.stride == 0 then return self:spread(access.type, blocks.read(out, memory.access(wide.buffer, wide.scalar), first)) end
-  if stride == -1 then
-    return load_whole(self, out, wide, make.add(first, 1 - self.width), 1, function(lane) return self.width - 1 - lane end)
+  if wide.stride == 0 then
+    return self:spread(access.type, blocks.read(out, memory.access(wide.buffer, wide.scalar), first))
   end
-  local place = block and stride and stride > 1 and stride <= MOST_INTERLEAVED and place_in_run(block, access, index, stride)
+  if stride == -1 then
+    return load_whole(
+      self,
+      out,
+      wide,
+      make.add(first, 1 - self.width),
+      1,
+      function(lane) return self.width - 1 - lane end
+    )
+  end
+  local place = block
+    and stride
+    and stride > 1
+    and stride <= MOST_INTERLEAVED
+    and place_in_run(block, access, index, stride)
   if not place then return blocks.read(out, wide, first, mask) end
   return load_whole(self, out, wide, make.add(first, -place), stride, function(lane) return lane * stride + place end)
 end
@@ -177,7 +203,9 @@ function Lanes:store(out, access, index, value, mask)
     return blocks.store(out, wide, first, self:vector(value), mask)
   end
   local single = memory.access(wide.buffer, wide.scalar)
-  for lane = 0, self.width - 1 do blocks.store(out, single, make.add(first, lane * wide.stride), make.part(self:vector(value), lane)) end
+  for lane = 0, self.width - 1 do
+    blocks.store(out, single, make.add(first, lane * wide.stride), make.part(self:vector(value), lane))
+  end
 end
 
 ---@param lane Node

@@ -26,18 +26,27 @@ end
 
 local function bind(w, variables, values)
   for i, variable in ipairs(variables) do
-    if w.varies(variable) then w:remember(variable, w:spread(variable.type, values[i])) else w.uniform:bind(variable, values[i]) end
+    if w.varies(variable) then
+      w:remember(variable, w:spread(variable.type, values[i]))
+    else
+      w.uniform:bind(variable, values[i])
+    end
   end
 end
 
 -- The values for these variables: vectors for those that vary.
 local function values_for(w, variables, list)
-  return lists.map(variables, function(variable, i) return w.varies(variable) and w:vector(list[i]) or w:value(list[i]) end)
+  return lists.map(
+    variables,
+    function(variable, i) return w.varies(variable) and w:vector(list[i]) or w:value(list[i]) end
+  )
 end
 
 local function any(mask) return make.call("any", types.bool, { mask }) end
 
-local function narrowed(w, mask, condition) return w:spread(types.bool, mask and make.both(mask, condition) or condition) end
+local function narrowed(w, mask, condition)
+  return w:spread(types.bool, mask and make.both(mask, condition) or condition)
+end
 
 local WIDEN = {}
 
@@ -109,7 +118,11 @@ WIDEN["if"] = function(w, s, out, mask)
   end
   local yes = for_some(s.body, narrowed(w, mask, condition))
   local no = for_some(s.orelse, narrowed(w, mask, make.negate(condition)))
-  bind(w, s.outs, lists.map(yes, function(_, i) return blocks.let(out, make.select(condition, yes[i], no[i]), names[i]) end))
+  bind(
+    w,
+    s.outs,
+    lists.map(yes, function(_, i) return blocks.let(out, make.select(condition, yes[i], no[i]), names[i]) end)
+  )
 end
 
 local function loop_head(w, s)
@@ -119,11 +132,15 @@ end
 WIDEN["for"] = function(w, s, out, mask)
   local head = loop_head(w, s)
   head.from, head.to, head.name = w:value(s.args[1]), w:value(s.args[2]), s.counter.name
-  bind(w, s.outs, blocks.count(out, head, function(body, counter, carried)
-    w.uniform:bind(s.counter, counter)
-    bind(w, s.carried, carried)
-    return widen_block(w, s.body, body, mask, s.carried)
-  end))
+  bind(
+    w,
+    s.outs,
+    blocks.count(out, head, function(body, counter, carried)
+      w.uniform:bind(s.counter, counter)
+      bind(w, s.carried, carried)
+      return widen_block(w, s.body, body, mask, s.carried)
+    end)
+  )
 end
 
 local function new_variable(w, t, varies)
@@ -134,7 +151,10 @@ end
 
 -- The loop's test, if its carried variables had these values.
 local function test_at(w, s, values)
-  local stand_ins = lists.map(s.carried, function(variable) return new_variable(w, variable.type, w.varies(variable)) end)
+  local stand_ins = lists.map(
+    s.carried,
+    function(variable) return new_variable(w, variable.type, w.varies(variable)) end
+  )
   local r = rewrite.new()
   r:bind_all(s.carried, stand_ins)
   bind(w, stand_ins, values)
@@ -144,21 +164,27 @@ end
 -- A lane that has left the loop keeps the values that are read after it.
 WIDEN["while"] = function(w, s, out, mask)
   local head, diverges, last = loop_head(w, s), w.varies(s.test), #s.carried + 1
-  if diverges then head.inits[last], head.names[last] = narrowed(w, mask, test_at(w, s, head.inits)), "active" end
+  if diverges then
+    head.inits[last], head.names[last] = narrowed(w, mask, test_at(w, s, head.inits)), "active"
+  end
   function head.test(carried)
     bind(w, s.carried, carried)
     return diverges and any(carried[last]) or w:value(s.test)
   end
-  bind(w, s.outs, blocks.repeat_while(out, head, function(body, carried)
-    local active = carried[last]
-    local nexts = widen_block(w, s.body, body, active or mask, s.carried)
-    if not diverges then return nexts end
-    nexts[last] = narrowed(w, active, test_at(w, s, nexts))
-    for i, result in ipairs(s.outs) do
-      if not result.is_unused then nexts[i] = make.select(active, nexts[i], carried[i]) end
-    end
-    return nexts
-  end))
+  bind(
+    w,
+    s.outs,
+    blocks.repeat_while(out, head, function(body, carried)
+      local active = carried[last]
+      local nexts = widen_block(w, s.body, body, active or mask, s.carried)
+      if not diverges then return nexts end
+      nexts[last] = narrowed(w, active, test_at(w, s, nexts))
+      for i, result in ipairs(s.outs) do
+        if not result.is_unused then nexts[i] = make.select(active, nexts[i], carried[i]) end
+      end
+      return nexts
+    end)
+  )
 end
 
 -- A `for` whose bounds differ between lanes becomes a `while` over the steps that they have taken.
@@ -169,12 +195,16 @@ local function without_divergent_counting(block, lane)
     if not diverges(s) then return end
     local from, last = r:value(s.args[1]), #s.carried + 1
     local steps = blocks.let(out, blocks.steps(from, r:value(s.args[2])), "steps")
-    local head = { inits = lists.join(r:values(s.inits), { nodes.constant(from.type, 0) }), names = rewrite.names(s.carried) }
+    local head =
+      { inits = lists.join(r:values(s.inits), { nodes.constant(from.type, 0) }), names = rewrite.names(s.carried) }
     head.names[last], head.test = "step", function(carried) return make.compare("<", carried[last], steps) end
-    r:bind_all(s.outs, blocks.repeat_while(out, head, function(body, carried)
-      local nexts = r:step(s, make.add(from, carried[last]), carried, body)
-      return lists.join(nexts, { make.add(carried[last], 1) })
-    end))
+    r:bind_all(
+      s.outs,
+      blocks.repeat_while(out, head, function(body, carried)
+        local nexts = r:step(s, make.add(from, carried[last]), carried, body)
+        return lists.join(nexts, { make.add(carried[last], 1) })
+      end)
+    )
     return true
   end
   if not walk.find(block, diverges) then return block end
@@ -194,7 +224,13 @@ function widen.run(block, lane, width, out)
   local varies, marked = dependence.on(block, { lane }, { of_items = true })
   local w = new_lanes(lane, width, varies)
   w.marked = marked
-  return widen_block(w, block, out, nil, lists.map(block.yields, function(value) return new_variable(w, value.type, true) end))
+  return widen_block(
+    w,
+    block,
+    out,
+    nil,
+    lists.map(block.yields, function(value) return new_variable(w, value.type, true) end)
+  )
 end
 
 return widen
