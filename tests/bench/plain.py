@@ -22,7 +22,8 @@ SPARSE = [
 # Each window starts one sample after the one before, and is 100 long.
 WINDOWS = [
     ('"(i * 2 + lane) * last / max(numbers - 1, 1L)"', '"min(i * 2 * last / numbers + 99 * lane, last)"'),
-    ('input("time", "f64", { s.time_length })', 'input("time", "f64", { s.time_length }, { fill = formula("i + random(0)") })'),
+    ('input("time", "f64", { s.time_length })',
+     'input("time", "f64", { s.time_length }, { fill = formula("i + random(0)") })'),
 ]  # fmt: skip
 
 

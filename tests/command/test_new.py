@@ -26,7 +26,8 @@ class New(CommandTest):
             (f"{XY}, uint h, uint w", "int2 p = (int2)(get_global_id(0), get_global_id(1));"
              "if (p.x >= w || p.y >= h) return; y[p.x * h + p.y] = x[p.y * w + p.x];", "h=3,w=5",
              "x f32 input 3 5, y f32 output 5 3", [5, 3]),
-            (f"{XY}, int n, float a", "for (int i = get_global_id(0); i < n; i += get_global_size(0)) y[i] += a * x[i];",
+            (f"{XY}, int n, float a",
+             "for (int i = get_global_id(0); i < n; i += get_global_size(0)) y[i] += a * x[i];",
              "n=9", "x f32 input 9, y f32 inout 9, a f32 scalar", [9]),
             ("global float *y, int n", "int i = get_group_id(0) * 32 + get_local_id(0); if (i < n) y[i] = i;", "n=40",
              "y f32 output 40", [64]),

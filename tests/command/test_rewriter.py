@@ -16,7 +16,9 @@ TEMPLATE = """return require("kwhet.plain").template {
   args = function(s)
     return { input("a", "f32", { s.m + s.n, s.n }), inout("y", "f32", { s.m, s.n }), inout("z", "i32", { s.m }) }
   end,
-  launch = function(_, s) return { { kernel = "k", args = { "a", "y", "z", i32(s.m), i32(s.n) }, items = { s.m } } } end,
+  launch = function(_, s)
+    return { { kernel = "k", args = { "a", "y", "z", i32(s.m), i32(s.n) }, items = { s.m } } }
+  end,
   %s
 }
 """
@@ -55,7 +57,8 @@ class Rewriter(CommandTest):
             (SUM + "y[i] = s;", {"parts": 4}, "loops cut into 4 parts"),
             (SUM + "y[i] = s;", {"unroll": 4}, "loops unrolled by 4"),
             (
-                f"{EACH} {{ float s = 0; for (int p = 0; p < n; p++) s += a[i * n + p] * a[j * n + p]; y[i * n + j] = s; }}",
+                f"{EACH} {{ float s = 0; for (int p = 0; p < n; p++) s += a[i * n + p] * a[j * n + p]; "
+                "y[i * n + j] = s; }",
                 {"algorithm": "spread-staged"},
                 "`a` packed into panels",
             ),
@@ -135,7 +138,7 @@ class Rewriter(CommandTest):
 
     def test_the_source_is_shown_after_each_pass_with_the_users_names(self):
         self.emit("float total = 0; y[i] = 0; for (int step = 0; step < n; step++) y[i] += a[step * m + i];")
-        config = '{"algorithm": "tiled", "vector": 8, "tile": 2, "unroll": 2, "group": 1}'
+        config = '{"algorithm": "tiled", "vector": 8, "tile": 2, "unroll": 2, "group": 1, "parts": 1}'
         passes = self.json("emit", "k.lua", "--config", config, "--passes", "--device", "cpu")["passes"]
         names = [each["pass"] for each in passes]
         self.assertEqual(names[:7], ["normalise", "specialise", "hoist", "map", "unroll", "vector", "tile"])

@@ -15,9 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   long depth = 0;
   for (const char *at = text_string(&tree); *at; at++) {
     depth += (*at == '(') - (*at == ')');
-    if (depth < 0) __builtin_trap();
+    REQUIRE(depth >= 0);
   }
-  if (depth != 0) __builtin_trap();
+  REQUIRE(depth == 0);
+  inputs_taken += !strstr(text_string(&tree), "( refusal ");
   text_free(&whole);
   text_free(&tree);
   return 0;

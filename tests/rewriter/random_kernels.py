@@ -59,7 +59,8 @@ class Writer:
     def index(self):
         j = self.random.choice(self.counters[-1:] * 3 + self.counters + ["0"] * (not self.counters))
         return self.pick(
-            f"y * n + {j}", f"x * n + {j}", f"{j} * w + x", f"x * n + {j}", j, f"x + {j}", "y * w + x", f"2 * x + {j} % 2",
+            f"y * n + {j}", f"x * n + {j}", f"{j} * w + x", f"x * n + {j}", j, f"x + {j}",
+            "y * w + x", f"2 * x + {j} % 2",
             f"clamp(x + {j} - 2, 0, w - 1)", "min(y + 1, h - 1) * w + max(x - 1, 0)", f"w - 1 - x + {j}",
             f"b[x + {j}] % w", "(x + w - 1) % w",
         )  # fmt: skip
@@ -212,7 +213,8 @@ class Writer:
         v = self.name("v")
         text = self.pick(
             lambda: f"{self.pick(*TYPES)} {v} = {self.value()};\n",
-            lambda: f"uint {v} = 7;\nswitch ({self.value(1)} & 7u) {{ case 0: {v} = {self.value(1)}; case 1: case 5: {v} += 2; "
+            lambda: f"uint {v} = 7;\nswitch ({self.value(1)} & 7u) {{ case 0: {v} = {self.value(1)}; "
+            f"case 1: case 5: {v} += 2; "
             f"break; default: {v} = {self.value(0)}; break; case 3: {v}--; }}\n",
             lambda: f"uint {v}s[4] = {{1, 2}};\n"
             + self.loop(lambda _: f"{v}s[{self.value(0)} & 3u] += {self.value(0)};")
@@ -220,14 +222,16 @@ class Writer:
             lambda: f"pair {v}p = {{9, 0}}; global const int *{v}at = a + x;\n"
             + self.loop(lambda _: f"widen(&{v}p, *{v}at); {v}at += 2;")
             + f"uint {v} = {v}p.high - {v}p.low;\n",
-            lambda: f"uint {v} = 0;\nif {self.condition()} {{ {v} = {self.value()}; }} else if {self.condition(0)} return;\n",
+            lambda: f"uint {v} = 0;\nif {self.condition()} {{ {v} = {self.value()}; }} "
+            f"else if {self.condition(0)} return;\n",
         )
         self.values.append(v)
         return text
 
     def exchange(self, _=False):
         v, barrier = self.name("v"), "barrier(CLK_LOCAL_MEM_FENCE);\n"
-        text = f"uint {v} = 0;\nfor (int turn = 0; turn < 2; turn++) {{\nshared[x % 16] = {self.value(1)} + {v};\n{barrier}"
+        text = f"uint {v} = 0;\nfor (int turn = 0; turn < 2; turn++) {{\n"
+        text += f"shared[x % 16] = {self.value(1)} + {v};\n{barrier}"
         text += self.loop(lambda j: f"{v} += shared[{j} % 16] * {self.value(0)};") + barrier + "}\n"
         self.values.append(v)
         return text

@@ -103,9 +103,10 @@ static kw_status add_cases(check_pass *p, const char *shape, sample *s, bool is_
   gen_variant_free(&asked_for);
   hash_index seen = {0};
   for (size_t i = 0; i < GEN_SAMPLES && shapes[i]; i++) {
+    // The reference comes first, so that a mistake that variants share is shown at its own line.
+    if (is_simulated && p->template.reference) add_case(p, shapes[i], SIMULATE_REFERENCE, &seen);
     for (size_t j = 0; j < s->count; j++) add_case(p, shapes[i], s->configs[j], &seen);
     if (!config) add_case(p, shapes[i], NULL, &seen);
-    if (is_simulated && p->template.reference) add_case(p, shapes[i], SIMULATE_REFERENCE, &seen);
   }
   if (config && !is_simulated) add_case(p, shape, config, &seen);
   index_free(&seen);

@@ -219,6 +219,11 @@ static void add_finding(report *r, const check_case *c, check_pass *p, bool *has
   text_free(&r->message);
 }
 
+// Oclgrind 21.10 gives the second at a built-in that writes through a pointer, such as `sincos`.
+static bool is_own_trouble(const char *words) {
+  return !strncmp(words, "OCLGRIND", 8) || strstr(words, "needed to access private memory");
+}
+
 void oclgrind_explain(check_pass *p, const char *log, const job_output *simulated,
                       const check_case *c) {
   bool has_strayed = false;
@@ -226,8 +231,7 @@ void oclgrind_explain(check_pass *p, const char *log, const job_output *simulate
     for (end = start; *end && (end[0] != '\n' || end[1] == '\t');) end++;
     char *whole = must_have(strndup(start, (size_t)(end - start)));
     report r = {.text = whole, .template = &p->template, .simulated = simulated};
-    if (strstr(whole, "\tKernel:") && strncmp(whole, "OCLGRIND", 8) != 0)
-      add_finding(&r, c, p, &has_strayed);
+    if (strstr(whole, "\tKernel:") && !is_own_trouble(whole)) add_finding(&r, c, p, &has_strayed);
     free(whole);
   }
 }

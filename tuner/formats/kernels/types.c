@@ -130,7 +130,7 @@ static void put_qualified(reader *r, const char *spelling, qualifiers *q, int ty
   text name = {0};
   long lanes = 0;
   if (strlen(spelling) > LONGEST_SPELLING || typedefs > MOST_TYPEDEFS || strstr(spelling, " at ")) {
-    put_unknown(r, "a struct without a name");
+    put_unknown(r, strstr(spelling, "union") ? "union" : "struct without a name");
   } else if (star && (!open || (star > spelling && star[-1] == '('))) {
     put_pointer(r, spelling, star, q, typedefs);
   } else if (open) {

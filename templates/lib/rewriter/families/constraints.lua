@@ -48,9 +48,10 @@ function constraints.tile_fits_y(c, f)
     and c.tile_z <= size_of(c, f, 3)
 end
 
--- A CPU keeps a group's private values on one stack.
+-- A CPU keeps a group's private values on one stack, and the group that its driver chooses may have thousands of items.
 function constraints.tile_fits_registers(c, _, device)
   local copies = c.tile * c.tile_y * c.tile_z
+  if device.is_cpu and c.group == 0 then return copies * c.vector == 1 end
   if device.is_cpu then return copies <= MOST_CPU_VECTORS and copies * c.group <= 4 * MOST_CPU_VECTORS end
   return copies * c.vector <= MOST_GPU_ITEMS and copies * c.vector * c.group * c.group_y <= MOST_GPU_ITEMS * 256
 end
@@ -88,9 +89,7 @@ function constraints.walk_applies(c, f, device)
     and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
 end
 
-function constraints.staging_applies(c, f, device)
-  return layout(c, f).staged and (not device.is_cpu or c.depth == 8)
-end
+function constraints.staging_applies(c, f, device) return layout(c, f).staged and (not device.is_cpu or c.depth == 8) end
 
 -- All work-items of a group must reach its barriers, so a group that sticks out is moved back.
 function constraints.staged_group_fits(c, f, device)

@@ -26,7 +26,8 @@ local function parts_for(f, work_items, device)
 end
 
 local function cpu_tile(f, layout, device)
-  local p = { vector = f.has_atomics and 1 or cpu_lanes(f, device, layout.sizes[1]), group = 1 }
+  local is_mostly_atomics = f.has_atomics and f.work < LIGHT_WORK
+  local p = { vector = is_mostly_atomics and 1 or cpu_lanes(f, device, layout.sizes[1]), group = 1 }
   local across = layout.sizes[1] // p.vector
   if f.work < LIGHT_WORK then
     p.group = at_most({ 1, 4, 16 }, across)

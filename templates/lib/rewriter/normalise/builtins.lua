@@ -127,8 +127,15 @@ end
 -- These two are defined only where the product needs no more than 24 bits of each factor.
 function FUNCTIONS.mul24(state, t, a, b) return operators.binary(state, "*", t, a, b) end
 
-function FUNCTIONS.mad24(state, t, a, b, c)
-  return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c)
+function FUNCTIONS.mad24(state, t, a, b, c) return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c) end
+
+-- PoCL 3.1 computes `abs` of a vector lane by lane. The result is unsigned, so the least value has one too.
+function FUNCTIONS.abs(_, t, x)
+  return lanewise(t, { x }, function(lane)
+    local bits = make.cast(t.scalar, lane)
+    local negated = make.cast(t.scalar, make.binary("-", nodes.constant(t.scalar, 0), bits))
+    return make.select(make.compare("<", lane, nodes.constant(lane.type, 0)), negated, bits)
+  end)
 end
 
 function FUNCTIONS.sincos(state, t, x, cosine)

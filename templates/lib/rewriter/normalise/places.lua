@@ -160,16 +160,13 @@ function places.part(state, place, i)
   if place.kind == "value" then return { kind = "value", type = place.value[i].type, value = place.value[i] } end
   local t, pointer = place.type, place.pointer
   local part = t.fields and t.fields[i] or { type = t.scalar or t.of, offset = (i - 1) * (t.scalar or t.of).size }
-  return places.target(
-    state,
-    {
-      kind = "pointer",
-      to = part.type,
-      buffer = pointer.buffer,
-      unit = pointer.unit,
-      offset = make.add(pointer.offset, part.offset // pointer.unit),
-    }
-  )
+  return places.target(state, {
+    kind = "pointer",
+    to = part.type,
+    buffer = pointer.buffer,
+    unit = pointer.unit,
+    offset = make.add(pointer.offset, part.offset // pointer.unit),
+  })
 end
 
 --- A pointer to a place, or with `of`, to the first of its elements, which have that type.
