@@ -130,8 +130,9 @@ function arrays.find(kernel, items, keys)
     if access and found[access.buffer] then note_access(found[access.buffer], access, index, facts) end
   end)
   walk.nodes(items.body, function(node) note_signs(node, found) end)
+  local all_indices = lists.flatten(lists.map(found, function(array) return array.indices end))
   for _, array in ipairs(found) do
-    array.counts = sizes.greatest(array.counts)
+    array.counts, array.all_indices = sizes.greatest(array.counts), all_indices
   end
   for _, array in ipairs(found) do
     if array.by_data[1] then size_by_data(array, found, loops, keys) end
@@ -140,7 +141,18 @@ function arrays.find(kernel, items, keys)
   return found
 end
 
---- Its extents as Lua, outermost first. A size that is a stride of more terms of the indices lies further in.
+local function count_strides(indices)
+  local uses = setmetatable({}, { __index = function() return 0 end })
+  for _, term in ipairs(lists.flatten(lists.map(indices, forms.of))) do
+    for _, atom in ipairs(lists.filter(term.atoms, guards.is_size)) do
+      uses[atom] = uses[atom] + 1
+    end
+  end
+  return uses
+end
+
+--- Its extents as Lua, outermost first. A size that is a stride of more terms of the indices lies further in. Where its
+--- own indices do not tell, those of the other arrays do.
 ---@param array Array
 ---@return string[]
 function arrays.extents(array)
@@ -149,13 +161,8 @@ function arrays.extents(array)
   if #count ~= 1 or count.constant ~= 0 or #count[1].atoms == 1 and count[1].factor == 1 then
     return { sizes.count_text(count) }
   end
-  local atoms, uses = lists.join(count[1].atoms), {}
-  for _, term in ipairs(lists.flatten(lists.map(array.indices, forms.of))) do
-    for _, atom in ipairs(lists.filter(term.atoms, guards.is_size)) do
-      uses[atom] = (uses[atom] or 0) + 1
-    end
-  end
-  table.sort(atoms, function(a, b) return (uses[a] or 0) < (uses[b] or 0) end)
+  local atoms, own, all = lists.join(count[1].atoms), count_strides(array.indices), count_strides(array.all_indices)
+  table.sort(atoms, function(a, b) return own[a] < own[b] or own[a] == own[b] and all[a] < all[b] end)
   local texts = lists.map(atoms, function(atom) return sizes.count_text(forms.of(atom)) end)
   return lists.join(texts, { count[1].factor ~= 1 and tostring(count[1].factor) or nil })
 end

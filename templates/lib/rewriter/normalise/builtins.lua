@@ -129,15 +129,6 @@ function FUNCTIONS.mul24(state, t, a, b) return operators.binary(state, "*", t, 
 
 function FUNCTIONS.mad24(state, t, a, b, c) return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c) end
 
--- PoCL 3.1 computes `abs` of a vector lane by lane. The result is unsigned, so the least value has one too.
-function FUNCTIONS.abs(_, t, x)
-  return lanewise(t, { x }, function(lane)
-    local bits = make.cast(t.scalar, lane)
-    local negated = make.cast(t.scalar, make.binary("-", nodes.constant(t.scalar, 0), bits))
-    return make.select(make.compare("<", lane, nodes.constant(lane.type, 0)), negated, bits)
-  end)
-end
-
 function FUNCTIONS.sincos(state, t, x, cosine)
   local function of(name)
     return lanewise(t, { x }, function(lane) return make.call(name, t.scalar, { lane }) end)

@@ -118,6 +118,9 @@ function PRINT.call(p, node)
   if (name == "any" or name == "all") and node[1].type.lanes > 1 then
     return p:lane_test(name, node[1].type) .. listed(p, node), PRIMARY
   end
+  if name == "abs" and node.type.lanes > 1 and node[1].type ~= node.type then
+    return p:magnitude(node[1].type, node.type) .. listed(p, node), PRIMARY
+  end
   if name == "as_" then name = name .. node.type.name end
   if name:sub(1, 8) == "convert_" then name = "convert_" .. node.type.name .. name:sub(9) end
   p.taken[name] = true

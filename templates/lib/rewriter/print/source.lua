@@ -80,6 +80,17 @@ function Printer:lane_test(which, t)
   return name
 end
 
+--- The name of a function that does what `abs` does to a signed vector. PoCL 3.1's own is much slower.
+---@param t Type
+---@param unsigned Type
+---@return string
+function Printer:magnitude(t, unsigned)
+  local name = "abs_of_" .. t.name
+  local text = "%s %s(%s x) {\n  const %s bits = as_%s(x);\n  return x < (%s)(0) ? -bits : bits;\n}"
+  self:define(name, text:format(unsigned.name, name, t.name, unsigned.name, unsigned.name, t.name))
+  return name
+end
+
 local function declarator(p, t, name)
   if t.kind == "array" then return declarator(p, t.of, name .. "[" .. t.count .. "]") end
   if t.kind == "struct" and not p.defined["struct " .. t.name] then
