@@ -92,7 +92,9 @@ local function farther(sign, a, b) return a and b and (sign * sizes.usual(a) >= 
 -- Bounds that follow from what the atom is: from above if `sign` is 1, and from below if it is -1.
 local function by_structure(atom, sign, facts, effort)
   local op, a, b = atom.name or atom.op, atom[1], atom[2]
-  local function of(node, more) return extreme(forms.of(node), sign, more and lists.join(facts, more) or facts, effort) end
+  local function of(node, more)
+    return extreme(forms.of(node), sign, more and lists.join(facts, more) or facts, effort)
+  end
   local choice = op == "select" and atom or atom.choice
   if choice then
     return { farther(sign, of(choice[2], facts_of(choice[1])), of(choice[3], facts_of(make.negate(choice[1])))) }

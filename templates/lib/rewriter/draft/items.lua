@@ -27,7 +27,9 @@ local function single_group(kernel)
   local id = kernel.item_variable("get_global_id", 0)
   local store = walk.find(
     kernel.body,
-    function(s) return s.kind == "store" and s.access.buffer.is_declared_local and forms.distance(s.args[1], id) == 0 end
+    function(s)
+      return s.kind == "store" and s.access.buffer.is_declared_local and forms.distance(s.args[1], id) == 0
+    end
   )
   return store and store.access.buffer.count
 end

@@ -149,7 +149,9 @@ return function(outline, request)
   local structs = {}
   local arguments = lists.map(
     outline.params,
-    function(param) return not param.key and not is_local(param) and "      " .. argument_text(param, structs) or nil end
+    function(param)
+      return not param.key and not is_local(param) and "      " .. argument_text(param, structs) or nil
+    end
   )
   local launch = launch_lines(outline, request, structs)
   local typical = lists.map(

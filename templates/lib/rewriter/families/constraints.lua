@@ -89,7 +89,9 @@ function constraints.walk_applies(c, f, device)
     and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
 end
 
-function constraints.staging_applies(c, f, device) return layout(c, f).staged and (not device.is_cpu or c.depth == 8) end
+function constraints.staging_applies(c, f, device)
+  return layout(c, f).staged and (not device.is_cpu or c.depth == 8)
+end
 
 -- All work-items of a group must reach its barriers, so a group that sticks out is moved back.
 function constraints.staged_group_fits(c, f, device)

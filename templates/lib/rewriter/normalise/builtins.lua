@@ -127,7 +127,9 @@ end
 -- These two are defined only where the product needs no more than 24 bits of each factor.
 function FUNCTIONS.mul24(state, t, a, b) return operators.binary(state, "*", t, a, b) end
 
-function FUNCTIONS.mad24(state, t, a, b, c) return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c) end
+function FUNCTIONS.mad24(state, t, a, b, c)
+  return operators.binary(state, "+", t, FUNCTIONS.mul24(state, t, a, b), c)
+end
 
 function FUNCTIONS.sincos(state, t, x, cosine)
   local function of(name)

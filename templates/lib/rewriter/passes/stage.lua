@@ -10,7 +10,9 @@ local stage = {}
 ---@param kernel Kernel with its dimensions in the order of the axes
 ---@param device table
 ---@return table[]
-function stage.loads(kernel, device) return (device.is_cpu and panels or tiles).loads(kernel.body, kernel.dimensions) end
+function stage.loads(kernel, device)
+  return (device.is_cpu and panels or tiles).loads(kernel.body, kernel.dimensions)
+end
 
 ---@param kernel Kernel
 ---@param choice table

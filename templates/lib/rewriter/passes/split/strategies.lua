@@ -32,7 +32,9 @@ function strategies.job(fold, r, first, steps)
   local from, to = r:value(fold.loop.args[1]), r:value(fold.loop.args[2])
   local origin = first and make.add(from, make.cast(from.type, first)) or from
   local job = { fold = fold, steps = steps or blocks.steps(from, to), start = fold:start(r:values(fold.loop.inits)) }
-  function job.step(out, step, values) return fold:step(r, make.add(origin, make.cast(from.type, step)), values, out) end
+  function job.step(out, step, values)
+    return fold:step(r, make.add(origin, make.cast(from.type, step)), values, out)
+  end
   return job
 end
 
