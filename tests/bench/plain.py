@@ -19,9 +19,10 @@ SPARSE = [
     ("indices(s.x_length)", 'formula("clamp(i * n / entries + random_below(4001, 0) - 2000, 0L, n - 1)", '
      "{ n = s.x_length, entries = s.column_length })"),
 ]  # fmt: skip
-# Each window starts one sample after the one before, and is 100 long.
+# Each window starts one sample after the one before, and is 500 to 1500 long, as for the built-in.
 WINDOWS = [
-    ('"(i * 2 + lane) * last / max(numbers - 1, 1L)"', '"min(i * 2 * last / numbers + 99 * lane, last)"'),
+    ('"(i * 2 + lane) * last / max(numbers - 1, 1L)"',
+     '"min(i * 2 * last / numbers + (499 + random_below(1001, 0)) * lane, last)"'),
     ('input("time", "f64", { s.time_length })',
      'input("time", "f64", { s.time_length }, { fill = formula("i + random(0)") })'),
 ]  # fmt: skip

@@ -42,8 +42,9 @@ local function cpu_tile(f, layout, device)
   return p
 end
 
+-- Items whose loops diverge would wait for each other in one work-item, so those get one each.
 local function gpu_tile(f, layout, device)
-  local spare = f.items // (2 * busy_items(device))
+  local spare = f.may_diverge and 1 or f.items // (2 * busy_items(device))
   local widest = layout.cost <= 1.5 and 16 // f.number_size or 1
   local p = {
     vector = at_most(

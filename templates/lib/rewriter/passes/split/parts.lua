@@ -20,8 +20,8 @@ local parts = {}
 
 -- A long part starts on a multiple of this, which keeps its accesses aligned.
 local PART_MULTIPLE = 64
--- A GPU merges with a team for each item, since there are few of those.
-local MOST_MERGING_TEAM, PARTS_FOR_EACH_MEMBER = 256, 4
+-- A GPU merges many parts with a team for each item. A team is a whole group, so a small one would leave lanes idle.
+local LEAST_MERGING_TEAM, MOST_MERGING_TEAM, PARTS_FOR_EACH_MEMBER = 16, 256, 4
 
 local function steps_of(loop)
   local from, to = nodes.known(loop.args[1]), nodes.known(loop.args[2])
@@ -147,7 +147,7 @@ local function merging_strategy(count, device)
   while team * PARTS_FOR_EACH_MEMBER < count and 2 * team <= most do
     team = 2 * team
   end
-  return team == 1 and strategies.serial() or strategies.team(team, 1, 1, 1)
+  return team < LEAST_MERGING_TEAM and strategies.serial() or strategies.team(team, 1, 1, 1)
 end
 
 --- The kernels in the order of their launches. `strategy` is the way through the steps of one part.
