@@ -32,8 +32,9 @@ function Source:own_values(p, s, device)
   return values
 end
 
-function Source:subject(p, s, device)
-  local values, notes = self:own_values(p, s, device), internals.notes()
+function Source:subject(p, s, device, notes)
+  local values = self:own_values(p, s, device)
+  notes = notes or internals.notes()
   local key = lists.map(self.t.shape or {}, function(each) return tostring(s[each.name]) end)
   for _, own in ipairs(self.t.params or {}) do
     key[#key + 1] = tostring(values[own.name])
@@ -142,10 +143,11 @@ local function entry_for(source, algorithm)
   }
 end
 
--- What applies at the first typical shape. Without one, or without its tree, all is offered.
+-- What applies at the first typical shape. Without one, or without its tree, all is offered. The tuner's notes play no
+-- part, since it writes them after loading the template, and its workers must offer the same.
 local function find_algorithms(source)
   local s, surveys = internals.typical_shape(source.t), {}
-  local is_loaded, subject = pcall(source.subject, source, nil, s, internals.device())
+  local is_loaded, subject = pcall(source.subject, source, nil, s, internals.device(), "")
   local offers_all = not s or not is_loaded or subject.is_unread
   for _, device in ipairs(not offers_all and KINDS_OF_DEVICE or {}) do
     surveys[#surveys + 1] = subject:survey(device)

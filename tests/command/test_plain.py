@@ -64,7 +64,7 @@ class Plain(CommandTest):
         self.kwhet("db", "export", "--out", "all.json")
         self.db.unlink()
         self.env["KWHET_CLANG"] = "absent"
-        self.kwhet("db", "import", "all.json")
+        self.kwhet("db", "import", "all.json", "--templates")
         self.assertRegex(self.serve("rows"), '^17940 .*"split"')
         self.write("rows.cl", ROWS.replace("y[i] = sum", "y[i] = sum + 1"))
         self.assertRegex(self.serve(template), '^17941 .*"written"')
