@@ -138,6 +138,7 @@ static kw_status compare_one_of(rig *r, space *s, const space_branch *branch) {
 static kw_status compare_all(rig *r, space *s, gen_variant *reference) {
   r->template.files.read_tree = tree_read;
   TRY(catalog_load(r->path, NULL, &r->pretended, &r->template));
+  if (!r->template.typical) return FAIL(KW_INVALID, "it has no typical shape");
   TRY(gen_problem_create(&r->template, r->template.typical[0], &r->problem));
   for (size_t i = 0; i < r->problem.arg_count; i++)
     r->first[i] = first_values(r, &r->problem.args[i]);

@@ -83,10 +83,11 @@ static kw_status run_script(drafts *d, const invocation *given, const char *fold
   t->files.kind = BUNDLE_FOLDER;
   t->files.read_tree = tree_read;
   if (!status) status = gen_run_script(t, text_string(&device), &result);
+  const size_t count = status ? 0 : result.count / STRINGS_EACH;
   d->memory = result.memory;
-  d->count = status ? 0 : result.count / STRINGS_EACH;
-  d->all = must_alloc_in(&d->memory, d->count, sizeof *d->all);
-  for (size_t i = 0; i < d->count; i++) {
+  d->count = count;
+  d->all = must_alloc_in(&d->memory, count, sizeof *d->all);
+  for (size_t i = 0; i < count; i++) {
     const char **own = result.all + STRINGS_EACH * i;
     d->all[i] = (drafted_template){own[0], own[1], own[2]};
   }

@@ -14,6 +14,7 @@ static void open_typed(reader *r, const char *head, const json_t *node) {
 }
 
 // Puts the children from `first` on, and closes the expression.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as READER_MOST_DEPTH
 static void close_with(reader *r, const json_t *node, size_t first) {
   for (size_t i = first; i < child_count(node); i++) put_expression(r, child(node, i));
   put(r, ")");
@@ -196,6 +197,7 @@ static const expression_rule rules[] = {
     {"ImplicitValueInitExpr", .head = "( zero", .is_typed = true},
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as READER_MOST_DEPTH
 void put_expression(reader *r, const json_t *node) {
   const expression_rule *rule = rules;
   while (rule < rules + COUNT_OF(rules) && !is_kind(node, rule->kind)) rule++;

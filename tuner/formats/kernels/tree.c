@@ -34,6 +34,7 @@ static const struct {
 
 static void put_statement(reader *r, const json_t *node);
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as READER_MOST_DEPTH
 static void put_children(reader *r, const json_t *node, const char *children) {
   for (size_t i = 0; i < child_count(node); i++, children += children[1] != '\0') {
     const json_t *inner = child(node, i);
@@ -51,6 +52,7 @@ static const char *words_for(const json_t *node) {
   return is_kind(node, "GCCAsmStmt") ? "`asm`" : json_text_at(node, "kind");
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as READER_MOST_DEPTH
 static void put_statement(reader *r, const json_t *node) {
   const char *kind = json_text_at(node, "kind");
   size_t i = 0;

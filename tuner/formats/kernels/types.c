@@ -66,6 +66,7 @@ static const char *number_named(const char *name) {
   return strncmp(name, "enum ", strlen("enum ")) ? NULL : "int";
 }
 
+// NOLINTBEGIN(misc-no-recursion): as deep as MOST_TYPEDEFS
 static void put_qualified(reader *r, const char *spelling, qualifiers *q, int typedefs);
 
 static void put_named(reader *r, const char *name, long lanes, qualifiers *q, int typedefs) {
@@ -141,6 +142,7 @@ static void put_qualified(reader *r, const char *spelling, qualifiers *q, int ty
   }
   text_free(&name);
 }
+// NOLINTEND(misc-no-recursion)
 
 void put_type(reader *r, const char *spelling) {
   put_qualified(r, spelling, &(qualifiers){"private", "none", NULL}, 0);
