@@ -184,7 +184,7 @@ local function overall_default(source, algorithms, s, device)
   return { algorithm = "written" }
 end
 
-local PASS_NAMES = { "hoist", "spread", "split", "stage", "privatise" }
+local PASS_NAMES = { "hoist", "spread", "split", "stage", "coarsen", "privatise" }
 
 local function explain(source, algorithms, p, s, device)
   local algorithm = lists.find(algorithms, function(each) return each.name == p.algorithm end)

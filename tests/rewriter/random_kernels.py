@@ -231,14 +231,24 @@ class Writer:
     def exchange(self, _=False):
         v, barrier = self.name("v"), "barrier(CLK_LOCAL_MEM_FENCE);\n"
         text = f"uint {v} = 0;\nfor (int turn = 0; turn < 2; turn++) {{\n"
-        text += f"shared[x % 16] = {self.value(1)} + {v};\n{barrier}"
-        text += self.loop(lambda j: f"{v} += shared[{j} % 16] * {self.value(0)};") + barrier + "}\n"
+        text += f"shared[me] = {self.value(1)} + {v};\n{barrier}"
+        text += self.pick(
+            lambda: self.loop(lambda j: f"{v} += shared[({j} + {self.pick('0', 'me')}) % members] * {self.value(0)};"),
+            f"for (int s = members / 2; s > 0; s >>= 1) {{ if (me < s) shared[me] += shared[me + s]; {barrier}}}\n"
+            f"{v} += shared[0];\n",
+            lambda: f"{v} = shared[members - 1 - me];\n{barrier}"
+            + self.guarded(f"atomic_add(&shared[{self.value(0)} % 4u], {v});")
+            + f"\n{barrier}if (me == 1) {v} ^= shared[2];\n",
+        )
+        text += barrier + "}\n"
         self.values.append(v)
         return text
 
-    def start_in_groups(self):
-        text = "local uint shared[16];\nconst int x = get_group_id(0) * 16 + get_local_id(0), y = 0;\n"
-        return text, "{ s.w }, group = { 16 }"
+    def start_in_groups(self, rank):
+        text = "local uint shared[64];\nconst int me = get_local_id(1) * 16 + get_local_id(0);\n"
+        text += "const int members = get_local_size(0) * get_local_size(1), y = get_global_id(1);\n"
+        text += f"const int x = {self.pick('get_group_id(0) * 16 + get_local_id(0)', 'get_global_id(0)')};\n"
+        return text, "{ s.w, s.h }, group = { 16, 4 }" if rank else "{ s.w }, group = { 16 }"
 
     def result(self):
         return (
@@ -262,18 +272,18 @@ def write(seed, folder):
     """Writes a kernel and its template, and returns the template's path."""
     writer = Writer(seed)
     theme = writer.pick("folds", "folds", "rows", "bins", "bins", "memory", "group", "mixed", "mixed", "mixed")
-    rank = 0 if theme in ("bins", "group") else writer.pick(0, 0, 1, 2, 2)
+    rank = 0 if theme == "bins" else writer.pick(0, 0, 1, 2, 2)
     w, h, n = writer.pick(16, 19, 35), writer.pick(3, 6, 9) if rank else 1, writer.pick(5, 12, 19)
     if theme == "folds":
         w, h, n = (writer.pick(3, 9), 1, writer.pick(131, 200)) if rank == 0 else (w, min(h, 6), writer.pick(17, 32))
     if theme in ("bins", "group"):
-        w, n = (writer.pick(512, 701), 5) if theme == "bins" else (32, n)
-    start, items = writer.start_in_groups() if theme == "group" else writer.start(rank)
+        w, h, n = (writer.pick(512, 701), h, 5) if theme == "bins" else (32, 8 if rank else 1, n)
+    start, items = writer.start_in_groups(rank) if theme == "group" else writer.start(rank)
     pieces = {
         "folds": [writer.fold, writer.fold, writer.sum_of_floats, writer.best],
         "bins": [writer.count_into_bins, writer.other],
         "memory": [writer.through_memory],
-        "group": [writer.fold, writer.best, writer.exchange, writer.sum_of_floats],
+        "group": [writer.fold, writer.best, writer.exchange, writer.exchange, writer.sum_of_floats],
         "mixed": [writer.fold, writer.best, writer.search, writer.settle, writer.through_memory, writer.through_memory]
         + [writer.row, writer.other, writer.other, writer.sum_of_floats],
     }

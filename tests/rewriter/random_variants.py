@@ -30,6 +30,7 @@ PASSES = {
     "stage": ["staged in", "packed into"],
     "split": ["loops in vectors", "shared by teams", "cut into"],
     "spread": ["spread over"],
+    "coarsen": ["of a group merged"],
     "privatise": ["a copy of"],
     "unroll": ["written out", "unrolled by"],
     "peel": ["away from the edges"],

@@ -88,6 +88,15 @@ return {
     constraints = named "unrolling_applies source_is_small",
   },
   {
+    name = "coarsened",
+    summary = "the kernel's own groups, in which a work-item does a tile of the kernel's items, in vectors",
+    params = words "vector tile tile_y unroll unroll_short",
+    fixed = {},
+    default = defaults.coarsened,
+    facts = function(found) return found.plain.sides and found.plain end,
+    constraints = named "vector_suits_device tile_divides_group unrolling_applies source_is_small",
+  },
+  {
     name = "lanes",
     summary = "the kernel's own groups, with the steps of its loops in a CPU's lanes",
     params = words "vector unroll",

@@ -1,5 +1,6 @@
 -- The passes, in order.
 local coalesce = require "kwhet.rewriter.passes.vector.coalesce"
+local coarsen = require "kwhet.rewriter.passes.coarsen"
 local hoist = require "kwhet.rewriter.passes.hoist"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local launch = require "kwhet.rewriter.passes.launch"
@@ -42,6 +43,7 @@ local PASSES = {
   { name = "unroll", run = unroll.run },
   { name = "vector", run = vector, regroups = true },
   { name = "tile", run = tile.run, regroups = true },
+  { name = "coarsen", run = coarsen.run },
   { name = "privatise", run = privatise.run, regroups = true },
   { run = launch },
   { name = "hoist", run = hoist.invariants },

@@ -1,5 +1,6 @@
 -- What the passes could do to a kernel at one call, as plain data, from which the families take their parameters,
 -- constraints and defaults.
+local coarsen = require "kwhet.rewriter.passes.coarsen"
 local costs = require "kwhet.rewriter.analyses.costs"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -30,6 +31,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field may_repeat boolean
 ---@field may_diverge boolean it has a loop that data ends
 ---@field has_atomics boolean
+---@field sides integer[]? of a group that it keeps, whose work-items could be merged
 ---@field table_entries integer? that could be privatised
 ---@field shared table? the loops that lanes or a team could share
 ---@field parts table? those that could be cut into parts
@@ -110,7 +112,10 @@ return function(kernel, call)
     and try("split", split.choose, kernel, call, false, true)
   found.plain.shared = shared and describe_folds(shared) or nil
   found.refusals.hoist = kernel.not_hoisted
-  if kernel.keeps_groups then return found end
+  if kernel.keeps_groups then
+    found.plain.sides, found.refusals.coarsen = refusal.catch(coarsen.sides, kernel, call)
+    return found
+  end
   local parts = refusal.catch(split.choose, kernel, call, true, true)
   found.plain.parts = parts and describe_folds(parts)
   local spread_kernel = try("spread", spread, kernel)

@@ -7,6 +7,8 @@ local constraints = {}
 -- Operations in a variant's source. More take long to generate and to build, and overflow a GPU's instruction cache.
 local MOST_OPERATIONS = 1300
 local MOST_CPU_VECTORS, MOST_GPU_ITEMS, LEAST_GPU_GROUP = 32, 128, 32
+-- Merging more leaves few work-items in a group that has as much local memory as before.
+local MOST_GPU_MERGED = 16
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
 local LEAST_PART_STEPS = 32
 
@@ -54,6 +56,14 @@ function constraints.tile_fits_registers(c, _, device)
   if device.is_cpu and c.group == 0 then return copies * c.vector == 1 end
   if device.is_cpu then return copies <= MOST_CPU_VECTORS and copies * c.group <= 4 * MOST_CPU_VECTORS end
   return copies * c.vector <= MOST_GPU_ITEMS and copies * c.vector * c.group * c.group_y <= MOST_GPU_ITEMS * 256
+end
+
+function constraints.tile_divides_group(c, f, device)
+  local x, y, merged = f.sides[1], f.sides[2] or 1, c.vector * c.tile * c.tile_y
+  return merged > 1
+    and x % (c.vector * c.tile) == 0
+    and y % c.tile_y == 0
+    and (device.is_cpu and c.tile * c.tile_y <= MOST_CPU_VECTORS or not device.is_cpu and merged <= MOST_GPU_MERGED)
 end
 
 function constraints.unrolling_applies(c, f)

@@ -132,6 +132,23 @@ end
 ---@return table
 function defaults.unrolled(f) return { unroll_short = f.loops.added ~= nil, unroll = f.loops.added and 1 or 4 } end
 
+-- The greatest of the values up to `most` that divides the side.
+local function dividing(values, side, most)
+  return at_most(lists.filter(values, function(value) return side % value == 0 end), most)
+end
+
+---@param f Facts
+---@param device table
+---@return table
+function defaults.coarsened(f, device)
+  local x, y = f.sides[1], f.sides[2] or 1
+  local p = { unroll_short = f.loops.added ~= nil }
+  p.vector = device.is_cpu and dividing({ 1, 8, 16 }, x, cpu_lanes(f, device, x)) or 1
+  p.tile_y = dividing(POWERS, y, device.is_cpu and 8 or 4)
+  p.tile = p.tile_y == 1 and dividing(POWERS, x // p.vector, 2) or 1
+  return p
+end
+
 -- How well the items of a kernel go along memory, and whether its tiles share what they load.
 local function appraise(f)
   local layout = f.layouts[f.along]
@@ -144,7 +161,10 @@ end
 ---@return string[]
 function defaults.preferences(found, device)
   local f = found.plain
-  if found.keeps_groups then return { "lanes", "unrolled" } end
+  if found.keeps_groups then
+    local has_long_folds = f.shared and f.shared.cost <= costs.ALONG_MEMORY and f.shared.steps >= LIGHT_WORK
+    return { has_long_folds and "lanes" or "", device.is_cpu and "coarsened" or "", "unrolled" }
+  end
   local cost, shares = appraise(f)
   local spread_cost, spread_shares = math.huge, false
   if found.spread then

@@ -3,7 +3,7 @@
 local lists = require "kwhet.rewriter.tree.lists"
 
 local function has_axis(axis)
-  return function(facts) return (facts.rank or 0) >= axis end
+  return function(facts) return (facts.rank or #(facts.sides or {})) >= axis end
 end
 
 local function always() return true end

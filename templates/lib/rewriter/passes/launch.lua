@@ -3,20 +3,13 @@ local blocks = require "kwhet.rewriter.tree.blocks"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
-local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
-local types = require "kwhet.rewriter.tree.types"
 local walk = require "kwhet.rewriter.tree.walk"
 
 local LETTERS = { "x", "y", "z" }
 
-local function item(name, d, count)
-  if count == 1 then return make.int(0) end
-  local variable = nodes.variable(types.int, nil, 0, count - 1)
-  variable.text, variable.is_of_item = "(int)" .. name .. "(" .. d - 1 .. ")", true
-  return variable
-end
+local item = kernels.work_item
 
 -- An axis in the launch: its number of groups, and the ids of a work-item. A team's members lie along x.
 local function place_axis(axis, d, team, turns)
@@ -134,13 +127,13 @@ local function used_params(kernel, body)
   )
 end
 
---- A kernel that has not been mapped keeps the user's launch.
+--- A kernel that has been neither mapped nor coarsened keeps the user's launch.
 ---@param kernel Kernel
 ---@param choice table
 ---@param call Call
 ---@return Kernel
 return function(kernel, choice, call)
-  local body, items, group = nil, call.items, call.group
+  local body, items, group = nil, kernel.global_size or call.items, kernel.group or call.group
   if kernel.axes then
     body, items, group = bind(kernel, choice)
   end

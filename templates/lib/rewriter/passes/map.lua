@@ -116,14 +116,6 @@ local function new_axis(dimension, group, vector, tile, is_strided, is_grouped)
   return axis
 end
 
-local function describe(axes)
-  local sides = lists.map(axes, function(axis) return axis.vector * axis.tile end)
-  while sides[#sides] == 1 do
-    sides[#sides] = nil
-  end
-  return sides[1] and table.concat(sides, " x ") .. " outputs for each work-item"
-end
-
 ---@param kernel Kernel
 ---@param choice table
 ---@param call Call
@@ -146,7 +138,7 @@ function map.run(kernel, choice, call)
     if axis.is_moved then is_own = make.both(is_own, make.compare(">=", axis.id, axis.own)) end
     return axis
   end)
-  return kernels.changed(kernel, describe(axes), {
+  return kernels.changed(kernel, kernels.describe_tile(axes), {
     axes = axes,
     has_barriers = has_barriers,
     edge = kernel.edge or kernel.body,

@@ -28,6 +28,8 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field id Node
 ---@field size integer how many work-items it has
 ---@field count Node the same in the kernel
+---@field local_id Node? where the template gives the group
+---@field group_id Node?
 
 --- A variable that no statement defines has the `text` that gives its value, or is bound by the pass `launch`.
 ---@class Kernel

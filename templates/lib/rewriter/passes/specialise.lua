@@ -65,13 +65,16 @@ local function like_item(variable, old)
   return variable
 end
 
+-- Returns the variables of the ids within and of groups, by function and dimension, where the group is known.
 local function bind_items(kernel, call, r)
+  local ids = { get_local_id = {}, get_group_id = {} }
   for d = 0, 2 do
     local items, side = call.items[d + 1] or 1, call.group and (call.group[d + 1] or 1)
     local assumed = not kernel.keeps_groups and kernel.assumed_group and kernel.assumed_group[d + 1]
     local function item(name) return kernel.item_variable(name, d) end
     local function bind_below(name, count)
-      r:bind(item(name), like_item(nodes.variable(types.int, item(name).name, 0, count - 1), item(name)))
+      ids[name][d + 1] = like_item(nodes.variable(types.int, item(name).name, 0, count - 1), item(name))
+      r:bind(item(name), ids[name][d + 1])
     end
     if items > memory.MOST_SCALARS then
       refusal.raise(kernel.place, "it has more than %d work-items", memory.MOST_SCALARS)
@@ -85,6 +88,7 @@ local function bind_items(kernel, call, r)
     end
     r:bind(item "get_global_size", kernels.add_size(kernel.params, "size_" .. d, items))
   end
+  return ids
 end
 
 local function is_size(node) return node.op == "variable" and guards.is_size(node) and nodes.known(node) end
@@ -116,7 +120,7 @@ local function build_in(body, r)
   return lists.map(chosen, function(size) return size.text end)
 end
 
-local function find_dimensions(kernel, call, body, r)
+local function find_dimensions(kernel, call, ids, body, r)
   local bounds = kernel.keeps_groups and {} or guards.bounds(kernel, body)
   return lists.map(call.items, function(items, d)
     local old, bound = kernel.item_variable("get_global_id", d - 1), bounds[d]
@@ -126,6 +130,7 @@ local function find_dimensions(kernel, call, body, r)
     local dimension =
       kernels.dimension(size, count or kernels.add_size(kernel.params, "items_" .. d - 1, size), old.name)
     dimension.is_guarded = limit <= items and bound.is_safe
+    dimension.local_id, dimension.group_id = ids.get_local_id[d], ids.get_group_id[d]
     r:bind(old, like_item(dimension.id, old))
     return dimension
   end)
@@ -172,10 +177,10 @@ return function(kernel, call)
   local with_values, with_constants, is_read = rewrite.new(loops.count), rewrite.new(loops.count), {}
   walk.nodes(kernel.body, function(node) is_read[node] = true end)
   bind_parameters(kernel, call, with_values)
-  bind_items(kernel, call, with_values)
+  local ids = bind_items(kernel, call, with_values)
   local body = prune(with_values:body(kernel.body))
   local built_in, own_bounds = build_in(body, with_constants), guards.bounds(kernel, kernel.body)
-  local dimensions = find_dimensions(kernel, call, body, with_constants)
+  local dimensions = find_dimensions(kernel, call, ids, body, with_constants)
   local may_round_up = lists.map(
     dimensions,
     function(dimension, d)

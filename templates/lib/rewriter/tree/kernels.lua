@@ -66,6 +66,29 @@ function kernels.dimension(size, count, name)
   return { id = nodes.variable(types.int, name, 0, size - 1), size = size, count = count }
 end
 
+--- What a function such as get_local_id gives in a dimension, counted from 1, where that is below `count`.
+---@param name string
+---@param d integer
+---@param count integer
+---@return Node
+function kernels.work_item(name, d, count)
+  if count == 1 then return nodes.constant(types.int, 0) end
+  local variable = nodes.variable(types.int, nil, 0, count - 1)
+  variable.text, variable.is_of_item = "(int)" .. name .. "(" .. d - 1 .. ")", true
+  return variable
+end
+
+--- The deed of giving each work-item the tile of these axes, unless that is one item.
+---@param axes Axis[]
+---@return string?
+function kernels.describe_tile(axes)
+  local sides = lists.map(axes, function(axis) return axis.vector * axis.tile end)
+  while sides[#sides] == 1 do
+    sides[#sides] = nil
+  end
+  return sides[1] and table.concat(sides, " x ") .. " outputs for each work-item"
+end
+
 --- How many work-items it has.
 ---@param kernel Kernel
 ---@return integer

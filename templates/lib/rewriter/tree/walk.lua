@@ -1,9 +1,11 @@
 -- Going through statements without changing them.
+local lists = require "kwhet.rewriter.tree.lists"
 local nodes = require "kwhet.rewriter.tree.nodes"
 
 local walk = {}
 
 local NONE = {}
+local FENCES = lists.set_of "barrier work_group_barrier mem_fence read_mem_fence write_mem_fence"
 
 --- Calls `visit(statement, path)` for each statement, outer ones first. `path` lists the statements around it, and
 --- is valid during the call. Those inside a statement are passed over if `visit` returns false.
@@ -104,6 +106,11 @@ end
 function walk.is_effect(s)
   return s.kind == "atomic" or s.kind == "effect" or s.kind == "store" and s.access.buffer.space ~= "private"
 end
+
+--- Whether it is a barrier of the work-group, or a memory fence.
+---@param s Statement
+---@return boolean
+function walk.is_fence(s) return s.kind == "effect" and FENCES[s.name] or false end
 
 --- Whether it is a loop that surely takes a step.
 ---@param s Statement

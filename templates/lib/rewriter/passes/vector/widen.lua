@@ -20,7 +20,7 @@ local widen = {}
 function widen.obstacle(block)
   return walk.find(block, function(s)
     local access, reads_image = walk.access(s), s.kind == "let" and s.args[1].is_risky and s.args[1].op == "call"
-    return s.kind == "effect" or reads_image or access and access.type.lanes > 1
+    return s.kind == "effect" and not walk.is_fence(s) or reads_image or access and access.type.lanes > 1
   end)
 end
 
@@ -94,6 +94,9 @@ function WIDEN.atomic(w, s, out, mask)
   end)
   bind(w, s.outs, { make.pack(w:type(zero.type), olds) })
 end
+
+-- A barrier or a fence, which all lanes reach.
+function WIDEN.effect(w, s, out) w.uniform:copy(s, out) end
 
 function WIDEN.array(w, s, out)
   if not w.marked[s.buffer] then return w.uniform:copy(s, out) end
