@@ -7,6 +7,7 @@ as `uint`, which wraps, and are stored in variables of all types. Signed arithme
 import random
 
 HEAD = """#define LENGTH {length}
+constant int shifts[3] = {{-1, 0, 2}};
 typedef struct {{ int low; uint high; }} pair;
 uint mixed(uint p, uint q) {{
   if (p & 1u) return p ^ q;
@@ -62,7 +63,7 @@ class Writer:
             f"y * n + {j}", f"x * n + {j}", f"{j} * w + x", f"x * n + {j}", j, f"x + {j}",
             "y * w + x", f"2 * x + {j} % 2",
             f"clamp(x + {j} - 2, 0, w - 1)", "min(y + 1, h - 1) * w + max(x - 1, 0)", f"w - 1 - x + {j}",
-            f"b[x + {j}] % w", "(x + w - 1) % w",
+            f"b[x + {j}] % w", "(x + w - 1) % w", f"(x + w + shifts[{j} % 3]) % w",
         )  # fmt: skip
 
     def load(self):
@@ -103,11 +104,14 @@ class Writer:
         """Some loop whose counter stays from 0 to below n."""
         j = self.name("j")
         head, tail = self.pick(
-            *[(f"for (int {j} = 0; {j} < n; {j}++) {{", "}")] * (12 if long else 3),
+            *[(f"for (int {j} = 0; {j} < n; {j}++) {{", "}")] * (12 if long else 4),
             (f"for (int {j} = n - 1; {j} >= 0; {j}--) {{", "}"),
             (f"for (int {j} = 1; {j} <= n - 2; {j} += 2) {{", "}"),
             (f"for (int {j} = b[x] % 3; {j} < min(n, a[y + x] + 9); ++{j}) {{", "}"),
             (f"int {j} = 0; while ({j} != n) {{", f"{j}++; }}"),
+            (f"for (int {j} = n; {j}-- > 0;) {{", "}"),
+            (f"uint {j}u = n; while ({j}u--) {{ const int {j} = {j}u;", "}"),
+            (f"for (size_t {j}u = 0; {j}u != n; ++{j}u) {{ const int {j} = {j}u;", "}"),
             *[(f"for (int {j} = 0; {j} < 3; {j}++) {{", "}")] * (not long),
         )
         return self.within(j, head, body, tail)
@@ -176,7 +180,8 @@ class Writer:
             leave = self.pick("break;", "break;", "continue;", f"{{ out[slot] = {j}; return; }}")
             return f"if {self.condition()} {leave}\n{v} = {v} * 3u + {self.value(1)};"
 
-        text = f"uint {v} = 1; int {j};\n" + self.within(j, f"for ({j} = 0; {j} < n; {j}++) {{", step, "}")
+        head = self.pick(f"for ({j} = 0; {j} < n; {j}++) {{", f"for ({j} = n; {j}-- > 0;) {{")
+        text = f"uint {v} = 1; int {j};\n" + self.within(j, head, step, "}")
         self.values += [v, j]
         return text
 
@@ -194,6 +199,8 @@ class Writer:
             lambda: self.pick("", "out[slot] = 5;\n")
             + self.loop(lambda _: self.guarded(f"out[slot] += {self.value(1)};"), long),
             lambda: "out[slot] = 0;\n" + self.loop(lambda _: f"out[slot] ^= {self.value(1)};", long),
+            lambda: self.loop(lambda _: f"table[slot * n] += {self.value(1)};", long)
+            + "table[slot * n + b[x] % n] ^= table[slot * n] + 1u;\n",
             lambda: self.loop(lambda j: f"if ({j} > 0) table[slot * n + {j}] += table[slot * n + {j} - 1];"),
         )
 

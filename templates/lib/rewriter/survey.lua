@@ -31,6 +31,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field may_repeat boolean
 ---@field may_diverge boolean it has a loop that data ends
 ---@field has_atomics boolean
+---@field has_small_arrays boolean private ones, or tables of constants
 ---@field sides integer[]? of a group that it keeps, whose work-items could be merged
 ---@field table_entries integer? that could be privatised
 ---@field shared table? the loops that lanes or a team could share
@@ -70,6 +71,10 @@ local function facts_of(kernel, call, try)
   local facts, body = { items = kernels.items(kernel), layouts = {} }, kernel.body
   facts.work, facts.size = costs.operations(body)
   facts.number_size, facts.loops = costs.number_size(body), unroll.survey(body)
+  facts.has_small_arrays = walk.find(body, function(s)
+    local access = walk.access(s)
+    return access and (access.buffer.space == "private" or access.buffer.values)
+  end) ~= nil
   if kernel.keeps_groups then return facts end
   local order, cost = map.rank(kernel)
   local has_edges = {}

@@ -1,5 +1,5 @@
 -- The greatest value of an index, in terms of a kernel's sizes. What varies is eliminated one atom at a time, by the
--- loops and conditions around the access. A fact is a form that is not negative there.
+-- loops and conditions around the access. A fact is a form that is not negative there, or one that `is_not_zero`.
 local forms = require "kwhet.rewriter.analyses.forms"
 local guards = require "kwhet.rewriter.analyses.guards"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -28,11 +28,13 @@ local function facts_of(condition)
   return lists.flatten(lists.map(make.conjuncts(condition), function(c)
     if not c[2] or not c[1].type.is_integer then return {} end
     local gap = forms.add(forms.of(c[2]), forms.of(c[1]), -1)
-    local is_first = c.op == "!=" and c[2].value == 0 and c[1].low == 0
-    return c.op == "<" and { forms.add(gap, ONE, -1) }
-      or c.op == "<=" and { gap }
+    -- One unsigned comparison often stands for two signed ones.
+    local not_negative = c[1].op == "cast" and not c[1].type.is_signed and forms.of(c[1]) or nil
+    gap.is_not_zero = c.op == "!="
+    return c.op == "<" and { forms.add(gap, ONE, -1), not_negative }
+      or c.op == "<=" and { gap, not_negative }
       or c.op == "==" and { gap, negated(gap) }
-      or is_first and { forms.add(forms.of(c[1]), ONE, -1) }
+      or c.op == "!=" and { gap }
       or {}
   end))
 end
@@ -111,17 +113,32 @@ local function by_structure(atom, sign, facts, effort)
   return { dividend and sizes.quotient(dividend, divisor) or nil }
 end
 
-local function candidates(atom, sign, facts, effort)
+local function is_zero(form) return #form == 0 and form.constant == 0 end
+
+-- A bound that the atom is known not to equal moves in by one.
+local function exclude(bound, atom, sign, facts)
+  local gap = forms.add(forms.of(atom), bound.form, -1)
+  local is_excluded = lists.find(
+    facts,
+    function(fact) return fact.is_not_zero and (is_zero(forms.add(fact, gap)) or is_zero(forms.add(fact, gap, -1))) end
+  )
+  bound.form = is_excluded and forms.add(bound.form, ONE, -sign) or bound.form
+  return bound
+end
+
+-- Bounds on `times * atom`, each as a `form` and its `factor`, which is `times` unless one is given.
+local function candidates(atom, times, sign, facts, effort)
   local found = lists.map(facts, function(fact)
     local coefficient, rest = forms.separate(fact, atom)
     local size = #coefficient == 0 and -sign * coefficient.constant or 0
-    if size <= 0 then return nil end
+    if size <= 0 or fact.is_not_zero then return nil end
     local others, bound = lists.filter(facts, function(other) return other ~= fact end), rest
-    if size > 1 then
+    local factor = size > 1 and sizes.divide(times, forms.number(size)) or nil
+    if size > 1 and not factor then
       bound = upper(rest, others, effort)
       bound = bound and sizes.quotient(bound, forms.number(size))
     end
-    return bound and { form = sign > 0 and bound or negated(bound), facts = others }
+    return bound and { form = sign > 0 and bound or negated(bound), facts = others, factor = factor }
   end)
   for _, form in ipairs(by_structure(atom, sign, facts, effort)) do
     found[#found + 1] = { form = form, facts = facts }
@@ -130,7 +147,12 @@ local function candidates(atom, sign, facts, effort)
   if by_type and math.abs(by_type) <= MOST_BY_TYPE and not (atom.is_of_item and sign > 0) then
     found[#found + 1] = { form = forms.number(math.tointeger(by_type)), facts = facts, is_last_resort = #found > 0 }
   end
-  return found
+  return lists.map(found, function(bound) return bound.factor and bound or exclude(bound, atom, sign, facts) end)
+end
+
+local function is_tighter(a, b)
+  local gap = forms.add(b, a, -1)
+  return sizes.usual(gap) > 0 or sizes.usual(gap) == 0 and not is_zero(gap) and sizes.least(gap) >= 0
 end
 
 function upper(form, facts, effort)
@@ -150,10 +172,10 @@ function upper(form, facts, effort)
       coefficient,
       function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end
     ) >= 0 and 1 or -1
-    for _, bound in ipairs(candidates(atom, sign, facts, effort)) do
+    for _, bound in ipairs(candidates(atom, coefficient, sign, facts, effort)) do
       local found = not (bound.is_last_resort and best)
-        and upper(forms.add(rest, forms.multiply(coefficient, bound.form)), bound.facts, effort)
-      best = found and (not best or sizes.usual(found) < sizes.usual(best)) and found or best
+        and upper(forms.add(rest, forms.multiply(bound.factor or coefficient, bound.form)), bound.facts, effort)
+      best = found and (not best or is_tighter(found, best)) and found or best
     end
   end
   return best

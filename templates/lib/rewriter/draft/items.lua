@@ -78,8 +78,11 @@ local function by_guards(accesses, id)
     if access.writes and not count then return nil end
     counts[#counts + 1] = count or nil
   end
-  table.sort(counts, function(a, b) return sizes.usual(a) > sizes.usual(b) end)
-  return counts[1]
+  local greatest
+  for _, count in ipairs(sizes.greatest(counts)) do
+    greatest = greatest and forms.of(make.greatest(sizes.node(greatest), sizes.node(count))) or count
+  end
+  return greatest
 end
 
 -- A work-item that writes nothing because of data may have no guard on its stores, but has one on its loads.
@@ -162,8 +165,16 @@ return function(kernel, required, keys)
   local accesses = global_accesses(body, items.facts)
   items.counts = lists.map(ids, function(id, d)
     local side = items.group and items.group[d] or 1
-    local guarded = single and forms.number(single) or by_guards(accesses, id) or by_guarded_loads(accesses, id)
-    local count = guarded or by_addresses(accesses, id, ids) or own_size(kernel, id, is_read, keys)
+    local guarded_groups = items.group and by_guards(accesses, kernel.item_variable("get_group_id", d - 1))
+    local guarded = single and forms.number(single)
+      or by_guards(accesses, id)
+      or by_guarded_loads(accesses, id)
+      or guarded_groups and forms.add(forms.number(0), guarded_groups, side)
+    local count = guarded or by_addresses(accesses, id, ids)
+    if not count then
+      local counts_groups = not is_read[id] and is_read[kernel.item_variable("get_group_id", d - 1)]
+      count = forms.add(forms.number(0), own_size(kernel, id, is_read, keys), counts_groups and side or 1)
+    end
     local only = #count == 1
       and count.constant == 0
       and count[1].factor == 1

@@ -11,6 +11,8 @@ local POWERS, PARTS = numbers.doubling(1, 512), { 1, 4, 16, 64, 256, 1024, 4096 
 local LIGHT_WORK = 64
 -- Work-items that keep one compute unit busy.
 local CPU_ITEMS, GPU_ITEMS = 4, 1024
+-- Operations that writing out short loops may add. It is worth more where it turns arrays into registers or constants.
+local MOST_ADDED, MOST_ADDED_FOR_ARRAYS = 300, 1000
 
 local function busy_items(device) return device.units * (device.is_cpu and CPU_ITEMS or GPU_ITEMS) end
 
@@ -68,7 +70,8 @@ function defaults.tiled(f, device)
   local layout = f.layouts[f.along]
   local p = (device.is_cpu and cpu_tile or gpu_tile)(f, layout, device)
   local per_item = p.vector * (p.tile or 1) * (p.tile_y or 1)
-  p.along, p.unroll_short = f.along, f.loops.added ~= nil and f.loops.added <= 300
+  local most_added = f.has_small_arrays and MOST_ADDED_FOR_ARRAYS or device.is_cpu and MOST_ADDED or 2 * MOST_ADDED
+  p.along, p.unroll_short = f.along, f.loops.added ~= nil and f.loops.added <= most_added
   p.peel = layout.has_edges[1] and "all" or lists.position(layout.has_edges, true) and "rows" or "none"
   p.parts = parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1

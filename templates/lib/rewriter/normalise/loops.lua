@@ -13,8 +13,8 @@ local loops = {}
 -- A test is printed without temporaries, so it must be small.
 local MOST_TEST_NODES = 40
 
--- The `if` that makes up a loop's step, if failing it only ends the loop, and nothing risky leads up to it but what is
--- the same in every step.
+-- The `if` that makes up a loop's step, if failing it ends the loop, and nothing risky leads up to it but what is the
+-- same in every step.
 local function liftable_test(loop)
   local test, is_invariant = loop.body[#loop.body], walk.invariance { loop }
   if not test or test.role ~= "test" or #test.orelse > 0 or loop.test.op ~= "!" then return nil end
@@ -22,15 +22,21 @@ local function liftable_test(loop)
     local s = loop.body[i]
     if s.kind ~= "let" or s.args[1].is_risky and not is_invariant(s.args[1]) then return nil end
   end
-  for i, value in ipairs(loop.body.yields) do
-    local at = lists.position(test.outs, value)
-    if loop.carried[i] ~= loop.test[1] and (at and test.orelse.yields[at] or value) ~= loop.carried[i] then
-      return nil
-    end
-  end
   local varying = nodes.within(test.args[1], function(node) return not is_invariant(node) end)
   local rounds = lists.find(varying, function(node) return node.op == "keep" end)
   return #varying <= MOST_TEST_NODES and not rounds and test or nil
+end
+
+-- A test that fails may still change something, as `k-- > 0` does. One that a `break` skips does not.
+local function after_last_test(r, loop, test, results, out)
+  local last = rewrite.new(nil, r)
+  last:bind_all(loop.carried, results)
+  last:bind_all(test.outs, last:values(test.orelse.yields))
+  local has_failed = last:value(loop.test)
+  return lists.map(results, function(result, i)
+    if loop.carried[i] == loop.test[1] then return result end
+    return blocks.let(out, make.select(has_failed, last:value(loop.body.yields[i]), result), loop.carried[i].name)
+  end)
 end
 
 --- Moves the condition that a step starts with into the loop's own test.
@@ -47,13 +53,11 @@ function loops.lift_test(r, loop, out)
     r:bind_all(loop.carried, carried)
     return make.both(r:value(loop.test), r:value(test.args[1]))
   end
-  r:bind_all(
-    loop.outs,
-    blocks.repeat_while(out, head, function(body)
-      r:bind_all(test.outs, r:block(test.body, body))
-      return r:values(loop.body.yields)
-    end)
-  )
+  local results = blocks.repeat_while(out, head, function(body)
+    r:bind_all(test.outs, r:block(test.body, body))
+    return r:values(loop.body.yields)
+  end)
+  r:bind_all(loop.outs, after_last_test(r, loop, test, results, out))
   return true
 end
 
@@ -133,9 +137,10 @@ local function progression(r, loop, is_invariant)
   if t ~= init.type and not t.is_signed and init.type.is_signed and not (rises and init.low >= 0) then return nil end
   local stride = make.cast(t, step.low > 0 and step or make.unary("negative", step))
   local first, bound = make.add(make.cast(t, init), offset), r:value(test[3 - side])
-  if test.op == "!=" and not (stride.value == 1 and t.is_signed) or test.op ~= "!=" and rises ~= (side == 1) then
-    return nil
-  end
+  -- An unsigned counter that starts beyond its bound wraps around to it.
+  local is_before_bound = rises and first.high <= bound.low or not rises and bound.high <= first.low
+  local meets = stride.value == 1 and (t.is_signed or is_before_bound)
+  if test.op == "!=" and not meets or test.op ~= "!=" and rises ~= (side == 1) then return nil end
   -- An unsigned counter that falls by more than one, or down to its bound, may wrap and go on.
   if not rises and not t.is_signed and (stride.value ~= 1 or test.op == "<=" and bound.low == 0) then return nil end
   if test.op == "<=" then bound = make.add(bound, rises and 1 or -1) end

@@ -115,16 +115,25 @@ local function promote(r, block, elements, out)
   r:statements(lists.slice(block, elements.last + 1), out)
 end
 
--- Replaces the statements of the outermost blocks in which the buffer can be promoted by one that stands for doing so.
+local function promotion_of(statements, buffer)
+  local elements = elements_of(statements, buffer)
+  return elements
+    and can_promote(statements, elements)
+    and { kind = "promotion", statements = lists.join(statements), elements = elements }
+end
+
+-- Replaces the outermost blocks or single loops in which the buffer can be promoted by statements that stand for that.
 local function plan(block, buffer)
-  local elements, found = elements_of(block, buffer), false
-  if elements and can_promote(block, elements) then
-    local statements = take_all(block)
-    block[1] = { kind = "promotion", statements = statements, elements = elements }
+  local whole, found = promotion_of(block, buffer), false
+  if whole then
+    take_all(block)
+    block[1] = whole
     return true
   end
-  for _, s in ipairs(block) do
-    for _, inner in ipairs { s.body, s.orelse } do
+  for i, s in ipairs(block) do
+    local single = s.carried and promotion_of({ s }, buffer)
+    block[i], found = single or s, found or single
+    for _, inner in ipairs(single and {} or { s.body, s.orelse }) do
       found = plan(inner, buffer) or found
     end
   end

@@ -161,6 +161,18 @@ local function settle_groups(kernel)
   end
 end
 
+-- What grows in an inner loop is seen to grow in the outer one only in a further round. `specialise` makes those, but a
+-- draft has to do without it.
+local function loop_steps(body, is_draft)
+  local depth = 0
+  walk.statements(body, function(s, path)
+    if s.carried then depth = math.max(depth, 1 + #lists.filter(path, function(outer) return outer.carried end)) end
+  end)
+  if depth == 0 then return {} end
+  local rounds = lists.count(is_draft and depth or 1, function() return loops.count end)
+  return { loops.lift_test, false, loops.separate_exits, table.unpack(rounds) }
+end
+
 ---@param tree Syntax
 ---@param f table one of its kernels
 ---@param states_bounds boolean? see loops.count
@@ -180,8 +192,7 @@ return function(tree, f, states_bounds)
     if param.buffer then param.buffer.is_written = param.buffer.is_stored_to or param.buffer.space == "local" end
   end
   kernel.body = prune(rewrite.new():body(prune(kernel.body)))
-  local has_loops = walk.find(kernel.body, function(s) return s.carried end)
-  for _, hook in ipairs(has_loops and { loops.lift_test, false, loops.separate_exits, loops.count } or {}) do
+  for _, hook in ipairs(loop_steps(kernel.body, states_bounds)) do
     local r = rewrite.new(hook or nil)
     r.states_bounds = states_bounds
     kernel.body = prune(r:body(kernel.body))

@@ -193,7 +193,7 @@ function blocks.branch(out, condition, build_yes, build_no, names, role)
     local b, name = no.yields[i], names and names[i]
     if a == b then
       results[i] = a
-    elseif becomes_select then
+    elseif becomes_select or not role and a.type == condition.type and a.value and b.value then
       results[i] = blocks.let(out, make.select(condition, a, b), name)
     else
       results[i] = nodes.variable(a.type, name, a.low and math.min(a.low, b.low), a.low and math.max(a.high, b.high))

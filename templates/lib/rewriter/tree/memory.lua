@@ -104,6 +104,15 @@ function memory.index(index)
   return make.add(memory.split(index))
 end
 
+local function range_of_table(values)
+  local low, high = math.huge, -math.huge
+  for _, value in ipairs(values) do
+    if not value.low then return end
+    low, high = math.min(low, value.low), math.max(high, value.high)
+  end
+  return low, high
+end
+
 --- What a buffer that nothing writes holds at `index`. Lanes outside the mask are not read, and are zero.
 ---@param access Access
 ---@param index Node
@@ -116,8 +125,11 @@ function memory.load(access, index, mask)
     and index.value
     and access.buffer.values[index.value + 1]
   if value then return value end
-  local node = nodes.intern("load", access, access.type, { index, mask })
+  local node, is_new = nodes.intern("load", access, access.type, { index, mask })
   node.access, node.is_risky = access, true
+  if is_new and access.buffer.values and access.type == access.buffer.element then
+    nodes.set_range(node, range_of_table(access.buffer.values))
+  end
   return node
 end
 

@@ -127,6 +127,9 @@ local function address(self, access, index)
   return memory.access(buffer, access.scalar, self.width, stride), stride and self:at(index, 0) or self:vector(index)
 end
 
+-- The same element of each lane's private array. If one lane has it, all do, and no other work-item can see it.
+local function is_own_row(self, access, wide) return self.expanded[access.buffer] and wide.stride == 1 end
+
 -- Where this load lies in a run of `stride` adjacent ones that the block makes, if there is such a run.
 local function place_in_run(block, access, index, stride)
   local base, own = memory.split(index)
@@ -168,6 +171,7 @@ end
 ---@return Node
 function Lanes:load(out, access, index, mask, block)
   local wide, first = address(self, access, index)
+  if is_own_row(self, access, wide) then mask = nil end
   local stride = not mask and wide.stride
   if wide.stride == 0 then
     return self:spread(access.type, blocks.read(out, memory.access(wide.buffer, wide.scalar), first))
@@ -199,6 +203,9 @@ end
 ---@param mask Node?
 function Lanes:store(out, access, index, value, mask)
   local wide, first = address(self, access, index)
+  if mask and is_own_row(self, access, wide) then
+    return blocks.store(out, wide, first, make.select(mask, self:vector(value), blocks.read(out, wide, first)))
+  end
   if mask or not wide.stride or wide.stride < 2 or wide.stride > MOST_INTERLEAVED then
     return blocks.store(out, wide, first, self:vector(value), mask)
   end
