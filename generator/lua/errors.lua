@@ -43,10 +43,23 @@ local function place(source, line)
   if string.sub(source, 1, 1) == "@" and line > 0 then return string.sub(source, 2) .. ":" .. line end
 end
 
+local wrappers = setmetatable({}, { __mode = "k" })
+
+--- Makes messages about `wrapper` point at the function that it wraps, and give that one's name.
+---@param wrapper function
+---@param wrapped function
+---@param name string
+---@return function wrapper
+function errors.stands_for(wrapper, wrapped, name)
+  wrappers[wrapper] = (errors.place_of(wrapped) or "?") .. " (" .. name .. ")"
+  return wrapper
+end
+
 --- Where a function of the template was written.
 ---@param fn function
 ---@return string?
 function errors.place_of(fn)
+  if wrappers[fn] then return wrappers[fn] end
   local info = debug.getinfo(fn, "S")
   return place(info.source, info.linedefined)
 end

@@ -92,6 +92,8 @@ function internals.verbatim(content, name)
   return constructors.make("text", { content = content, path = name, line = 1, is_verbatim = true })
 end
 
+internals.stands_for = errors.stands_for
+
 --- The first typical shape of a template that has yet to be checked, if it has a good one.
 ---@param t table
 ---@return table?

@@ -1,6 +1,7 @@
 -- Makes a whole template of one that has only a plain kernel and its launch. The kernel as written is the reference and
 -- one family of variants; the rewriter derives the others.
 local internals = ...
+local constraints = require "kwhet.rewriter.families.constraints"
 local defaults = require "kwhet.rewriter.families.defaults"
 local families = require "kwhet.rewriter.families"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -109,8 +110,10 @@ local function new_algorithm(source, family, offered)
   local view = new_view(family, offered)
   algorithm.holds = lists.join(
     { function(_, s, device) return device.units > 0 and source:facts(family, s, device) end },
-    lists.map(family.constraints, function(holds)
-      return function(p, s, device) return holds(view(p), source:facts(family, s, device), device) end
+    lists.map(family.constraints, function(name)
+      local holds = constraints[name]
+      local function of_variant(p, s, device) return holds(view(p), source:facts(family, s, device), device) end
+      return internals.stands_for(of_variant, holds, name)
     end)
   )
   return algorithm
@@ -163,13 +166,15 @@ local function find_algorithms(source)
   return algorithms, offers_all or #subject.call.items > 1
 end
 
+local LOWERED = { "", "interleave", "unroll", "tile", "tile_y", "group_y", "vector", "unroll_short" }
+
 -- The first family that suits the kernel and whose guess, with a smaller tile if need be, is a variant.
 local function overall_default(source, algorithms, s, device)
   local found = source:subject(nil, s, device):survey()
   for _, name in ipairs(found and defaults.preferences(found, device) or {}) do
     local algorithm = lists.find(algorithms, function(each) return each.name == name end)
     local p = algorithm and guess(source, algorithm, s, device)
-    for _, lowered in ipairs(p and { "", "unroll", "tile", "tile_y", "group_y", "vector", "unroll_short" } or {}) do
+    for _, lowered in ipairs(p and LOWERED or {}) do
       p[lowered] = nil
       local whole = {}
       for _, key in ipairs(algorithm.offered) do

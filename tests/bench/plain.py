@@ -1,4 +1,4 @@
-"""Plain kernels through `kwhet new --from` and `kwhet tune`, beside the array library that is installed.
+"""Plain kernels through `kwhet new --from` and `kwhet tune`, beside an installed array library or a built-in.
 
 Times are those of the tuner's finals, where the winner, the default and the kernel as written run in the same rounds.
 """
@@ -35,6 +35,7 @@ class Case(NamedTuple):
     options: tuple = ()
     edits: list = ()  # of what data decides
     in_mean: bool = True
+    built_in: str = None  # what the shape of the built-in of this name has besides, if that is the peer
 
 
 CASES = [
@@ -53,8 +54,11 @@ CASES = [
     Case("matmul", "m=767,n=769,k=771", "m=4001,n=3999,k=4003", in_mean=False),
     Case("dilate", "width=2047,height=2049,radius=3", "width=8191,height=8193,radius=3", in_mean=False),
     Case("softmax", "rows=2047,cols=4099", "rows=16383,cols=4099", in_mean=False),
-    Case("fir", "n=1.2M", "n=64Mi", ("-D", "TAPS=58"), in_mean=False),
-    Case("argmin", "rows=4096,cols=4096", "rows=16384,cols=4096", in_mean=False),
+    Case("fir", "n=1.2M", "n=64Mi", ("-D", "TAPS=58"), in_mean=False, built_in=",taps=58"),
+    Case("fir", "n=100003", "n=100003", ("-D", "TAPS=501"), in_mean=False, built_in=",taps=501"),
+    Case("argmin", "rows=4096,cols=4096", "rows=16384,cols=4096", in_mean=False, built_in=""),
+    Case("argmin", "rows=1Mi,cols=16", "rows=4Mi,cols=16", in_mean=False, built_in=""),
+    Case("argmin", "rows=1000003,cols=3", "rows=1000003,cols=3", in_mean=False, built_in=""),
     Case("slope", "n=1Mi,time_length=1Mi", "n=16Mi,time_length=16Mi", (), WINDOWS, False),
     Case("recurrent", "steps=2000", "steps=2000", ("-D", "NEURONS=128"), in_mean=False),
 ]
@@ -102,7 +106,7 @@ def peer_time(rig, name, shape):
 
 
 def draft(rig, case, folder):
-    path = folder / f"plain_{case.name}.lua"
+    path = folder / f"plain_{case.name}{re.sub('[^0-9]', '', ''.join(case.options))}.lua"
     source = HERE / f"plain/{case.name}.cl"
     if not path.exists():
         source = source if source.exists() else HERE.parents[1] / "runtime/examples" / source.name
@@ -123,8 +127,12 @@ def run(rig, options):
         plain, default, tuned = result["reference_ms"], result["default_ms"], result["ms"]
         gains += [(plain / default, plain / tuned)] * case.in_mean
         times = (f"{ms:.3g}" for ms in (plain, default, tuned))
-        peer = peer_time(rig, case.name, result["shape"])
-        rows.append([case.name, shape, *times, f"{plain / tuned:.3g}x", peer, result["trials"], result["failed"]])
+        counts = result["trials"], result["failed"]
+        if case.built_in is None:
+            peer = peer_time(rig, case.name, result["shape"])
+        else:
+            peer = f"{rig.tune(case.name, shape + case.built_in, '--time', options.time)['ms']:.3g} built-in"
+        rows.append([case.name, shape + (case.built_in or ""), *times, f"{plain / tuned:.3g}x", peer, *counts])
     print_table(rows)
     print(f"\nPeers: {peers.versions(rig.is_gpu)}.")
     if gains:

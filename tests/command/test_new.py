@@ -35,6 +35,15 @@ class New(CommandTest):
              "n=9", "x f16 input 9, y bool output 9, a f32x2 scalar", [9]),
             ("global const uchar *x, global uint *y, int n", f"{ID} if (i < n) atomic_inc(y + x[i] / 4);", "n=9",
              "x u8 input 9, y u32 inout 64", [9]),
+            ("global float *x, global float *y, int m, int n", f"{ID} if (i < m) x[i] = 1; if (i < n) y[i] = 2;",
+             "m=9,n=4", "x f32 output 9, y f32 output 4", [9]),
+            (f"{XY}, int n", f"{ID} if (i >= n) return; if (i == 0 || i == n - 1) {{ y[i] = 0; return; }}"
+             "y[i] = x[i - 1] + x[i + 1];", "n=9", "x f32 input 9, y f32 output 9", [9]),
+            (f"{XY}, int n", f"{ID} if (i >= n) return; int at = i; y[i] = 0; for (uint a = 3; a--;) "
+             "for (int b = 0; b < 2; b++, at += n) y[i] += x[at];", "n=9", "x f32 input 9 6, y f32 output 9", [9]),
+            (f"{XY}, int rows, int n", "local int t[64]; t[get_local_id(0)] = 1; int row = get_group_id(0);"
+             "if (row < rows) for (int j = get_local_id(0); j < n; j += 64) y[row * n + j] = x[j];",
+             "rows=3,n=70", "x f32 input 70, y f32 output 3 70", [192]),
         ]:  # fmt: skip
             with self.subTest(body):
                 self.assertEqual(self.new(f"kernel void k({parameters}) {{ {body} }}")["guesses"], 0)
@@ -57,7 +66,7 @@ __attribute__((reqd_work_group_size(SIDE * 2, 1, 1))) kernel void k(global real 
         self.refused(2, "give it with -D SIDE=VALUE", *words, "-Iinc")
         self.refused(2, "The source tests `SINGLE`", *words, "-Iinc", "-DSIDE=4")
         self.new(source, "-I", "inc", "-D", "SIDE=4", "-DSINGLE")
-        emitted = self.json("emit", "k.lua", "--shape", "n=24")
+        emitted = self.json("emit", "k.lua", "--shape", "n=24", "--config", '{"algorithm": "written"}')
         self.assertEqual(emitted["launches"][0]["group"], [8])
         self.assertFalse({"SIDE", "SINGLE"} & set(emitted["config"]))
 
@@ -81,6 +90,9 @@ __attribute__((reqd_work_group_size(SIDE * 2, 1, 1))) kernel void k(global real 
         self.assertEqual(
             sorted(path.name for path in self.folder.glob("below/*")), ["two.cl", "two_a.lua", "two_b.lua"]
         )
+        self.assertIsNone(self.json("new", "below/again", "--from", source, "--kernel", "a")["copied"])
+        self.write("below/two.cl", "edited")
+        self.refused(1, "two.cl exists", "new", "below/third", "--from", source, "--kernel", "a")
 
     def test_a_kernel_that_cannot_be_followed_gets_a_template_of_guesses(self):
         self.assertEqual(self.new(f"kernel void k({XY}, int n) {{ {ID} goto on; on: y[i] = x[i]; }}")["guesses"], 3)

@@ -17,7 +17,7 @@ TEMPLATE = """return require("kwhet.plain").template {
     return { input("a", "f32", { s.m + s.n, s.n }), inout("y", "f32", { s.m, s.n }), inout("z", "i32", { s.m }) }
   end,
   launch = function(_, s)
-    return { { kernel = "k", args = { "a", "y", "z", i32(s.m), i32(s.n) }, items = { s.m } } }
+    return { { kernel = "k", args = { "a", "y", "z", i32(s.m), i32(s.n) }, items = { s.m }%s } }
   end,
   %s
 }
@@ -25,12 +25,14 @@ TEMPLATE = """return require("kwhet.plain").template {
 
 EACH = "for (int j = 0; j < n; j++)"
 SUM = f"float s = 0; {EACH} s += a[i * n + j];\n"
+WINDOW = f"float s = 0; {EACH} s += a[i + j];\ny[i] = s;"
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 
 
 class Rewriter(CommandTest):
-    def emit(self, body, config=None, before="", more=""):
+    def emit(self, body, config=None, before="", more="", group=""):
         self.write("k.cl", before + HEAD + body + "\n}\n")
-        self.write("k.lua", TEMPLATE % more)
+        self.write("k.lua", TEMPLATE % (group, more))
         return self.json("emit", "k.lua", "--device", "cpu", *(("--config", json.dumps(config)) if config else ()))
 
     def test_a_pass_does_not_depend_on_how_a_loop_is_spelt(self):
@@ -41,6 +43,9 @@ class Rewriter(CommandTest):
             "float s = 0; int j = 0; while (j < n) { s = a[j + n * i] + s; j++; } y[i] = s;",
             "float s = 0; for (global const float *p = a + i * n; p != a + (i + 1) * n; p++) s += *p; y[i] = s;",
             "float s = 0; for (size_t j = n; j > 0; j--) s += a[(size_t)i * n + j - 1]; y[i] = s;",
+            "float s = 0; for (size_t j = 0; j != n; ++j) s += a[i * n + j]; y[i] = s;",
+            "float s = 0; for (int j = n; j-- > 0;) s += a[i * n + j]; y[i] = s;",
+            "float s = 0; uint left = n; while (left--) s += a[i * n + left]; y[i] = s;",
             f"float2 s = 0; {EACH} s.y = fma(at(a + i * n, j), 2, s.y); y[i] = s.y;",
         ]:
             with self.subTest(body):
@@ -52,9 +57,11 @@ class Rewriter(CommandTest):
         for body, config, words in [
             (f"y[i] = 0; {EACH} y[i] += a[j * m + i];", {"tile": 2}, "`m` built in; `y` kept in a register"),
             (f"{EACH} y[i * n + j] = a[j];", {"algorithm": "spread"}, "the loop at k.cl:4 spread over work-items"),
+            (f"{EACH} y[i * n] += a[j]; y[i * n + (z[i] & 7)] = 1;", {}, "`y` kept in a register"),
             ("y[i] = a[max(i - 1, 0)];", {"peel": "all"}, "no guards or clamps"),
             ("atomic_inc(z + (i & 7));", {"walk": 4, "group": 1}, "a copy of `z` for each work-item"),
             (SUM + "y[i] = s;", {"parts": 4}, "loops cut into 4 parts"),
+            (WINDOW, {"interleave": True, "vector": 8, "tile": 2, "unroll": 4, "parts": 1}, "interleaved, 8 apart"),
             (SUM + "y[i] = s;", {"unroll": 4}, "loops unrolled by 4"),
             (
                 f"{EACH} {{ float s = 0; for (int p = 0; p < n; p++) s += a[i * n + p] * a[j * n + p]; "
@@ -113,6 +120,31 @@ class Rewriter(CommandTest):
         self.assertIn("not regrouped: k.cl:4: it has local memory", emitted["explanation"]["notes"])
         self.assertEqual((emitted["source"].count("barrier("), emitted["launches"][0]["items"]), (1, [64]))
 
+    def test_a_groups_work_items_are_merged_only_if_they_reach_its_barriers_together(self):
+        start, group = f"local float t[32]; t[i % 32] = a[i]; {BARRIER}\n", ", group = { 32 }"
+        config = {"algorithm": "coarsened", "vector": 8, "tile": 2}
+        emitted = self.emit(start + "y[i] = t[31 - i % 32];", config, group=group)
+        self.assertEqual([emitted["launches"][0][key] for key in ("items", "group")], [[4], [2]])
+        self.assertEqual(emitted["source"].count("barrier("), 1)
+        for body in [f"if (a[i] > 0) {BARRIER}", f"for (int j = 0; j < z[i]; j++) {BARRIER}"]:
+            with self.subTest(body):
+                notes = self.emit(start + body + " y[i] = t[0];", group=group)["explanation"]["notes"]
+                self.assertRegex("\n".join(notes), "no coarsen: k.cl:5: .*might not reach this barrier")
+
+    def test_a_window_keeps_its_order_where_that_matters(self):
+        config = {"algorithm": "tiled", "interleave": True, "vector": 8, "tile": 2, "unroll": 4, "parts": 1}
+        self.assertTrue(self.emit(WINDOW, config)["explanation"]["reorders"])
+        self.refused(2, "(interleaving_applies)", "emit", "k.lua", "--config", json.dumps({**config, "tile": 1}))
+        self.assertIn("interleave", self.emit(WINDOW, {"algorithm": "tiled"})["config"])
+        self.assertNotIn("interleave", self.emit(WINDOW, {"algorithm": "tiled"}, more="exact = true,")["config"])
+        for body in [
+            f"float b = 0; {EACH} if (a[i + j] > b) {{ b = a[i + j]; z[i] = j; }}\ny[i] = b;",
+            f"float b = 0; int at = 0; {EACH} if (a[i + j] > b) {{ b = a[i + j]; at = j; }}\nz[i] = at;",
+            f"float s = 0; {EACH} s = s / 2 + a[i + j];\ny[i] = s;",
+        ]:
+            with self.subTest(body):
+                self.assertNotIn("interleave", self.emit(body, {"algorithm": "tiled"})["config"])
+
     def test_an_exact_template_keeps_the_order_of_sums(self):
         explanation = self.emit(SUM + "y[i] = s;", more="exact = true,")["explanation"]
         self.assertFalse(explanation["reorders"])
@@ -131,7 +163,7 @@ class Rewriter(CommandTest):
         ]:
             with self.subTest(words):
                 self.write("k.cl", before + HEAD + body + "\n}\n")
-                self.write("k.lua", TEMPLATE % "")
+                self.write("k.lua", TEMPLATE % ("", ""))
                 emitted = self.json("emit", "k.lua", "--config", "{}")
                 self.assertEqual(emitted["config"]["algorithm"], "written")
                 self.assertRegex(emitted["explanation"]["notes"][0], f"^not rewritten: .*({words})")

@@ -40,6 +40,7 @@ TEMPLATE = """return require("kwhet.plain").template {{
 }}
 """
 
+THEMES = ["rows", "memory", "group"] + 2 * ["folds", "bins", "windows"] + 3 * ["mixed"]
 TYPES = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 
 
@@ -154,6 +155,19 @@ class Writer:
         v = self.name("sum")
         loop = self.loop(lambda _: self.guarded(f"{v} += f[{self.index()}] * f[{self.index()}];"), long)
         return f"float {v} = 1;\n{loop}real[slot] += {v};\n"
+
+    def window(self, _=False):
+        v, t = self.name("v"), self.pick("float", "uint", "uchar")
+
+        def step(j):
+            at = self.pick(f"x + {j}", f"x - {j} + n", f"y * w + x + {j}")
+            term = f"f[{at}] * f[{j}]" if t == "float" else f"(uint){self.pick('a', 'b')}[{at}] * {self.value(0)}"
+            return self.guarded(f"{v} {'+=' if t == 'float' else self.pick('+=', '^=')} {term};")
+
+        j = self.name("j")
+        loop = self.within(j, f"for (int {j} = {self.pick(0, 0, 1)}; {j} < n; {j}++) {{", step, "}")
+        self.values += [v] * (t != "float")
+        return f"{t} {v} = 3;\n{loop}" + f"real[slot] += {v};\n" * (t == "float")
 
     def best(self, long=False):
         best, at = self.name("best"), self.name("at")
@@ -278,17 +292,20 @@ class Writer:
 def write(seed, folder):
     """Writes a kernel and its template, and returns the template's path."""
     writer = Writer(seed)
-    theme = writer.pick("folds", "folds", "rows", "bins", "bins", "memory", "group", "mixed", "mixed", "mixed")
+    theme = writer.pick(*THEMES)
     rank = 0 if theme == "bins" else writer.pick(0, 0, 1, 2, 2)
     w, h, n = writer.pick(16, 19, 35), writer.pick(3, 6, 9) if rank else 1, writer.pick(5, 12, 19)
     if theme == "folds":
         w, h, n = (writer.pick(3, 9), 1, writer.pick(131, 200)) if rank == 0 else (w, min(h, 6), writer.pick(17, 32))
+    if theme == "windows":
+        w, h, n = writer.pick(32, 37, 70), min(h, 3), writer.pick(18, 33, 43)
     if theme in ("bins", "group"):
         w, h, n = (writer.pick(512, 701), h, 5) if theme == "bins" else (32, 8 if rank else 1, n)
     start, items = writer.start_in_groups(rank) if theme == "group" else writer.start(rank)
     pieces = {
         "folds": [writer.fold, writer.fold, writer.sum_of_floats, writer.best],
         "bins": [writer.count_into_bins, writer.other],
+        "windows": [writer.window],
         "memory": [writer.through_memory],
         "group": [writer.fold, writer.best, writer.exchange, writer.exchange, writer.sum_of_floats],
         "mixed": [writer.fold, writer.best, writer.search, writer.settle, writer.through_memory, writer.through_memory]

@@ -33,6 +33,7 @@ PASSES = {
     "coarsen": ["of a group merged"],
     "privatise": ["a copy of"],
     "unroll": ["written out", "unrolled by"],
+    "interleave": ["steps interleaved"],
     "peel": ["away from the edges"],
 }
 

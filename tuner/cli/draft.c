@@ -30,13 +30,22 @@ static void add_field(text *script, const char *name, const char *value) {
   text_add(script, ", ");
 }
 
+static bool holds(const char *path, const text *content) {
+  text found = {0};
+  const bool is_same = !text_file_read(path, MOST_KERNEL_BYTES, &found) &&
+                       !strcmp(text_string(&found), text_string(content));
+  text_free(&found);
+  return is_same;
+}
+
 // A template reads only files in or below its folder. A copy finds its headers where they are.
 static kw_status place_kernel(drafts *d, const char *from, const char *folder, text *file,
                               text *options) {
   TRY(text_file_read(from, MOST_KERNEL_BYTES, &d->copied));
   if (path_add_within(*folder ? folder : ".", from, file)) return KW_OK;
   text_add(file, path_name(from));
-  d->copy = must_format("%s%s", folder, file->data);
+  const char *copy = must_format("%s%s", folder, file->data);
+  if (!holds(copy, &d->copied)) d->copy = copy;
   if (strstr(text_string(&d->copied), "include"))
     add_include(folder, must_format("%.*s.", (int)(path_name(from) - from), from), options);
   return KW_OK;

@@ -1,5 +1,4 @@
 -- The families of variants: which passes each uses, and so which parameters and constraints it has.
-local constraints = require "kwhet.rewriter.families.constraints"
 local defaults = require "kwhet.rewriter.families.defaults"
 local lists = require "kwhet.rewriter.tree.lists"
 
@@ -9,7 +8,7 @@ local lists = require "kwhet.rewriter.tree.lists"
 ---@field params string[]
 ---@field fixed table what every choice of it has
 ---@field facts fun(found: Survey): Facts? those that it works from, if it applies
----@field constraints function[]
+---@field constraints string[] by their names in families/constraints.lua
 ---@field default fun(facts: Facts, device: table): table
 
 local function words(text)
@@ -18,10 +17,6 @@ local function words(text)
     list[#list + 1] = word
   end
   return list
-end
-
-local function named(text)
-  return lists.map(words(text), function(name) return assert(constraints[name], name) end)
 end
 
 local MAPPED = [[has_layout group_suits_device group_is_known vector_suits_device only_cpus_take_turns tile_fits_x
@@ -34,11 +29,12 @@ local function tiled(name, summary, which)
     fixed = { spreads = which == "spread" },
     default = defaults.tiled,
     params = words(
-      "along group group_y vector tile tile_y tile_z order unroll unroll_short peel walk"
+      "along group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel walk"
         .. (which == "plain" and " parts" or "")
     ),
     facts = function(found) return not found.keeps_groups and found[which] end,
-    constraints = named(MAPPED .. "unrolling_applies source_is_small peeling_applies parts_are_long walk_applies"),
+    constraints = words(MAPPED .. [[unrolling_applies interleaving_applies source_is_small peeling_applies
+      parts_are_long walk_applies]]),
   }
 end
 
@@ -58,7 +54,7 @@ local function staged(name, summary, which)
         )
         and f
     end,
-    constraints = named(MAPPED .. "source_is_small staging_applies staged_group_fits"),
+    constraints = words(MAPPED .. "source_is_small staging_applies staged_group_fits"),
   }
 end
 
@@ -73,7 +69,7 @@ return {
     fixed = { shares_loops = true },
     default = defaults.split,
     facts = function(found) return not found.keeps_groups and found.plain.shared and found.plain end,
-    constraints = named [[group_suits_device group_is_known vector_suits_device tile_fits_x tile_fits_registers
+    constraints = words [[group_suits_device group_is_known vector_suits_device tile_fits_x tile_fits_registers
       parts_are_long sharing_applies teams_fit source_is_small]],
   },
   tiled("spread", "as `tiled`, with the steps of a loop as one more dimension", "spread"),
@@ -85,7 +81,7 @@ return {
     fixed = {},
     default = defaults.unrolled,
     facts = function(found) return found.keeps_groups and found.plain end,
-    constraints = named "unrolling_applies source_is_small",
+    constraints = words "unrolling_applies source_is_small",
   },
   {
     name = "coarsened",
@@ -94,7 +90,7 @@ return {
     fixed = {},
     default = defaults.coarsened,
     facts = function(found) return found.plain.sides and found.plain end,
-    constraints = named "vector_suits_device tile_divides_group unrolling_applies source_is_small",
+    constraints = words "vector_suits_device tile_divides_group unrolling_applies source_is_small",
   },
   {
     name = "lanes",
@@ -103,6 +99,6 @@ return {
     fixed = { shares_loops = true },
     default = defaults.split,
     facts = function(found) return found.keeps_groups and found.plain.shared and found.plain end,
-    constraints = named "vector_suits_device sharing_applies source_is_small",
+    constraints = words "vector_suits_device sharing_applies source_is_small",
   },
 }

@@ -2,6 +2,7 @@
 local coalesce = require "kwhet.rewriter.passes.vector.coalesce"
 local coarsen = require "kwhet.rewriter.passes.coarsen"
 local hoist = require "kwhet.rewriter.passes.hoist"
+local interleave = require "kwhet.rewriter.passes.interleave"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local launch = require "kwhet.rewriter.passes.launch"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -40,6 +41,7 @@ local PASSES = {
   { name = "map", run = map.run, regroups = true },
   { name = "stage", run = stage.run, regroups = true },
   { run = map_added, regroups = true },
+  { name = "interleave", run = interleave.run, regroups = true },
   { name = "unroll", run = unroll.run },
   { name = "vector", run = vector, regroups = true },
   { name = "tile", run = tile.run, regroups = true },
@@ -60,6 +62,7 @@ pipeline.PLAIN = {
   tile_z = 1,
   unroll = 1,
   unroll_short = false,
+  interleave = false,
   peel = "none",
   order = "x",
   depth = 0,

@@ -2,6 +2,7 @@
 -- constraints and defaults.
 local coarsen = require "kwhet.rewriter.passes.coarsen"
 local costs = require "kwhet.rewriter.analyses.costs"
+local interleave = require "kwhet.rewriter.passes.interleave"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local map = require "kwhet.rewriter.passes.map"
@@ -18,6 +19,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field sizes integer[]
 ---@field cost number of the accesses along x
 ---@field has_edges boolean[] peeling would remove something
+---@field window integer? steps of the longest fold that slides along x
 ---@field staged { axis: integer, size: integer }[]?
 
 ---@class Facts of a kernel as it is, or with a loop spread
@@ -58,9 +60,11 @@ end
 local function layout_of(kernel, along, cost, has_edges, call, try)
   local oriented = map.orient(kernel, { along = along })
   local staged = try("stage", stage.loads, oriented, call.device)
+  local windows = call.device.is_cpu and interleave.folds(kernel.body, oriented.dimensions[1], call) or nil
   return {
     sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
     cost = cost[along + 1],
+    window = windows and windows.steps,
     has_edges = lists.map(oriented.dimensions, function(dimension) return has_edges[dimension] end),
     staged = staged
       and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),

@@ -29,8 +29,13 @@ local function find_decision(body, sums)
     end)
 end
 
--- The loop as a fold whose steps are otherwise independent.
-local function as_fold(body, loop, call, forbids_private)
+--- The loop as a fold whose steps are otherwise independent. Raises a refusal if it is none.
+---@param body Block
+---@param loop Statement
+---@param call Call
+---@param forbids_private boolean
+---@return Fold
+function sharing.as_fold(body, loop, call, forbids_private)
   if loop.kind ~= "for" then refusal.raise(loop.place, "the loop does not count, or may end early") end
   if costs.steps(loop) < LEAST_STEPS then refusal.raise(loop.place, "the loop is too short") end
   local fold = folds.of(loop)
@@ -59,7 +64,7 @@ function sharing.choose(body, call, forbids_private, may_enter)
     return lists.flatten(lists.map(block, function(s)
       local own_weight, fold, reason, inner = weight * (s.carried and costs.steps(s) or 1), nil, nil, {}
       if s.carried then
-        fold, reason = refusal.catch(as_fold, body, s, call, forbids_private)
+        fold, reason = refusal.catch(sharing.as_fold, body, s, call, forbids_private)
       end
       if reason and own_weight > heaviest then
         why, heaviest = reason, own_weight

@@ -71,13 +71,25 @@ function constraints.unrolling_applies(c, f)
     and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
 end
 
+function constraints.interleaving_applies(c, f)
+  if not c.interleave then return true end
+  local steps = layout(c, f).window or 0
+  return c.vector > 1
+    and c.tile > 1
+    and c.unroll > 1
+    and c.vector * c.unroll < 2 * steps
+    and not c.unroll_short
+    and c.parts == 1
+end
+
 function constraints.source_is_small(c, f, device)
   local lanes = device.is_cpu and 1 or c.vector
-  local size = f.size + (c.unroll_short and f.loops.added or 0)
+  -- Guards and clamps are about half of a window's operations, and are peeled off before it is written out.
+  local size = f.size + (c.unroll_short and f.loops.added or 0) * (c.peel == "all" and 0.5 or 1)
   if c.shares_loops then
     size, lanes = size + f.shared.size * c.unroll * lanes, 1
   elseif c.unroll > 1 then
-    size = size + f.loops.innermost[c.unroll_short] * c.unroll
+    size = size + f.loops.innermost[c.unroll_short] * c.unroll * (c.interleave and 2 or 1)
   end
   local copies = lanes * c.tile * c.tile_y * c.tile_z
   return copies == 1 and size <= 2 * MOST_OPERATIONS or size * copies <= MOST_OPERATIONS * (device.is_cpu and 1 or 2)

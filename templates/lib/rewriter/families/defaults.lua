@@ -13,6 +13,8 @@ local LIGHT_WORK = 64
 local CPU_ITEMS, GPU_ITEMS = 4, 1024
 -- Operations that writing out short loops may add. It is worth more where it turns arrays into registers or constants.
 local MOST_ADDED, MOST_ADDED_FOR_ARRAYS = 300, 1000
+-- A shorter loop in a CPU's lanes is mostly merging them, and its remainder.
+local LEAST_STEPS_IN_LANES = 32
 
 local function busy_items(device) return device.units * (device.is_cpu and CPU_ITEMS or GPU_ITEMS) end
 
@@ -47,7 +49,7 @@ end
 -- Items whose loops diverge would wait for each other in one work-item, so those get one each.
 local function gpu_tile(f, layout, device)
   local spare = f.may_diverge and 1 or f.items // (2 * busy_items(device))
-  local widest = layout.cost <= 1.5 and 16 // f.number_size or 1
+  local widest = f.table_entries and 16 or layout.cost <= 1.5 and 16 // f.number_size or 1
   local p = {
     vector = at_most(
       POWERS,
@@ -60,6 +62,7 @@ local function gpu_tile(f, layout, device)
       and f.work >= LIGHT_WORK
       and at_most({ 1, 2, 4 }, math.min(spare // p.vector, layout.sizes[2] // p.group_y))
     or 1
+  p.tile = f.rank == 1 and f.work >= 16 * LIGHT_WORK and at_most({ 1, 2 }, spare // p.vector) or 1
   return p
 end
 
@@ -75,6 +78,10 @@ function defaults.tiled(f, device)
   p.peel = layout.has_edges[1] and "all" or lists.position(layout.has_edges, true) and "rows" or "none"
   p.parts = parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
+  if layout.window and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
+    p.interleave, p.unroll_short, p.tile_y = true, false, 1
+    p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
+  end
   if f.table_entries then
     local groups = layout.sizes[1] // (per_item * p.group * device.units * (device.is_cpu and 8 or 16))
     p.walk = at_most({ 1, 4, 16, 64, 256, 4096, 65536 }, groups * (device.is_cpu and p.group or 1))
@@ -178,6 +185,7 @@ function defaults.preferences(found, device)
     and f.shared.work > f.work / 2
     and (f.shared.cost < cost - 1 or is_idle)
     and not f.table_entries
+    and (is_idle or not device.is_cpu or f.shared.steps >= LEAST_STEPS_IN_LANES)
   return lists.filter({
     spread_shares and "spread-staged" or "",
     shares and "staged" or "",

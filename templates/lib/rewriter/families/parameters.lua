@@ -50,6 +50,11 @@ return {
     summary = "whether short loops are written out whole",
     is_offered = function(facts) return facts.loops.innermost[false] end,
   },
+  interleave = {
+    values = { false, true },
+    summary = "whether the unrolled steps of a sliding window lie a vector apart, which reorders them",
+    is_offered = function(facts) return facts.rank and facts.layouts[facts.along].window end,
+  },
   peel = {
     values = { "none", "rows", "all" },
     is_offered = has_edges,

@@ -192,7 +192,7 @@ local function count(r, loop, out, from, to, p)
     bind_grown(loop.carried, make.subtract(counter, from), body)
     if own or loop.counter then r:bind(own or loop.counter, make.cast((own or loop.counter).type, counter)) end
     r:bind_all(pick(loop.carried), carried)
-    if p and r.states_bounds and not own then
+    if p and r.states_bounds and p.stride.value ~= 1 then
       local holds = r:value(loop.test)
       return blocks.branch(
         body,
