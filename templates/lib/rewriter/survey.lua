@@ -2,6 +2,7 @@
 -- constraints and defaults.
 local coarsen = require "kwhet.rewriter.passes.coarsen"
 local costs = require "kwhet.rewriter.analyses.costs"
+local dependence = require "kwhet.rewriter.analyses.dependence"
 local interleave = require "kwhet.rewriter.passes.interleave"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -31,7 +32,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field number_size integer
 ---@field loops table see unroll.survey
 ---@field may_repeat boolean
----@field may_diverge boolean it has a loop that data ends
+---@field may_diverge boolean it has a loop that neighbouring items may leave at different times
 ---@field has_atomics boolean
 ---@field has_small_arrays boolean private ones, or tables of constants
 ---@field sides integer[]? of a group that it keeps, whose work-items could be merged
@@ -96,7 +97,11 @@ local function facts_of(kernel, call, try)
       i == 1 and try or function(_, ...) return (refusal.catch(...)) end
     )
   end
-  facts.may_diverge = walk.find(body, function(s) return s.kind == "while" end) ~= nil
+  local differs = dependence.on(body, { kernel.dimensions[order[1]].id })
+  facts.may_diverge = walk.find(
+    body,
+    function(s) return s.kind == "while" or s.kind == "for" and dependence.diverges(s, differs) end
+  ) ~= nil
   facts.has_atomics = walk.find(body, function(s) return s.kind == "atomic" end) ~= nil
   for _, t in ipairs(try("privatise", privatise.tables, body, call.device) or {}) do
     facts.table_entries = (facts.table_entries or 0) + t.count

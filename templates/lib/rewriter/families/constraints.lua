@@ -7,8 +7,11 @@ local constraints = {}
 -- Operations in a variant's source. More take long to generate and to build, and overflow a GPU's instruction cache.
 local MOST_OPERATIONS = 1300
 local MOST_CPU_VECTORS, MOST_GPU_ITEMS, LEAST_GPU_GROUP = 32, 128, 32
--- Merging more leaves few work-items in a group that has as much local memory as before.
-local MOST_GPU_MERGED = 16
+-- The items of a GPU's work-item along x. No more are merged in all where their loops diverge, or where they come from
+-- a group that keeps its local memory.
+local MOST_GPU_RUN = 16
+-- Vectors that a CPU's work-item folds into at once. More do not fit in its registers.
+local MOST_CPU_CHAINS = 16
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
 local LEAST_PART_STEPS = 32
 
@@ -51,11 +54,13 @@ function constraints.tile_fits_y(c, f)
 end
 
 -- A CPU keeps a group's private values on one stack, and the group that its driver chooses may have thousands of items.
-function constraints.tile_fits_registers(c, _, device)
+function constraints.tile_fits_registers(c, f, device)
   local copies = c.tile * c.tile_y * c.tile_z
   if device.is_cpu and c.group == 0 then return copies * c.vector == 1 end
   if device.is_cpu then return copies <= MOST_CPU_VECTORS and copies * c.group <= 4 * MOST_CPU_VECTORS end
-  return copies * c.vector <= MOST_GPU_ITEMS and copies * c.vector * c.group * c.group_y <= MOST_GPU_ITEMS * 256
+  return c.vector * c.tile <= MOST_GPU_RUN
+    and copies * c.vector <= (f.may_diverge and MOST_GPU_RUN or MOST_GPU_ITEMS)
+    and copies * c.vector * c.group * c.group_y <= MOST_GPU_ITEMS * 256
 end
 
 function constraints.tile_divides_group(c, f, device)
@@ -63,11 +68,12 @@ function constraints.tile_divides_group(c, f, device)
   return merged > 1
     and x % (c.vector * c.tile) == 0
     and y % c.tile_y == 0
-    and (device.is_cpu and c.tile * c.tile_y <= MOST_CPU_VECTORS or not device.is_cpu and merged <= MOST_GPU_MERGED)
+    and (device.is_cpu and c.tile * c.tile_y <= MOST_CPU_VECTORS or not device.is_cpu and merged <= MOST_GPU_RUN)
 end
 
-function constraints.unrolling_applies(c, f)
+function constraints.unrolling_applies(c, f, device)
   return (not c.unroll_short or f.loops.added)
+    and (device.is_cpu or c.vector * c.tile * c.unroll <= 4 * MOST_GPU_RUN)
     and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
 end
 
@@ -130,10 +136,16 @@ function constraints.staged_group_fits(c, f, device)
 end
 
 function constraints.sharing_applies(c, f, device)
-  if device.is_cpu then return c.team == 1 and c.vector > 1 and c.vector * c.unroll <= f.shared.steps // c.parts end
+  if device.is_cpu then
+    return c.team == 1
+      and c.vector > 1
+      and c.vector * c.unroll <= f.shared.steps // c.parts
+      and c.tile * c.unroll <= MOST_CPU_CHAINS
+  end
   local per_turn = c.team * c.vector * c.unroll
   return c.team > 1
     and c.tile == 1
+    and c.vector * c.unroll <= 2 * MOST_GPU_RUN
     and (per_turn == c.team and c.team < 2 * f.shared.steps or per_turn <= f.shared.steps // c.parts)
 end
 
