@@ -186,11 +186,13 @@ function defaults.preferences(found, device)
     and (f.shared.cost < cost - 1 or is_idle)
     and not f.table_entries
     and (is_idle or not device.is_cpu or f.shared.steps >= LEAST_STEPS_IN_LANES)
+  -- A loop that jumps through memory, as one over a whole grid does, visits it in order once it is spread.
+  local jumps = found.spread and spread_cost <= cost and found.spread.layouts[f.rank].cost >= costs.SCATTERED
+  local spreads = spread_cost < cost - 1 or jumps or found.spread and is_idle
   return lists.filter({
     spread_shares and "spread-staged" or "",
     shares and "staged" or "",
-    (spread_cost < cost - 1 or found.spread and is_idle) and not (splits and f.shared.cost < spread_cost) and "spread"
-      or "",
+    spreads and not (splits and f.shared.cost < spread_cost) and "spread" or "",
     splits and "split" or "",
     "tiled",
   }, function(name) return name ~= "" end)
