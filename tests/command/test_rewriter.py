@@ -159,6 +159,7 @@ class Rewriter(CommandTest):
             ("", "global float *p = y; if (i) p = (global float *)z; p[i] = 1;", "k.cl:4: which array a pointer"),
             ("", "y[i] = " + "a[0] + " * 450 + "1;", "nested"),
             ("", "y[i] = " + "a[0] + " * 20000 + "1;", "nested too deeply|too deeply nested"),
+            ("", "while (atomic_xchg(z, 1)) {}\ny[0] += 1; atomic_xchg(z, 0);", "k.cl:4: its work-items may wait"),
             ("#ifdef __NV_CL_C_VERSION\n#endif\n", "y[i] = 1;", "it tests __NV_CL_C_VERSION"),
         ]:
             with self.subTest(words):

@@ -7,7 +7,7 @@ as `uint`, which wraps, and are stored in variables of all types. Signed arithme
 import random
 
 HEAD = """#define LENGTH {length}
-constant int shifts[3] = {{-1, 0, 2}};
+constant int shifts[3] = {{-1, 0, 2}}, threes[2] = {{3, 3}};
 typedef struct {{ int low; uint high; }} pair;
 uint mixed(uint p, uint q) {{
   if (p & 1u) return p ^ q;
@@ -97,6 +97,7 @@ class Writer:
             f"({q} != 0u ? {p} {self.pick('/', '%')} {q} : 1u)",
             f"({wild} >= 0 && {wild} < 6 ? (uint)a[{wild} * (LENGTH / 6)] : 2u)",
             f"{self.pick('min', 'max', 'mixed', 'rotate')}({p}, {q})",
+            f"({p} / threes[{q} & 1u])",
             f"(uint)(convert_uchar_sat((int){p}) + abs((short){q}))",
             f"(uint)((uchar4)({p}, 250, {q}, 1) * (uchar4)(3) + (uchar4)(9)).{self.pick('x', 'y', 's2')}",
         )
@@ -208,6 +209,18 @@ class Writer:
             f"while ({v} > 1u && {steps} < n) {{ {body} }}\n", f"do {{ {body} }} while ({v} > 4u);\n"
         )
 
+    def wrapping(self, _=False):
+        """A loop whose counter wraps, or goes further than its type can count."""
+        v, k, small = self.name("v"), self.name("k"), f"({self.value(0)} & 3u)"
+        head = self.pick(
+            f"for (uint {k} = 0xfffffffeu; {k} != (long){small}; {k}++)",
+            f"for (uint {k} = {self.value(0)} * 2654435761u; {k} < 0xe0000000u; {k} += 0x61c88647u)",
+            f"for (int {k} = -2000000000 + (int){small}; {k} < 1000000000; {k} += 500000000)",
+            f"const uint {k}u = 0xfffffffau + {small}; for (long {k} = {k}u; {k} < {k}u + 4; {k}++)",
+        )
+        self.values.append(v)
+        return f"uint {v} = 0;\n{head} {v} += (uint){k} | 1u;\n"
+
     def through_memory(self, long=False):
         return self.pick(
             lambda: self.pick("", "out[slot] = 5;\n")
@@ -243,6 +256,11 @@ class Writer:
             lambda: f"pair {v}p = {{9, 0}}; global const int *{v}at = a + x;\n"
             + self.loop(lambda _: f"widen(&{v}p, *{v}at); {v}at += 2;")
             + f"uint {v} = {v}p.high - {v}p.low;\n",
+            lambda: f"uint {v} = 0;\nif {self.condition(0)} {{ "
+            + "if {1} {{ {0} out[slot] += 1; }} else {{ {0} out[slot] ^= 2; }} }}\n".format(
+                f"{v} = {self.value(1)};", self.condition(0)
+            ),
+            lambda: f"bool {v}s[3] = {{0, 1}}; {v}s[{self.value(0)} % 3u] = {self.value(0)};\nuint {v} = {v}s[x % 3];\n",
             lambda: f"uint {v} = 0;\nif {self.condition()} {{ {v} = {self.value()}; }} "
             f"else if {self.condition(0)} return;\n",
         )
@@ -309,7 +327,7 @@ def write(seed, folder):
         "memory": [writer.through_memory],
         "group": [writer.fold, writer.best, writer.exchange, writer.exchange, writer.sum_of_floats],
         "mixed": [writer.fold, writer.best, writer.search, writer.settle, writer.through_memory, writer.through_memory]
-        + [writer.row, writer.other, writer.other, writer.sum_of_floats],
+        + [writer.row, writer.other, writer.other, writer.sum_of_floats, writer.wrapping],
     }
     if theme == "rows":
         body = writer.row()

@@ -12,6 +12,7 @@ local normalise = require "kwhet.rewriter.passes.normalise"
 local peel = require "kwhet.rewriter.passes.peel"
 local precise = require "kwhet.rewriter.passes.precise"
 local privatise = require "kwhet.rewriter.passes.privatise"
+local require_no_waiting = require "kwhet.rewriter.analyses.waiting"
 local specialise = require "kwhet.rewriter.passes.specialise"
 local split = require "kwhet.rewriter.passes.split"
 local spread = require "kwhet.rewriter.passes.spread"
@@ -83,6 +84,7 @@ pipeline.PLAIN.plain = pipeline.PLAIN
 function pipeline.front(tree, f, call, observe)
   nodes.reset()
   local kernel = normalise(tree, f)
+  require_no_waiting(kernel.body)
   if observe then observe("normalise", { kernel }) end
   kernel = specialise(kernel, call)
   if observe then observe("specialise", { kernel }) end

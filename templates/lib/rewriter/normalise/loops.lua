@@ -117,6 +117,12 @@ end
 
 local function signed(step) return step.value and make.cast(types.mask(step.type), step) or step end
 
+-- Whether a counter of the type `t` cannot stride over its bound and wrap, and its distance from that fits in a number.
+local function stays_in_range(p, t)
+  local distance = p.rises and p.bound.high - p.first.low or p.first.high - p.bound.low
+  return distance <= p.first.type.high and (t.is_signed or p.bound.high + p.stride.high < t.high)
+end
+
 -- The loop's first value, its last bound and its stride, in the type that the test compares in.
 local function progression(r, loop, is_invariant)
   local test = loop.test
@@ -138,13 +144,15 @@ local function progression(r, loop, is_invariant)
   local stride = make.cast(t, step.low > 0 and step or make.unary("negative", step))
   local first, bound = make.add(make.cast(t, init), offset), r:value(test[3 - side])
   -- An unsigned counter that starts beyond its bound wraps around to it.
+  local is_signed = t.is_signed and init.type.is_signed
   local is_before_bound = rises and first.high <= bound.low or not rises and bound.high <= first.low
-  local meets = stride.value == 1 and (t.is_signed or is_before_bound)
+  local meets = stride.value == 1 and (is_signed or is_before_bound)
   if test.op == "!=" and not meets or test.op ~= "!=" and rises ~= (side == 1) then return nil end
   -- An unsigned counter that falls by more than one, or down to its bound, may wrap and go on.
-  if not rises and not t.is_signed and (stride.value ~= 1 or test.op == "<=" and bound.low == 0) then return nil end
+  if not rises and not is_signed and (stride.value ~= 1 or test.op == "<=" and bound.low == 0) then return nil end
   if test.op == "<=" then bound = make.add(bound, rises and 1 or -1) end
-  return { position = i, first = first, bound = bound, stride = stride, rises = rises, is_plain = offset == 0 }
+  local p = { position = i, first = first, bound = bound, stride = stride, rises = rises, is_plain = offset == 0 }
+  return (stride.value == 1 or r.states_bounds or stays_in_range(p, init.type)) and p or nil
 end
 
 local function bounds_of(p, states_bounds, out)
@@ -213,7 +221,8 @@ end
 local function rebase(r, loop, out, from, to)
   local does_not_wrap = from.low > from.type.low and to.high < to.type.high
   local steps = does_not_wrap and not nodes.known(from) and forms.value(forms.add(forms.of(to), forms.of(from), -1))
-  if not steps then return end
+  -- Forms agree only in their low 32 bits.
+  if not steps or math.max(to.high - from.low - steps, from.high - to.low + steps) >= 2 ^ 32 then return end
   local head = {
     from = make.int(0),
     to = make.int(steps),

@@ -110,7 +110,9 @@ function places.point(state, pointer, to)
   local buffer, unit = pointer.buffer, math.min(pointer.unit or 8, grain(state, to))
   local is_own = buffer.space == "private" or buffer.is_declared_local or buffer.values
   for _, scalar in ipairs(is_own and to.kind ~= "void" and syntax.scalars(to) or {}) do
-    if scalar ~= buffer.element then state:refuse("it reads `%s` through a pointer of another type", buffer.name) end
+    if (scalar == types.bool and types.uchar or scalar) ~= buffer.element then
+      state:refuse("it reads `%s` through a pointer of another type", buffer.name)
+    end
   end
   buffer.unit = math.min(buffer.unit or unit, unit)
   local offset = make.multiply(pointer.offset, (pointer.unit or unit) // unit)

@@ -165,6 +165,10 @@ local function flatten(value, list)
   return list
 end
 
+local function values_as(t, list)
+  return lists.map(list, function(value) return make.cast(t, value) end)
+end
+
 -- A constant array whose values are known becomes a table.
 local function declare_array(state, name, space, t, init, is_constant)
   local scalars = syntax.scalars(t, state.out.place)
@@ -173,14 +177,13 @@ local function declare_array(state, name, space, t, init, is_constant)
   end
   local scalar = scalars[1] == types.bool and types.uchar or scalars[1]
   local buffer, known = memory.array(name, space, scalar, t.size // scalar.size), init and flatten(init, {})
-  if scalars[1] == types.bool then buffer.is_of_flags = true end
   if
     is_constant
     and known
     and #known == buffer.count
     and not lists.find(known, function(v) return v.newest > 0 end)
   then
-    buffer.space, buffer.values, buffer.is_written, init = "constant", known, false, nil
+    buffer.space, buffer.values, buffer.is_written, init = "constant", values_as(scalar, known), false, nil
   elseif space == "private" then
     blocks.declare(state.out, buffer)
   elseif space == "local" then

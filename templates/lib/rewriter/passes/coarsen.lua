@@ -54,7 +54,7 @@ end
 -- A group of one work-item has no use for barriers.
 local function in_smaller_groups(kernel, axes)
   local is_alone = not lists.find(axes, function(axis) return axis.group > 1 end)
-  local r = rewrite.new(function(_, s) return is_alone and walk.is_fence(s) end)
+  local r = rewrite.new(function(_, s) return is_alone and s.kind == "effect" and s.name:find("barrier$") end)
   for d, axis in ipairs(axes) do
     r:bind(axis.id, make.multiply(kernels.work_item("get_local_id", d, axis.group), axis.spacing))
   end

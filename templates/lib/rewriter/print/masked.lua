@@ -35,7 +35,9 @@ local function avx_piece(a, i, is_store)
   if not elements.is_whole(a) then return avx_gather(a, i * width, lanes) end
   local mask = width == AVX_WORDS and "mask" .. lanes or "as_int8(convert_long4(mask" .. lanes .. "))"
   local address = ("(%s)(%s + at) + %d"):format(elements.pointer_type(a, "avx_floats"), is_store and "to" or "from", i)
-  if is_store then return ("__builtin_ia32_maskstoreps256(%s, %s, as_float8(value%s));"):format(address, mask, lanes) end
+  if is_store then
+    return ("__builtin_ia32_maskstoreps256(%s, %s, as_float8(value%s));"):format(address, mask, lanes)
+  end
   return ("as_%s%d(__builtin_ia32_maskloadps256(%s, %s))"):format(a.scalar.name, width, address, mask)
 end
 

@@ -187,6 +187,10 @@ function blocks.branch(out, condition, build_yes, build_no, names, role)
   end
   local mark = nodes.latest()
   local yes, no = fill(out, build_yes), fill(out, build_no)
+  -- What both sides evaluate may be a result, and so is evaluated before them.
+  for _, s in ipairs(#no > 0 and yes or NONE) do
+    if s.kind == "let" and s.args[1].is_risky and no.lets[s.args[1]] then blocks.let(out, s.args[1]) end
+  end
   local becomes_select = not role and is_speculable(yes, mark) and is_speculable(no, mark)
   local results, outs, from_yes, from_no = {}, {}, {}, {}
   for i, a in ipairs(yes.yields) do

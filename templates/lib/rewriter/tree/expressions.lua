@@ -128,6 +128,8 @@ local function simplify_integers(op, a, b)
     return make.cast(t, (op == "&" and make.both or make.either)(a[1], b[1]))
   end
   local divisor = (op == "/" or op == "%") and known(b)
+  -- Such a division is not risky, so its divisor must not be something that a mask could turn into zero.
+  if divisor and b.op ~= "constant" and not b.text then return make.binary(op, a, constant(t, divisor)) end
   return is_wide(t) and narrow(op, a, b)
     or b.op == "constant" and simplify_with_constant(op, a, b.value)
     or divisor and divisor > 0 and simplify_division(op == "/", a, divisor)
