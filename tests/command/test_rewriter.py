@@ -89,6 +89,8 @@ class Rewriter(CommandTest):
             ),
             ("spread", 0, f"{EACH} y[i * n + j / 2] = a[j];", "may use what another writes"),
             ("spread", 0, f"{EACH} y[i * n + (int)a[j]] = j;", "may use what another writes"),
+            ("split", 1, f"float b = 0, c = 0; {EACH} if (a[j] > b) {{\nb = a[j]; c = a[n + j]; }} y[i] = c;", "before"),
+            ("spread", 0, "for (int j = 0; j < (int)a[i] / 4; j++) y[i * n + j] = 1;", "data decides"),
             ("spread", 1, f"{EACH} y[i * n + j] = 1;\nz[i]++;", "would be repeated"),
             ("hoist", 0, f"{EACH} y[i * n] += y[i * n + j];", "may meet another access"),
             ("hoist", 0, f"{EACH} if (a[j] > 0) y[i] += 1;", "may never be read"),
@@ -160,6 +162,7 @@ class Rewriter(CommandTest):
             ("", "y[i] = " + "a[0] + " * 450 + "1;", "nested"),
             ("", "y[i] = " + "a[0] + " * 20000 + "1;", "nested too deeply|too deeply nested"),
             ("", "while (atomic_xchg(z, 1)) {}\ny[0] += 1; atomic_xchg(z, 0);", "k.cl:4: its work-items may wait"),
+            ("", "switch (i) { case 0: z[0] = 1; int t; case 1: t = 5; z[i] = t; }", "another file or `case`"),
             ("#ifdef __NV_CL_C_VERSION\n#endif\n", "y[i] = 1;", "it tests __NV_CL_C_VERSION"),
         ]:
             with self.subTest(words):

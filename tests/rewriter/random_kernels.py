@@ -179,6 +179,7 @@ class Writer:
             e = f"{array}[{self.index()}]"
             return self.pick(
                 f"if ({e} {order} {best}) {{ {best} = {e}; {at} = {j}; }}",
+                f"const int tag = c[{j}]; if ({best} {order} {e}) {{ {at} = tag; {best} = {e}; }}",
                 f"if ({best} {order} {e}) {{ {at} = c[{j}]; {best} = {e}; }}",
                 f"{at} = {best} {order} {e} ? {at} : {j}; {best} = {best} {order} {e} ? {best} : {e};",
                 f"if (b[{j}] > 60) {{ if ({e} {order} {best}) {{ {best} = {e}; {at} = {j}; }} }}",
@@ -260,7 +261,9 @@ class Writer:
             + "if {1} {{ {0} out[slot] += 1; }} else {{ {0} out[slot] ^= 2; }} }}\n".format(
                 f"{v} = {self.value(1)};", self.condition(0)
             ),
-            lambda: f"bool {v}s[3] = {{0, 1}}; {v}s[{self.value(0)} % 3u] = {self.value(0)};\nuint {v} = {v}s[x % 3];\n",
+            lambda: f"const uint {v}s[2] = {{{self.pick('5u', 'min(4u, 9u)')}, 7}};\nuint {v} = {v}s[x & 1];\n",
+            lambda: f"bool {v}s[3] = {{0, 1}}; {v}s[{self.value(0)} % 3u] = {self.value(0)};\n"
+            f"uint {v} = {v}s[x % 3];\n",
             lambda: f"uint {v} = 0;\nif {self.condition()} {{ {v} = {self.value()}; }} "
             f"else if {self.condition(0)} return;\n",
         )

@@ -194,15 +194,11 @@ local function find_groups(loop)
   end
   local stray = lists.find(loop.carried, function(_, i) return not is_taken[i] end)
   if stray then refusal.raise(loop.place, "each step needs the `%s` of the one before", stray.name or "result") end
-  local user = walk.find(
-    loop.body,
-    function(s, path)
-      return s.access
-          and (dependence.any(s.args, context.depends) or dependence.controls(path, context.depends))
-          and s.kind ~= "read"
-        or s.kind == "let" and s.args[1].is_risky and context.depends(s.args[1])
-    end
-  )
+  -- A part has a best value of its own, and would access or divide at steps where the whole loop does not.
+  local user = walk.find(loop.body, function(s, path)
+    local is_risky = s.access or s.kind == "while" or s.kind == "let" and s.args[1].is_risky
+    return is_risky and (dependence.any(s.args, context.depends) or dependence.controls(path, context.depends))
+  end)
   if user then refusal.raise(user.place, "the loop uses its result before that is complete") end
   return groups
 end

@@ -4,6 +4,7 @@ local blocks = require "kwhet.rewriter.tree.blocks"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
+local nodes = require "kwhet.rewriter.tree.nodes"
 local places = require "kwhet.rewriter.normalise.places"
 local syntax = require "kwhet.rewriter.tree.syntax"
 local types = require "kwhet.rewriter.tree.types"
@@ -134,6 +135,15 @@ local function cases_of(state, body)
   return cases
 end
 
+-- What a case declares ends with its branch here, although C lets the later cases use it.
+local function forget_declared(state, case)
+  for _, s in ipairs(case) do
+    for _, variable in ipairs(s[1] == "declare" and lists.slice(s, 3) or {}) do
+      state.places[variable[2]] = nil
+    end
+  end
+end
+
 function RUN.switch(state, s)
   local chosen, cases, matches_any = values.of(state, s[3]), cases_of(state, s[4]), make.bool(false)
   for _, case in ipairs(cases) do
@@ -153,6 +163,7 @@ function RUN.switch(state, s)
         left.value = make.bool(false)
         sequence(state, case, 1)
       end)
+      forget_declared(state, case)
     end
   end)
 end
@@ -163,6 +174,10 @@ local function flatten(value, list)
     flatten(part, list)
   end
   return list
+end
+
+local function needs_running(value)
+  return value.newest > 0 or nodes.within(value, function(node) return node.op == "call" or node.op == "load" end)[1]
 end
 
 local function values_as(t, list)
@@ -177,12 +192,7 @@ local function declare_array(state, name, space, t, init, is_constant)
   end
   local scalar = scalars[1] == types.bool and types.uchar or scalars[1]
   local buffer, known = memory.array(name, space, scalar, t.size // scalar.size), init and flatten(init, {})
-  if
-    is_constant
-    and known
-    and #known == buffer.count
-    and not lists.find(known, function(v) return v.newest > 0 end)
-  then
+  if is_constant and known and #known == buffer.count and not lists.find(known, needs_running) then
     buffer.space, buffer.values, buffer.is_written, init = "constant", values_as(scalar, known), false, nil
   elseif space == "private" then
     blocks.declare(state.out, buffer)
@@ -224,7 +234,7 @@ end
 ---@param id string
 ---@return table
 function statements.declare_global(state, id)
-  return declare(state, state.tree.globals[id] or state:refuse("it uses a variable that is defined elsewhere"))
+  return declare(state, state.tree.globals[id] or state:refuse("it uses a variable of another file or `case`"))
 end
 
 --- Runs a function's body on these arguments, and returns its result.

@@ -94,7 +94,7 @@ end
 ---@return Kernel?
 function privatise.run(kernel, choice, call)
   local is_cpu, before, after, copies = call.device.is_cpu, blocks.new(), blocks.new(), {}
-  local tables = choice.walk > 1 and privatise.tables(kernel.edge, call.device) or {}
+  local tables = choice.walk > 1 and refusal.catch(privatise.tables, kernel.edge, call.device) or {}
   if #tables == 0 then return nil end
   local member, members = is_cpu and make.int(0) or kernel.local_id, is_cpu and 1 or choice.group * choice.group_y
   if not is_cpu then blocks.barrier(after, 1) end

@@ -5,6 +5,7 @@ local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
+local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local refusal = require "kwhet.rewriter.tree.refusal"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
@@ -12,6 +13,16 @@ local walk = require "kwhet.rewriter.tree.walk"
 
 -- A shorter loop is better unrolled.
 local LEAST_STEPS = 5
+-- Every step that the bounds allow gets a work-item, however few of them the data has.
+local MOST_STEPS_BY_DATA = 256
+
+local function has_bounds_from_data(kernel, loop)
+  local ids = lists.map(kernel.dimensions, function(dimension) return dimension.id end)
+  local function is_data(node)
+    return node.op == "load" or node.op == "variable" and not node.text and not lists.position(ids, node)
+  end
+  return lists.find(loop.args, function(bound) return nodes.within(bound, is_data)[1] end)
+end
 
 -- The loop that has all of the kernel's effects. What comes before it is repeated for each step.
 local function find_loop(kernel)
@@ -41,8 +52,11 @@ local function spread(kernel)
     refusal.raise(loop.place, "each step needs the `%s` of the one before", loop.carried[1].name or "result")
   end
   local first, size = loop.counter.low, loop.counter.high - loop.counter.low + 1
-  if math.max(size, math.abs(first)) > memory.MOST_SCALARS // 2 then
+  if size > MOST_STEPS_BY_DATA and has_bounds_from_data(kernel, loop) then
     refusal.raise(loop.place, "data decides the loop's bounds")
+  end
+  if math.max(size * kernels.items(kernel), math.abs(first)) > memory.MOST_SCALARS // 2 then
+    refusal.raise(loop.place, "it would make too many work-items")
   end
   if size < LEAST_STEPS then refusal.raise(loop.place, "the loop is too short") end
   independence.require(loop, true)

@@ -34,12 +34,14 @@ local function find_runs_in(window, is_cpu, runs)
   end
 end
 
+-- Local memory that is an argument is aligned only to its elements.
 local function is_joinable(s, access, is_cpu)
   local buffer = access.buffer
   return access.type.lanes == 1
     and access.scalar ~= types.half
     and buffer.space ~= "private"
     and not buffer.values
+    and (is_cpu or buffer.space ~= "local" or buffer.count)
     and (s.kind == "store" or not is_cpu and s.kind ~= "atomic")
 end
 
