@@ -89,7 +89,12 @@ class Rewriter(CommandTest):
             ),
             ("spread", 0, f"{EACH} y[i * n + j / 2] = a[j];", "may use what another writes"),
             ("spread", 0, f"{EACH} y[i * n + (int)a[j]] = j;", "may use what another writes"),
-            ("split", 1, f"float b = 0, c = 0; {EACH} if (a[j] > b) {{\nb = a[j]; c = a[n + j]; }} y[i] = c;", "before"),
+            (
+                "split",
+                1,
+                f"float b = 0, c = 0; {EACH} if (a[j] > b) {{\nb = a[j]; c = a[n + j]; }} y[i] = c;",
+                "before",
+            ),
             ("spread", 0, "for (int j = 0; j < (int)a[i] / 4; j++) y[i * n + j] = 1;", "data decides"),
             ("spread", 1, f"{EACH} y[i * n + j] = 1;\nz[i]++;", "would be repeated"),
             ("hoist", 0, f"{EACH} y[i * n] += y[i * n + j];", "may meet another access"),
