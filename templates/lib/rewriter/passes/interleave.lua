@@ -6,7 +6,6 @@ local forms = require "kwhet.rewriter.analyses.forms"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
-local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local refusal = require "kwhet.rewriter.tree.refusal"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
@@ -18,26 +17,24 @@ local interleave = {}
 -- Two steps for each lane of the narrowest vector.
 local LEAST_STEPS = 16
 
-local function steps_of(loop)
-  local from, to = nodes.known(loop.args[1]), nodes.known(loop.args[2])
-  return from and to and to - from or 0
-end
-
 local function is_long_and_innermost(s)
   return s.kind == "for"
     and not s.role
-    and steps_of(s) >= LEAST_STEPS
+    and (walk.fixed_steps(s) or 0) >= LEAST_STEPS
     and not walk.find(s.body, function(inner) return inner.carried end)
 end
 
-local function moves_by_one(index, body, variable)
-  return math.abs(forms.stride(index, variable, (dependence.on(body, { variable }))) or 0) == 1
+-- A test of whether an index in the block moves by one with the variable.
+local function moving_by_one(block, variable)
+  local depends = dependence.on(block, { variable })
+  return function(index) return math.abs(forms.stride(index, variable, depends) or 0) == 1 end
 end
 
 local function has_window(loop, body, id)
+  local follows_step, follows_id = moving_by_one(loop.body, loop.counter), moving_by_one(body, id)
   return walk.find(loop.body, function(s)
     local access, index = walk.access(s)
-    return s.kind == "let" and access and moves_by_one(index, loop.body, loop.counter) and moves_by_one(index, body, id)
+    return s.kind == "let" and access and follows_step(index) and follows_id(index)
   end)
 end
 
@@ -54,7 +51,7 @@ function interleave.folds(body, dimension, call)
       and has_window(s, body, dimension.id)
       and refusal.catch(sharing.as_fold, body, s, call, false)
     if fold and not lists.find(fold.groups, function(group) return group.rule end) then
-      found[s], found[#found + 1], found.steps = fold, fold, math.max(found.steps, steps_of(s))
+      found[s], found[#found + 1], found.steps = fold, fold, math.max(found.steps, walk.fixed_steps(s))
     end
   end)
   return found[1] and found
@@ -74,7 +71,7 @@ local function sweep(r, loop, first, count, depth, gap, values, out)
 end
 
 local function reorder(r, loop, gap, depth, out)
-  local runs, left = steps_of(loop) // (gap * depth), steps_of(loop) % (gap * depth)
+  local runs, left = walk.fixed_steps(loop) // (gap * depth), walk.fixed_steps(loop) % (gap * depth)
   local head = { from = make.int(0), to = make.int(runs), name = "run", role = "interleaved" }
   head.inits, head.names = r:values(loop.inits), rewrite.names(loop.carried)
   local function whole_run(body, run, carried)

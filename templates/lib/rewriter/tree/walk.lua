@@ -112,6 +112,14 @@ end
 ---@return boolean
 function walk.is_fence(s) return s.kind == "effect" and FENCES[s.name] or false end
 
+--- How many steps a `for` takes, if the shape fixes that.
+---@param loop Statement
+---@return integer?
+function walk.fixed_steps(loop)
+  local from, to = nodes.known(loop.args[1]), nodes.known(loop.args[2])
+  return from and to and to - from
+end
+
 --- Whether it is a loop that surely takes a step.
 ---@param s Statement
 ---@return boolean

@@ -7,7 +7,6 @@ local lists = require "kwhet.rewriter.tree.lists"
 local loops = require "kwhet.rewriter.passes.split.loops"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
-local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local refusal = require "kwhet.rewriter.tree.refusal"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
@@ -22,11 +21,6 @@ local parts = {}
 local PART_MULTIPLE = 64
 -- A GPU merges many parts with a team for each item. A team is a whole group, so a small one would leave lanes idle.
 local LEAST_MERGING_TEAM, MOST_MERGING_TEAM, PARTS_FOR_EACH_MEMBER = 16, 256, 4
-
-local function steps_of(loop)
-  local from, to = nodes.known(loop.args[1]), nodes.known(loop.args[2])
-  return from and to and to - from
-end
 
 -- Whether a statement uses a written array that another of the list writes, or writes one that another uses.
 local function meets(s, list)
@@ -52,8 +46,8 @@ function parts.choose(kernel, call)
   chosen.steps = math.maxinteger
   for _, s in ipairs(early) do
     if chosen[s] then
-      chosen.steps =
-        math.min(chosen.steps, steps_of(s) or refusal.raise(s.place, "the shape does not fix the loop's length"))
+      local steps = walk.fixed_steps(s) or refusal.raise(s.place, "the shape does not fix the loop's length")
+      chosen.steps = math.min(chosen.steps, steps)
     elseif meets(s, early) then
       refusal.raise(s.place, "this uses memory that changes before the loop at %s has ended", early[#early].place)
     elseif walk.find({ s }, walk.is_effect) then
@@ -104,7 +98,7 @@ local function partial_kernel(kernel, chosen, number, length, count, strategy)
   local part = kernels.dimension(count, make.int(count), "part")
   part.is_parts = true
   local first = make.multiply(part.id, length)
-  local steps = make.least(make.subtract(make.int(steps_of(fold.loop)), first), length)
+  local steps = make.least(make.subtract(make.int(walk.fixed_steps(fold.loop)), first), length)
   local values = strategy.run(strategies.job(fold, launch.r, first, steps), launch.body)
   strategy.once(launch.body, function(block)
     for i, value in ipairs(values) do
@@ -160,9 +154,9 @@ end
 function parts.cut(kernel, chosen, choice, call, strategy)
   local list = {}
   for number, fold in ipairs(chosen) do
-    local length = ceil_div(steps_of(fold.loop), choice.parts)
+    local length = ceil_div(walk.fixed_steps(fold.loop), choice.parts)
     length = length > PART_MULTIPLE and round_up(length, PART_MULTIPLE) or length
-    local count = ceil_div(steps_of(fold.loop), length)
+    local count = ceil_div(walk.fixed_steps(fold.loop), length)
     local merging = merging_strategy(count, call.device)
     local merging_choice = kernels.with(choice.plain, { group = merging.changes.team and 1 or 0 })
     list[#list + 1] = partial_kernel(kernel, chosen, number, length, count, strategy)
