@@ -30,7 +30,7 @@ WINDOWS = [
 
 class Case(NamedTuple):
     name: str
-    cpu: str
+    cpu: str  # None where only a GPU's table has the row
     gpu: str
     options: tuple = ()
     edits: list = ()  # of what data decides
@@ -54,9 +54,12 @@ CASES = [
     Case("matmul", "m=767,n=769,k=771", "m=4001,n=3999,k=4003", in_mean=False),
     Case("dilate", "width=2047,height=2049,radius=3", "width=8191,height=8193,radius=3", in_mean=False),
     Case("softmax", "rows=2047,cols=4099", "rows=16383,cols=4099", in_mean=False),
-    Case("fir", "n=1.2M", "n=64Mi", ("-D", "TAPS=58"), in_mean=False, built_in=",taps=58"),
+    Case("fir", "n=1.2M", "n=1.2M", ("-D", "TAPS=58"), in_mean=False, built_in=",taps=58"),
+    Case("fir", None, "n=64Mi", ("-D", "TAPS=58"), in_mean=False, built_in=",taps=58"),
+    Case("fir", None, "n=64Mi", ("-D", "TAPS=256"), in_mean=False, built_in=",taps=256"),
     Case("fir", "n=100003", "n=100003", ("-D", "TAPS=501"), in_mean=False, built_in=",taps=501"),
     Case("argmin", "rows=4096,cols=4096", "rows=16384,cols=4096", in_mean=False, built_in=""),
+    Case("argmin", None, "rows=64,cols=1Mi", in_mean=False, built_in=""),
     Case("argmin", "rows=1Mi,cols=16", "rows=4Mi,cols=16", in_mean=False, built_in=""),
     Case("argmin", "rows=1000003,cols=3", "rows=1000003,cols=3", in_mean=False, built_in=""),
     Case("slope", "n=1Mi,time_length=1Mi", "n=16Mi,time_length=16Mi", (), WINDOWS, False),
@@ -121,7 +124,7 @@ def draft(rig, case, folder):
 
 def run(rig, options):
     rows, gains = [["kernel", "shape", "as written", "default", "tuned", "gain", "peer", "trials", "failed"]], []
-    for case in (each for each in CASES if re.search(options.only, each.name)):
+    for case in (each for each in CASES if re.search(options.only, each.name) and (each.cpu or rig.is_gpu)):
         shape = case.gpu if rig.is_gpu else case.cpu
         result = rig.tune(draft(rig, case, options.folder), shape, "--time", options.time)
         plain, default, tuned = result["reference_ms"], result["default_ms"], result["ms"]

@@ -60,13 +60,22 @@ def against_default(rig, options, shapes, settings):
     print_table(rows)
 
 
+def tune_each(rig, options, shapes):
+    """One command tunes them all. It starts from the presets too, so its winners can only be harder to match."""
+    own, listed = options.folder / "own.db", options.folder / "own.txt"
+    listed.write_text("".join(f"{kernel} {drawn.text(keys)}\n" for kernel, keys in shapes))
+    time = re.sub(r"[\d.]+", lambda each: f"{float(each[0]) * len(shapes):g}", options.time)
+    os.environ["KWHET_PRESETS"] = options.presets
+    results = rig.command("tune", "--shapes-from", listed, "--time", time, database=own)["results"]
+    trials = [result["trials"] for result in results]
+    assert len(trials) == len(shapes), "--time did not reach every shape"
+    print(f"Each shape's own tuning had {min(trials)} to {max(trials)} trials.")
+    return own
+
+
 def against_own(rig, options, shapes, settings):
-    """Each shape's own tuning starts from the presets too, so it can only be harder to match."""
-    shares = {name: [] for name in settings}
-    for i, (kernel, keys) in enumerate(shapes):
-        own = options.folder / f"own{i}.db"
-        os.environ["KWHET_PRESETS"] = options.presets
-        rig.tune(kernel, drawn.text(keys), "--time", options.time, database=own)
+    shares, own = {name: [] for name in settings}, tune_each(rig, options, shapes)
+    for kernel, keys in shapes:
         ms, plans = measure(rig, kernel, keys, {**settings, "own": (own, options.presets)}, options.rounds)
         for name, column in shares.items():
             column.append(ms["own"] / ms[name])

@@ -115,7 +115,7 @@ static void compare(rig *r, const char *config) {
 }
 
 // Half of the parameters stay at their first values, so that passes run alone as well as combined.
-// Few choices allow a `walk` above 1 or `interleave`, so those are tried first.
+// Few choices allow a `walk` above 1, `interleave` or a GPU's border, so those are tried first.
 static kw_status compare_one_of(rig *r, space *s, const space_branch *branch) {
   bool is_valid = false;
   point p = {{0}};
@@ -125,7 +125,7 @@ static kw_status compare_one_of(rig *r, space *s, const space_branch *branch) {
     for (size_t i = 0; i < s->param_count && draw < MOST_DRAWS / 2; i++) {
       if (!strcmp(s->params[i].name, "walk") && branch->allowed[i].count > 1)
         p.at[i] = branch->allowed[i].values[1 + below(r, 2)];
-      if (!strcmp(s->params[i].name, "interleave") && r->pretended.is_cpu)
+      if (!strcmp(s->params[i].name, r->pretended.is_cpu ? "interleave" : "peel"))
         p.at[i] = branch->allowed[i].values[branch->allowed[i].count - 1];
     }
     TRY(space_contains(s, &p, &is_valid));

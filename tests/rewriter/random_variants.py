@@ -35,6 +35,7 @@ PASSES = {
     "unroll": ["written out", "unrolled by"],
     "interleave": ["steps interleaved"],
     "peel": ["away from the edges"],
+    "border": ["one for each at the edges"],
 }
 
 

@@ -15,12 +15,13 @@ local spread = require "kwhet.rewriter.passes.spread"
 local stage = require "kwhet.rewriter.passes.stage"
 local unroll = require "kwhet.rewriter.passes.unroll"
 local walk = require "kwhet.rewriter.tree.walk"
+local windows = require "kwhet.rewriter.analyses.windows"
 
 ---@class Layout the axes, with one of the dimensions running along memory
 ---@field sizes integer[]
 ---@field cost number of the accesses along x
 ---@field has_edges boolean[] peeling would remove something
----@field window integer? steps of the longest fold that slides along x
+---@field window integer? steps of the longest loop that slides along x; on a CPU, of those that may be interleaved
 ---@field staged { axis: integer, size: integer }[]?
 
 ---@class Facts of a kernel as it is, or with a loop spread
@@ -58,14 +59,20 @@ local function describe_folds(chosen)
   return found
 end
 
+local function longest_window(kernel, call)
+  local x = kernel.dimensions[1]
+  if call.device.is_cpu then return (interleave.folds(kernel.body, x, call) or {}).steps end
+  local steps = lists.map(windows(kernel.body, x.id), walk.fixed_steps)
+  return steps[1] and math.max(table.unpack(steps))
+end
+
 local function layout_of(kernel, along, cost, has_edges, call, try)
   local oriented = map.orient(kernel, { along = along })
   local staged = try("stage", stage.loads, oriented, call.device)
-  local windows = call.device.is_cpu and interleave.folds(kernel.body, oriented.dimensions[1], call) or nil
   return {
     sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
     cost = cost[along + 1],
-    window = windows and windows.steps,
+    window = longest_window(oriented, call),
     has_edges = lists.map(oriented.dimensions, function(dimension) return has_edges[dimension] end),
     staged = staged
       and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),

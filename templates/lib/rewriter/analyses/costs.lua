@@ -1,6 +1,7 @@
 -- Rough figures of a kernel's work, by which passes and defaults choose. Nothing's legality rests on them.
 local dependence = require "kwhet.rewriter.analyses.dependence"
 local forms = require "kwhet.rewriter.analyses.forms"
+local rewrite = require "kwhet.rewriter.tree.rewrite"
 local walk = require "kwhet.rewriter.tree.walk"
 
 local costs = {}
@@ -46,6 +47,17 @@ function costs.operations(block)
   return work, size + #block
 end
 
+-- The stride that an index has wherever its clamps change nothing.
+local function usual_stride(index, variable, depends)
+  local r = rewrite.new()
+  function r.rebuild(node, operands)
+    local is_clamp = node.op == "call" and (node.name == "min" or node.name == "max")
+    if is_clamp and depends(node[1]) ~= depends(node[2]) then return operands[depends(node[1]) and 1 or 2] end
+    return rewrite.rebuild(node, operands)
+  end
+  return forms.stride(index, variable, depends) or forms.stride(r:value(index), variable, depends)
+end
+
 --- The mean cost of the block's global accesses, if neighbours differ by one in `variable`. Where they all access the
 --- same element, it is 0.
 ---@param block Statement[]
@@ -56,7 +68,7 @@ function costs.along(block, variable)
   walk.statements(block, function(s, path)
     local access, index = walk.access(s)
     if not access or access.buffer.space == "private" or index.type.lanes > 1 then return end
-    local stride = math.abs(forms.stride(index, variable, depends) or costs.SCATTERED)
+    local stride = math.abs(usual_stride(index, variable, depends) or costs.SCATTERED)
     local weight = costs.weight(path) * (s.kind == "store" and 1.5 or 1)
     total, weights = total + weight * math.min(stride, costs.SCATTERED), weights + weight
   end)

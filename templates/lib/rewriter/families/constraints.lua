@@ -14,6 +14,7 @@ local MOST_GPU_RUN = 16
 local MOST_CPU_CHAINS = 16
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
 local LEAST_PART_STEPS = 32
+local MOST_UNROLL = 8
 
 local function layout(c, f) return f.layouts[c.along or f.along] end
 
@@ -71,16 +72,20 @@ function constraints.tile_divides_group(c, f, device)
     and (device.is_cpu and c.tile * c.tile_y <= MOST_CPU_VECTORS or not device.is_cpu and merged <= MOST_GPU_RUN)
 end
 
+-- Along a sliding window, a GPU's long runs of steps share their loads, and join them.
 function constraints.unrolling_applies(c, f, device)
+  local slides = not device.is_cpu and f.rank and (layout(c, f).window or 0) >= c.unroll
   return (not c.unroll_short or f.loops.added)
-    and (device.is_cpu or c.vector * c.tile * c.unroll <= 4 * MOST_GPU_RUN)
+    and (c.unroll <= MOST_UNROLL or slides)
+    and (device.is_cpu or c.vector * c.tile * c.unroll <= (slides and 16 or 4) * MOST_GPU_RUN)
     and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
 end
 
-function constraints.interleaving_applies(c, f)
+function constraints.interleaving_applies(c, f, device)
   if not c.interleave then return true end
   local steps = layout(c, f).window or 0
-  return c.vector > 1
+  return device.is_cpu
+    and c.vector > 1
     and c.tile > 1
     and c.unroll > 1
     and c.vector * c.unroll < 2 * steps
@@ -136,6 +141,7 @@ function constraints.staged_group_fits(c, f, device)
 end
 
 function constraints.sharing_applies(c, f, device)
+  if c.unroll > MOST_UNROLL then return false end
   if device.is_cpu then
     return c.team == 1
       and c.vector > 1

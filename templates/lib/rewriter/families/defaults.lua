@@ -50,12 +50,8 @@ end
 local function gpu_tile(f, layout, device)
   local spare = f.may_diverge and 1 or f.items // (2 * busy_items(device))
   local widest = f.table_entries and 16 or layout.cost <= 1.5 and 16 // f.number_size or 1
-  local p = {
-    vector = at_most(
-      POWERS,
-      math.min(widest, f.table_entries and 16 or 4, f.parts and 4 or spare, layout.sizes[1] // 32)
-    ),
-  }
+  local most = (f.table_entries or f.work < LIGHT_WORK and not layout.has_edges[1]) and 16 or 4
+  local p = { vector = at_most(POWERS, math.min(widest, most, f.parts and 4 or spare, layout.sizes[1] // 32)) }
   p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, 2 * layout.sizes[1] // p.vector - 1))
   p.group_y = f.rank > 1 and at_most(POWERS, math.min(256 // p.group, 32, layout.sizes[2])) or 1
   p.tile_y = f.rank > 1
@@ -78,7 +74,10 @@ function defaults.tiled(f, device)
   p.peel = layout.has_edges[1] and "all" or lists.position(layout.has_edges, true) and "rows" or "none"
   p.parts = parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
-  if layout.window and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
+  if layout.window and not device.is_cpu and not p.unroll_short then
+    p.unroll = at_most({ 4, 8, 16, 32 }, math.min(layout.window // 2, 128 // per_item))
+    p.parts = parts_for(f, f.items, device)
+  elseif layout.window and device.is_cpu and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
     p.interleave, p.unroll_short, p.tile_y = true, false, 1
     p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
   end

@@ -41,7 +41,7 @@ return {
     summary = "the axis along which a CPU takes its tiles in turn",
   },
   unroll = {
-    values = { 1, 2, 4, 8 },
+    values = { 1, 2, 4, 8, 16, 32 },
     summary = "steps of a long loop in a row",
     is_offered = function(facts) return facts.loops.innermost[false] or facts.shared end,
   },

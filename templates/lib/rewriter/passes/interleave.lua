@@ -1,8 +1,6 @@
 -- Reorders a fold over a sliding window, such as a filter's, so that the steps in a row lie one vector apart. The
 -- vectors of a tile lie as far apart, and so each one that is loaded serves several steps.
 local blocks = require "kwhet.rewriter.tree.blocks"
-local dependence = require "kwhet.rewriter.analyses.dependence"
-local forms = require "kwhet.rewriter.analyses.forms"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
@@ -11,32 +9,9 @@ local refusal = require "kwhet.rewriter.tree.refusal"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
 local sharing = require "kwhet.rewriter.analyses.sharing"
 local walk = require "kwhet.rewriter.tree.walk"
+local windows = require "kwhet.rewriter.analyses.windows"
 
 local interleave = {}
-
--- Two steps for each lane of the narrowest vector.
-local LEAST_STEPS = 16
-
-local function is_long_and_innermost(s)
-  return s.kind == "for"
-    and not s.role
-    and (walk.fixed_steps(s) or 0) >= LEAST_STEPS
-    and not walk.find(s.body, function(inner) return inner.carried end)
-end
-
--- A test of whether an index in the block moves by one with the variable.
-local function moving_by_one(block, variable)
-  local depends = dependence.on(block, { variable })
-  return function(index) return math.abs(forms.stride(index, variable, depends) or 0) == 1 end
-end
-
-local function has_window(loop, body, id)
-  local follows_step, follows_id = moving_by_one(loop.body, loop.counter), moving_by_one(body, id)
-  return walk.find(loop.body, function(s)
-    local access, index = walk.access(s)
-    return s.kind == "let" and access and follows_step(index) and follows_id(index)
-  end)
-end
 
 --- The folds that slide along the dimension and may take their steps in any order, by their loops and in a list; and
 --- the `steps` of the longest. A best value may not, since the order settles its ties.
@@ -46,14 +21,12 @@ end
 ---@return table?
 function interleave.folds(body, dimension, call)
   local found = { steps = 0 }
-  walk.statements(body, function(s)
-    local fold = is_long_and_innermost(s)
-      and has_window(s, body, dimension.id)
-      and refusal.catch(sharing.as_fold, body, s, call, false)
+  for _, s in ipairs(windows(body, dimension.id)) do
+    local fold = refusal.catch(sharing.as_fold, body, s, call, false)
     if fold and not lists.find(fold.groups, function(group) return group.rule end) then
       found[s], found[#found + 1], found.steps = fold, fold, math.max(found.steps, walk.fixed_steps(s))
     end
-  end)
+  end
   return found[1] and found
 end
 

@@ -1,5 +1,6 @@
 -- Binds a kernel's ids to those of a launch, and puts its body, its edge and what surrounds them together.
 local blocks = require "kwhet.rewriter.tree.blocks"
+local border = require "kwhet.rewriter.passes.peel.border"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
@@ -97,6 +98,43 @@ local function run_tile(kernel, r, placed, out)
   blocks.branch(out, has_items, function(block) blocks.branch(block, is_inside, inside, edge) end)
 end
 
+-- The border's work-items come first along the last axis, so that these, the slowest, start first. `items` grows by them.
+local function run_with_border(kernel, r, placed, items, out)
+  local last, across = placed[#placed], 1
+  for d = 1, #placed - 1 do
+    across = across * items[d]
+  end
+  local groups = ceil_div(kernel.border.count, across * last.side)
+  local rows = groups * last.side
+  items[#placed] = items[#placed] + rows
+  local row = item("get_global_id", #placed, items[#placed])
+  last.global_id = make.greatest(make.subtract(row, rows), 0)
+  last.group_id = make.greatest(make.subtract(item("get_group_id", #placed, groups + last.groups), groups), 0)
+  local names = lists.map(placed, function(at, i) return at.axis.id.name or LETTERS[i] end)
+  local function in_border(block)
+    local number = make.least(row, rows - 1)
+    for d = #placed - 1, 1, -1 do
+      number = make.add(make.multiply(number, items[d]), placed[d].global_id)
+    end
+    blocks.branch(block, make.compare("<", blocks.let(block, number, "in_border"), kernel.border.count), function(inside)
+      local own = rewrite.new(nil, r)
+      for i, id in ipairs(border.ids(kernel.border, number, names, inside)) do
+        own:bind(placed[i].axis.edge_id or placed[i].axis.id, id)
+      end
+      own:statements(kernel.edge, inside)
+    end)
+  end
+  blocks.branch(out, make.compare("<", row, rows), in_border, function(block)
+    local has_items = make.bool(true)
+    for i, at in ipairs(placed) do
+      locate(at, names[i], false, block)
+      has_items = at.axis.is_moved and make.both(has_items, at.has_items) or has_items
+    end
+    local is_inside = border.encloses(kernel.border, lists.map(placed, function(at) return at.first end))
+    blocks.branch(block, make.both(has_items, is_inside), function(inside) run_inside(kernel, r, placed, inside) end)
+  end)
+end
+
 local function bind(kernel, choice)
   local team, turns, body, r = kernel.team or 1, kernel.walk or 1, blocks.new(), rewrite.new()
   local is_swapped, placed, items, group = choice.order == "y" and kernel.axes[2], {}, {}, {}
@@ -111,6 +149,7 @@ local function bind(kernel, choice)
   r:statements(kernel.before or {}, body)
   blocks.count(body, { from = make.int(0), to = make.int(turns), name = "turn" }, function(block, turn)
     x.group_id = make.add(make.multiply(group_id, turns), turn)
+    if kernel.border then return run_with_border(kernel, r, placed, items, block) end
     run_tile(kernel, r, placed, block)
   end)
   r:statements(kernel.after or {}, body)

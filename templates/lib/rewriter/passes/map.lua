@@ -4,6 +4,7 @@
 -- A tile that sticks out at the end runs its items one by one. Where that would cost too much, or a barrier forbids it,
 -- the tile is moved back to fit instead. It then repeats some items of the tile before, and masks their effects.
 local blocks = require "kwhet.rewriter.tree.blocks"
+local border = require "kwhet.rewriter.passes.peel.border"
 local costs = require "kwhet.rewriter.analyses.costs"
 local dependence = require "kwhet.rewriter.analyses.dependence"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -138,8 +139,12 @@ function map.run(kernel, choice, call)
     if axis.is_moved then is_own = make.both(is_own, make.compare(">=", axis.id, axis.own)) end
     return axis
   end)
-  return kernels.changed(kernel, kernels.describe_tile(axes), {
+  local tile = kernels.describe_tile(axes)
+  local has_border = tile and kernel.is_peeled and not call.device.is_cpu and not has_barriers and choice.walk == 1
+  local around = has_border and border.of(axes)
+  return kernels.changed(kernel, around and tile .. ", and one for each at the edges" or tile, {
     axes = axes,
+    border = around,
     has_barriers = has_barriers,
     edge = kernel.edge or kernel.body,
     body = is_own.value and kernel.body or mask_effects(kernel.body, is_own),

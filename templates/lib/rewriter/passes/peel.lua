@@ -82,7 +82,7 @@ function peel.run(kernel, choice)
     return kernels.with(dimension, { id = id, edge_id = dimension.id, before = before, after = after })
   end)
   if not is_peeled then return nil end
-  local changes = { body = prune(r:body(kernel.body)), edge = kernel.body, dimensions = dimensions }
+  local changes = { body = prune(r:body(kernel.body)), edge = kernel.body, dimensions = dimensions, is_peeled = true }
   return kernels.changed(kernel, "no guards or clamps away from the edges", changes)
 end
 

@@ -14,6 +14,8 @@ local unroll = {}
 
 -- Of a nest of loops that is written out.
 local MOST_STEPS, MOST_OPERATIONS = 256, 1200
+-- What is left after longer runs than the first of these is taken in runs of the second.
+local LONG_RUN, SHORT_RUN = 8, 4
 
 -- PoCL has miscompiled barriers in unrolled code, up to version 7.1.
 local function is_plain(loop)
@@ -91,11 +93,10 @@ function unroll.remainder(r, loop, from, values, out)
   )
 end
 
-local function in_runs(r, loop, factor, out)
-  local from, to, names = r:value(loop.args[1]), r:value(loop.args[2]), rewrite.names(loop.carried)
-  local runs = make.divide(blocks.steps(from, to), factor)
+local function in_runs(r, loop, from, inits, factor, out)
+  local runs = make.divide(blocks.steps(from, r:value(loop.args[2])), factor)
   local head =
-    { from = nodes.constant(from.type, 0), to = runs, inits = r:values(loop.inits), names = names, name = "run" }
+    { from = nodes.constant(from.type, 0), to = runs, inits = inits, names = rewrite.names(loop.carried), name = "run" }
   local values = blocks.count(out, head, function(body, run, carried)
     local first = blocks.let(body, make.add(from, make.multiply(run, factor)), loop.counter.name)
     for i = 0, factor - 1 do
@@ -103,31 +104,42 @@ local function in_runs(r, loop, factor, out)
     end
     return carried
   end)
-  unroll.remainder(r, loop, make.add(from, make.multiply(runs, factor)), values, out)
+  local rest = make.add(from, make.multiply(runs, factor))
+  if factor > LONG_RUN then return in_runs(r, loop, rest, values, SHORT_RUN, out) end
+  unroll.remainder(r, loop, rest, values, out)
 end
 
+local function unrolled(body, factor, writes_out, deeds)
+  local is_written_out = {}
+  local function visit(r, s, out)
+    if s.kind ~= "for" then return end
+    is_written_out[s] = is_written_out[s] or writes_out and is_short(s)
+    if is_written_out[s] then
+      write_out(r, s, out)
+    elseif factor > 1 and is_innermost(s, writes_out) then
+      in_runs(r, s, r:value(s.args[1]), r:values(s.inits), factor, out)
+    else
+      return
+    end
+    lists.include(deeds, is_written_out[s] and "short loops written out" or "loops unrolled by " .. factor)
+    return true
+  end
+  return prune(rewrite.new(visit):body(body))
+end
+
+--- A small launch on a GPU takes as long as its slowest work-item, so there the long loops of the edges are unrolled too.
 ---@param kernel Kernel
 ---@param choice table
+---@param call Call
 ---@return Kernel?
-function unroll.run(kernel, choice)
+function unroll.run(kernel, choice, call)
   if choice.unroll == 1 and not choice.unroll_short then return nil end
-  local deeds, is_written_out = {}, {}
-  local body = rewrite
-    .new(function(r, s, out)
-      if s.kind ~= "for" then return end
-      is_written_out[s] = is_written_out[s] or choice.unroll_short and is_short(s)
-      if is_written_out[s] then
-        write_out(r, s, out)
-      elseif choice.unroll > 1 and is_innermost(s, choice.unroll_short) then
-        in_runs(r, s, choice.unroll, out)
-      else
-        return
-      end
-      lists.include(deeds, is_written_out[s] and "short loops written out" or "loops unrolled by " .. choice.unroll)
-      return true
-    end)
-    :body(kernel.body)
-  return deeds[1] and kernels.changed(kernel, table.concat(deeds, "; "), { body = prune(body) })
+  local deeds = {}
+  local changes = { body = unrolled(kernel.body, choice.unroll, choice.unroll_short, deeds) }
+  if kernel.is_peeled and not call.device.is_cpu and not choice.unroll_short then
+    changes.edge = unrolled(kernel.edge, choice.unroll, false, {})
+  end
+  return deeds[1] and kernels.changed(kernel, table.concat(deeds, "; "), changes)
 end
 
 return unroll

@@ -82,7 +82,7 @@ end
 function split(node)
   if not node.base then
     local base, offset = split_operation(node)
-    local is_useful = base and offset ~= 0 and math.abs(offset) < MOST_OFFSET
+    local is_useful = base and math.abs(offset) < MOST_OFFSET
     node.base, node.offset = is_useful and base or node, is_useful and offset or 0
   end
   return node.base, node.offset
