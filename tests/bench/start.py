@@ -18,7 +18,7 @@ def argument_words(rig, kernel, shape):
     words = [len(described)]
     for arg in described:
         words += [math.prod(arg["extents"]) * int(arg["type"][1:]) // 8, int(arg["role"] != "scalar")]
-    return words, [arg["name"] for arg in described]
+    return words, [arg["name"] for arg in described], [arg["name"] for arg in described if arg["role"] != "scalar"]
 
 
 def binding_words(binding, names, iteration):
@@ -30,6 +30,12 @@ def binding_words(binding, names, iteration):
         return [LOCAL, binding["local_bytes"], 0]
     value = bytes.fromhex(binding["hex"]) if "hex" in binding else iteration.to_bytes(4, "little")
     return [VALUE, len(value), int.from_bytes(value, "little")]
+
+
+def with_offsets(bindings, arrays):
+    """On a CPU, the kernels of a built-in's binary take an offset for each pointer after their own arguments."""
+    pointers = sum("scratch" in binding or binding.get("argument") in arrays for binding in bindings)
+    return bindings + [{"hex": "00" * 8}] * pointers
 
 
 def bare_words(emitted, names, program, is_binary):
@@ -64,14 +70,19 @@ def run_once(rig, program, words):
 def measure(rig, kernel, shape, folder, rounds):
     """For "kwhet", "binary" and "source", the medians of what run_once gives."""
     emitted = rig.command("emit", kernel, "--shape", shape)
-    query = "SELECT content FROM program_binary b JOIN problem p ON p.id = b.problem WHERE kernel = ? AND shape = ?"
+    query = """SELECT content FROM program_binary b JOIN problem p ON p.id = b.problem
+        WHERE kernel = ? AND shape = ? AND NOT unaligned"""
     with contextlib.closing(sqlite3.connect(rig.database)) as connection:
         (folder / "binary").write_bytes(connection.execute(query, (kernel, emitted["shape"])).fetchone()[0])
     (folder / "source").write_text(emitted["source"])
-    arguments, names = argument_words(rig, kernel, shape)
-    runs = {"kwhet": ("first_result", [kernel, shape])}
-    for name in ("binary", "source"):
-        runs[name] = ("first_result_bare", bare_words(emitted, names, folder / name, name == "binary"))
+    arguments, names, arrays = argument_words(rig, kernel, shape)
+    shifted = [{**launch, "args": with_offsets(launch["args"], arrays)} for launch in emitted["launches"]]
+    stored = emitted if rig.is_gpu else {**emitted, "launches": shifted}
+    runs = {
+        "kwhet": ("first_result", [kernel, shape]),
+        "binary": ("first_result_bare", bare_words(stored, names, folder / "binary", True)),
+        "source": ("first_result_bare", bare_words(emitted, names, folder / "source", False)),
+    }
     samples = {name: [] for name in runs}
     for turn, (name, (program, words)) in itertools.product(range(rounds), runs.items()):
         if name != "source" or turn < 3:
