@@ -114,20 +114,45 @@ static void compare(rig *r, const char *config) {
   gen_variant_free(&v);
 }
 
+// Few choices let some passes apply, so these places in a parameter's list of values are tried
+// first. A row holds only where the kernel is offered the parameter that it `needs`.
+static const struct {
+  const char *kind, *needs, *name;
+  size_t first, last;
+} preferred[] = {
+    {"", "walk", "walk", 1, 2},
+    {"gpu", "walk", "copies", 0, 2},
+    {"gpu", "peel", "peel", 2, 2},
+    {"cpu", "interleave", "interleave", 1, 1},
+    {"gpu", "interleave", "vector", 1, 3},
+    {"gpu", "interleave", "unroll", 1, 3},
+};
+
+static size_t offered(const space *s, const space_branch *branch, const char *name) {
+  size_t i = 0;
+  while (i < s->param_count &&
+         (strcmp(s->params[i].name, name) != 0 || branch->allowed[i].count < 2))
+    i++;
+  return i;
+}
+
+static void prefer(rig *r, const space *s, const space_branch *branch, point *p) {
+  for (size_t row = 0; row < COUNT_OF(preferred); row++) {
+    const size_t i = offered(s, branch, preferred[row].name), first = preferred[row].first;
+    if (i < s->param_count && offered(s, branch, preferred[row].needs) < s->param_count &&
+        strstr(r->pretended.is_cpu ? "cpu" : "gpu", preferred[row].kind))
+      p->at[i] = branch->allowed[i].values[first + below(r, preferred[row].last - first + 1)];
+  }
+}
+
 // Half of the parameters stay at their first values, so that passes run alone as well as combined.
-// Few choices allow a `walk` above 1, `interleave` or a GPU's border, so those are tried first.
 static kw_status compare_one_of(rig *r, space *s, const space_branch *branch) {
   bool is_valid = false;
   point p = {{0}};
   for (int draw = 0; draw < MOST_DRAWS && !is_valid; draw++) {
     for (size_t i = 0; i < s->param_count; i++)
       p.at[i] = branch->allowed[i].values[below(r, 2) ? below(r, branch->allowed[i].count) : 0];
-    for (size_t i = 0; i < s->param_count && draw < MOST_DRAWS / 2; i++) {
-      if (!strcmp(s->params[i].name, "walk") && branch->allowed[i].count > 1)
-        p.at[i] = branch->allowed[i].values[1 + below(r, 2)];
-      if (!strcmp(s->params[i].name, r->pretended.is_cpu ? "interleave" : "peel"))
-        p.at[i] = branch->allowed[i].values[branch->allowed[i].count - 1];
-    }
+    if (draw < MOST_DRAWS / 2) prefer(r, s, branch, &p);
     TRY(space_contains(s, &p, &is_valid));
   }
   text config = {0};

@@ -163,7 +163,12 @@ class Writer:
         def step(j):
             at = self.pick(f"x + {j}", f"x - {j} + n", f"y * w + x + {j}")
             term = f"f[{at}] * f[{j}]" if t == "float" else f"(uint){self.pick('a', 'b')}[{at}] * {self.value(0)}"
-            return self.guarded(f"{v} {'+=' if t == 'float' else self.pick('+=', '^=')} {term};")
+            statement = f"{v} {'+=' if t == 'float' else self.pick('+=', '^=')} {term};"
+            inside = self.pick(f"x + 12 >= {j}", f"x + {j} - 3 >= 0 && {j} + x < w + n - 4", f"x + {j} > 2 && y != 1")
+            return self.pick(
+                statement, lambda: self.guarded(statement), f"if ({inside}) {statement}",
+                f"if (!({inside})) continue;\n{statement}",
+            )  # fmt: skip
 
         j = self.name("j")
         loop = self.within(j, f"for (int {j} = {self.pick(0, 0, 1)}; {j} < n; {j}++) {{", step, "}")

@@ -1,4 +1,5 @@
 -- The passes, in order.
+local carry = require "kwhet.rewriter.passes.carry"
 local coalesce = require "kwhet.rewriter.passes.vector.coalesce"
 local coarsen = require "kwhet.rewriter.passes.coarsen"
 local hoist = require "kwhet.rewriter.passes.hoist"
@@ -50,6 +51,7 @@ local PASSES = {
   { name = "privatise", run = privatise.run, regroups = true },
   { run = launch },
   { name = "hoist", run = hoist.invariants },
+  { name = "carry", run = carry },
   { name = "coalesce", run = coalesce },
 }
 
@@ -70,6 +72,7 @@ pipeline.PLAIN = {
   team = 1,
   parts = 1,
   walk = 1,
+  copies = 1,
 }
 pipeline.PLAIN.plain = pipeline.PLAIN
 

@@ -1,5 +1,6 @@
 -- What makes a choice of parameters possible, and worth a trial. Each takes the choice `c`, the kernel's facts and the
 -- device, and reads few parameters, which keeps a space quick to count.
+local privatise = require "kwhet.rewriter.passes.privatise"
 local tiles = require "kwhet.rewriter.passes.stage.tiles"
 
 local constraints = {}
@@ -120,6 +121,10 @@ function constraints.walk_applies(c, f, device)
   return f.table_entries
     and (not device.is_cpu or c.group == 1)
     and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
+end
+
+function constraints.copies_fit(c, f, device)
+  return c.copies == 1 or not device.is_cpu and c.walk > 1 and 4 * c.copies * f.table_entries <= privatise.room(device)
 end
 
 function constraints.staging_applies(c, f, device)

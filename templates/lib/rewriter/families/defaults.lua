@@ -15,6 +15,8 @@ local CPU_ITEMS, GPU_ITEMS = 4, 1024
 local MOST_ADDED, MOST_ADDED_FOR_ARRAYS = 300, 1000
 -- A shorter loop in a CPU's lanes is mostly merging them, and its remainder.
 local LEAST_STEPS_IN_LANES = 32
+-- With more entries than this in a group's copies of tables, too few groups fit a GPU's compute unit.
+local MOST_COPIED_ENTRIES = 4096
 
 local function busy_items(device) return device.units * (device.is_cpu and CPU_ITEMS or GPU_ITEMS) end
 
@@ -49,17 +51,48 @@ end
 -- Items whose loops diverge would wait for each other in one work-item, so those get one each.
 local function gpu_tile(f, layout, device)
   local spare = f.may_diverge and 1 or f.items // (2 * busy_items(device))
-  local widest = f.table_entries and 16 or layout.cost <= 1.5 and 16 // f.number_size or 1
-  local most = (f.table_entries or f.work < LIGHT_WORK and not layout.has_edges[1]) and 16 or 4
+  local is_light = f.work < LIGHT_WORK
+  local widest = (f.table_entries or layout.cost <= 1.5) and 16 // f.number_size or 1
+  local most = is_light and layout.has_edges[1] and f.rank > 1 and 2 or is_light and not f.table_entries and 16 or 4
   local p = { vector = at_most(POWERS, math.min(widest, most, f.parts and 4 or spare, layout.sizes[1] // 32)) }
   p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, 2 * layout.sizes[1] // p.vector - 1))
   p.group_y = f.rank > 1 and at_most(POWERS, math.min(256 // p.group, 32, layout.sizes[2])) or 1
-  p.tile_y = f.rank > 1
-      and f.work >= LIGHT_WORK
-      and at_most({ 1, 2, 4 }, math.min(spare // p.vector, layout.sizes[2] // p.group_y))
-    or 1
-  p.tile = f.rank == 1 and f.work >= 16 * LIGHT_WORK and at_most({ 1, 2 }, spare // p.vector) or 1
+  spare = spare // p.vector
+  if f.rank == 3 and layout.has_edges[3] then
+    p.tile_z = at_most({ 1, 2, 4 }, math.min(spare, layout.sizes[3] // 8))
+  elseif f.rank > 1 and (not is_light or layout.has_edges[2]) then
+    p.tile_y = at_most({ 1, 2, 4 }, math.min(spare, layout.sizes[2] // p.group_y))
+  elseif f.rank == 1 and (f.work >= 16 * LIGHT_WORK or layout.window) then
+    p.tile = at_most({ 1, 2 }, spare)
+  end
   return p
+end
+
+-- Where a GPU is bound by memory, a guard costs less than fetching the ends of the rows apart from the rest.
+local function peeling(f, layout, device)
+  local has_edge_rows = layout.has_edges[2] or layout.has_edges[3]
+  local keeps_ends = not device.is_cpu and f.rank > 1 and f.work < LIGHT_WORK
+  return layout.has_edges[1] and not keeps_ends and "all" or has_edge_rows and "rows" or "none"
+end
+
+-- A busy GPU hides the wait for a load, and takes short runs with a wide tile. An idle one needs long runs.
+local function slide_on_gpu(p, f, layout, device)
+  local is_busy = f.items >= 8 * p.vector * busy_items(device)
+  p.tile = is_busy and f.rank == 1 and 4 or p.tile
+  p.unroll = at_most({ 4, 8, 16, 32 }, math.min(layout.window // 2, is_busy and 8 or 32 // (p.tile_y or 1)))
+  p.parts = parts_for(f, f.items, device)
+end
+
+local function interleave_on_cpu(p, layout)
+  p.interleave, p.unroll_short, p.tile_y = true, false, 1
+  p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
+end
+
+local function copy_tables(p, f, tiles, device)
+  local groups = tiles // (p.group * device.units * (device.is_cpu and 8 or 16))
+  p.walk = at_most({ 1, 4, 16, 64, 256, 4096, 65536 }, groups * (device.is_cpu and p.group or 1))
+  p.group = device.is_cpu and p.walk > 1 and 1 or p.group
+  if not device.is_cpu and p.walk >= 16 then p.copies = at_most({ 1, 8, 32 }, MOST_COPIED_ENTRIES // f.table_entries) end
 end
 
 ---@param f Facts
@@ -71,21 +104,14 @@ function defaults.tiled(f, device)
   local per_item = p.vector * (p.tile or 1) * (p.tile_y or 1)
   local most_added = f.has_small_arrays and MOST_ADDED_FOR_ARRAYS or device.is_cpu and MOST_ADDED or 2 * MOST_ADDED
   p.along, p.unroll_short = f.along, f.loops.added ~= nil and f.loops.added <= most_added
-  p.peel = layout.has_edges[1] and "all" or lists.position(layout.has_edges, true) and "rows" or "none"
-  p.parts = parts_for(f, f.items // per_item, device)
+  p.peel, p.parts = peeling(f, layout, device), parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
   if layout.window and not device.is_cpu and not p.unroll_short then
-    p.unroll = at_most({ 4, 8, 16, 32 }, math.min(layout.window // 2, 128 // per_item))
-    p.parts = parts_for(f, f.items, device)
+    slide_on_gpu(p, f, layout, device)
   elseif layout.window and device.is_cpu and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
-    p.interleave, p.unroll_short, p.tile_y = true, false, 1
-    p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
+    interleave_on_cpu(p, layout)
   end
-  if f.table_entries then
-    local groups = layout.sizes[1] // (per_item * p.group * device.units * (device.is_cpu and 8 or 16))
-    p.walk = at_most({ 1, 4, 16, 64, 256, 4096, 65536 }, groups * (device.is_cpu and p.group or 1))
-    p.group = device.is_cpu and p.walk > 1 and 1 or p.group
-  end
+  if f.table_entries then copy_tables(p, f, layout.sizes[1] // per_item, device) end
   return p
 end
 
@@ -126,8 +152,8 @@ function defaults.split(f, device)
     return { vector = vector, unroll = unroll, parts = f.items and parts_for(f, f.items, device) or 1 }
   end
   local vector = steps >= 512 and f.shared.cost <= 1.5 and math.max(1, 16 // math.max(4, f.number_size)) or 1
-  local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // (4 * vector)))
-  local group = at_most(POWERS, math.min(128 // team, f.layouts[f.along].sizes[1]))
+  local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // math.max(8, 4 * vector)))
+  local group = at_most(POWERS, math.min((f.may_diverge and 512 or 128) // team, f.layouts[f.along].sizes[1]))
   return {
     team = team,
     group = group,

@@ -75,6 +75,11 @@ return {
     summary = "pieces that a loop is cut into, for a second launch to merge",
     is_offered = function(facts) return facts.parts end,
   },
+  copies = {
+    values = { 1, 8, 32 },
+    summary = "of each entry in a GPU's copy of a table, for neighbouring work-items to update at once",
+    is_offered = function(facts) return facts.table_entries end,
+  },
   walk = {
     values = { 1, 4, 16, 64, 256, 4096, 65536 },
     summary = "tiles that a work-item adds into its copy of a table",

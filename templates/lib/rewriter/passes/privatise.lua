@@ -1,6 +1,7 @@
 -- Gives each group its own copy of a small table that the kernel only updates with atomics: in local memory on a GPU,
 -- and on a CPU in private memory, where it needs no atomics. The copy is merged into the table at the end, so each
--- work-item goes through `walk` tiles to make that worth while.
+-- work-item goes through `walk` tiles to make that worth while. A GPU's group may keep each entry in several `copies`, so
+-- that neighbouring work-items do not wait for the same bank.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local independence = require "kwhet.rewriter.analyses.independence"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -18,6 +19,13 @@ local privatise = {}
 -- Of all copies together. A CPU's are on a thread's stack.
 local MOST_LOCAL_BYTES, MOST_PRIVATE_BYTES = 32 << 10, 256 << 10
 local OPERATORS = { add = "+", sub = "-", inc = "+", dec = "-", ["and"] = "&", ["or"] = "|", xor = "^" }
+
+--- The bytes that all copies together may take.
+---@param device table
+---@return integer
+function privatise.room(device)
+  return device.is_cpu and MOST_PRIVATE_BYTES or math.min(MOST_LOCAL_BYTES, device.local_bytes)
+end
 
 local function as_table(body, buffer, room)
   local first = walk.find(body, function(s) return s.kind == "atomic" and s.access.buffer == buffer end)
@@ -51,7 +59,7 @@ function privatise.tables(body, device)
   walk.statements(body, function(s)
     if s.kind == "atomic" and s.access.buffer.space == "global" then lists.include(buffers, s.access.buffer) end
   end)
-  local room = device.is_cpu and MOST_PRIVATE_BYTES or math.min(MOST_LOCAL_BYTES, device.local_bytes)
+  local room = privatise.room(device)
   for _, buffer in ipairs(buffers) do
     local found, reason = refusal.catch(as_table, body, buffer, room)
     tables[#tables + 1], why, room = found, why or reason, room - (found and buffer.bytes or 0)
@@ -60,13 +68,14 @@ function privatise.tables(body, device)
   return tables
 end
 
+local function combined(operation, a, b)
+  return OPERATORS[operation] and make.binary(OPERATORS[operation], a, b) or make.call(operation, a.type, { a, b })
+end
+
 local function update(copy, operation, args, out)
   if copy.buffer.space == "local" then return blocks.atomic(out, "atomic_" .. operation, copy, args) end
   local old = blocks.read(out, copy, args[1])
-  local operand = args[2] or nodes.constant(old.type, 1)
-  local new = OPERATORS[operation] and make.binary(OPERATORS[operation], old, operand)
-    or make.call(operation, old.type, { old, operand })
-  blocks.store(out, copy, args[1], new)
+  blocks.store(out, copy, args[1], combined(operation, old, args[2] or nodes.constant(old.type, 1)))
 end
 
 -- A group's work-items share out the entries.
@@ -79,8 +88,13 @@ local function each_entry(out, count, member, members, fn)
   )
 end
 
-local function merge_entry(t, copy, entry, out)
-  local value = blocks.read(out, copy, entry)
+-- Neighbouring work-items start at different copies, which lie in different banks.
+local function merge_entry(t, copy, copies, entry, out)
+  local head = { from = make.int(0), to = make.int(copies), inits = { t.neutral }, names = { "total" }, name = "copy" }
+  local value = blocks.count(out, head, function(body, k, total)
+    local place = make.add(make.multiply(entry, copies), make.remainder(make.add(entry, k), copies))
+    return { combined(t.kind, total[1], blocks.read(body, copy, place)) }
+  end)[1]
   blocks.branch(
     out,
     make.compare("!=", value, t.neutral),
@@ -99,17 +113,21 @@ function privatise.run(kernel, choice, call)
   local member, members = is_cpu and make.int(0) or kernel.local_id, is_cpu and 1 or choice.group * choice.group_y
   if not is_cpu then blocks.barrier(after, 1) end
   for _, t in ipairs(tables) do
-    local own = memory.array("own_" .. t.access.buffer.name, is_cpu and "private" or "local", t.access.scalar, t.count)
+    local count = t.count * choice.copies
+    local own = memory.array("own_" .. t.access.buffer.name, is_cpu and "private" or "local", t.access.scalar, count)
     local copy = memory.access(own, t.access.scalar)
     copies[t.access] = copy
     if is_cpu then blocks.declare(before, own) end
-    each_entry(before, t.count, member, members, function(body, entry) blocks.store(body, copy, entry, t.neutral) end)
-    each_entry(after, t.count, member, members, function(body, entry) merge_entry(t, copy, entry, body) end)
+    each_entry(before, count, member, members, function(body, entry) blocks.store(body, copy, entry, t.neutral) end)
+    each_entry(after, t.count, member, members, function(body, entry) merge_entry(t, copy, choice.copies, entry, body) end)
   end
   if not is_cpu then blocks.barrier(before, 1) end
   local function redirect(r, s, out)
-    if copies[s.access] then update(copies[s.access], s.name:match("_(%a+)$"), r:values(s.args), out) end
-    return copies[s.access]
+    if not copies[s.access] then return false end
+    local args = r:values(s.args)
+    args[1] = make.add(make.multiply(args[1], choice.copies), make.remainder(member, choice.copies))
+    update(copies[s.access], s.name:match("_(%a+)$"), args, out)
+    return true
   end
   local function redirected(body) return prune(rewrite.new(redirect):body(body)) end
   local names = lists.map(tables, function(t) return t.access.buffer.name end)
@@ -122,7 +140,8 @@ function privatise.run(kernel, choice, call)
   }
   return kernels.changed(
     kernel,
-    "a copy of " .. lists.quoted(names) .. " for each " .. (is_cpu and "work-item" or "group"),
+    ("a copy of %s for each %s"):format(lists.quoted(names), is_cpu and "work-item" or "group")
+      .. (choice.copies > 1 and (", %d times over"):format(choice.copies) or ""),
     changes
   )
 end

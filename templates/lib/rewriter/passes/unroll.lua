@@ -1,5 +1,6 @@
 -- Writes short loops out whole, and takes several steps of the innermost long ones at a time.
 local blocks = require "kwhet.rewriter.tree.blocks"
+local clip = require "kwhet.rewriter.passes.peel.clip"
 local costs = require "kwhet.rewriter.analyses.costs"
 local folds = require "kwhet.rewriter.analyses.folds"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -95,8 +96,8 @@ end
 
 local function in_runs(r, loop, from, inits, factor, out)
   local runs = make.divide(blocks.steps(from, r:value(loop.args[2])), factor)
-  local head =
-    { from = nodes.constant(from.type, 0), to = runs, inits = inits, names = rewrite.names(loop.carried), name = "run" }
+  local head = { from = nodes.constant(from.type, 0), to = runs, name = "run", role = "runs" }
+  head.inits, head.names = inits, rewrite.names(loop.carried)
   local values = blocks.count(out, head, function(body, run, carried)
     local first = blocks.let(body, make.add(from, make.multiply(run, factor)), loop.counter.name)
     for i = 0, factor - 1 do
@@ -137,7 +138,7 @@ function unroll.run(kernel, choice, call)
   local deeds = {}
   local changes = { body = unrolled(kernel.body, choice.unroll, choice.unroll_short, deeds) }
   if kernel.is_peeled and not call.device.is_cpu and not choice.unroll_short then
-    changes.edge = unrolled(kernel.edge, choice.unroll, false, {})
+    changes.edge = unrolled(clip(kernel.edge), choice.unroll, false, {})
   end
   return deeds[1] and kernels.changed(kernel, table.concat(deeds, "; "), changes)
 end

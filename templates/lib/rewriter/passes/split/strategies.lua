@@ -118,24 +118,28 @@ end
 -- Each member merges the values of up to this many in one round.
 local RADIX = 8
 
--- All members end with the same values, since all merge them in the same order.
+-- All members end with the same values, since all merge them in the same order. In each round, runs of `stride` members
+-- already agree, and the first of a run speaks for it.
 local function exchange(fold, values, local_id, size, members, out)
   local stride = 1
   while stride < size and values[1] do
     local count, before = math.min(RADIX, size // stride), values
     local slots = lists.map(before, function(value, i)
       local t = value.type == types.bool and types.int or value.type
-      local slot = memory.access(memory.array(fold.names[i] .. "_of", "local", t, members), t)
-      blocks.store(out, slot, local_id, make.cast(t, value))
-      return slot
+      return memory.access(memory.array(fold.names[i] .. "_of", "local", t, members // stride), t)
+    end)
+    blocks.branch(out, make.compare("==", make.remainder(local_id, stride), 0), function(speaker)
+      for i, slot in ipairs(slots) do
+        blocks.store(speaker, slot, make.divide(local_id, stride), make.cast(slot.type, before[i]))
+      end
     end)
     blocks.barrier(out, 1)
     local span = stride * count
-    local first = make.add(make.multiply(make.divide(local_id, span), span), make.remainder(local_id, stride))
+    local first = make.multiply(make.divide(local_id, span), count)
     local function values_of(k)
       return lists.map(
         slots,
-        function(slot, i) return make.cast(before[i].type, blocks.read(out, slot, make.add(first, k * stride))) end
+        function(slot, i) return make.cast(before[i].type, blocks.read(out, slot, make.add(first, k))) end
       )
     end
     values, stride = merge_all(fold, lists.count(count, values_of), out), span
