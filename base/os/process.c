@@ -109,6 +109,10 @@ bool process_wait(const process *const *all, size_t count, double seconds, bool 
 }
 
 // A process that has closed its channel is already ending, so the kill does not change its status.
+void process_kill(const process *p) {
+  kill(-p->id, SIGKILL);
+}
+
 void process_stop(process *p, process_end *end) {
   int status = 0;
   char byte;
@@ -116,7 +120,7 @@ void process_stop(process *p, process_end *end) {
   waitid(P_PID, (id_t)p->id, &pause, WSTOPPED | WCONTINUED | WNOHANG);
   const ssize_t pending = recv(p->channel.socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
   const bool had_ended = pending == 0 || (pending < 0 && errno != EAGAIN);
-  kill(-p->id, SIGKILL);
+  process_kill(p);
   while (waitpid(p->id, &status, 0) < 0 && errno == EINTR) {
   }
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -45,7 +45,9 @@ typedef struct {
   char log[1500];   // its start
 } process_end;
 
-// Kills the process and all that it started. Its signal or status means something only if it had
+// Kills the process and all that it started, and does not wait.
+void process_kill(const process *p);
+// Kills it likewise, waits, and releases it. Its signal or status means something only if it had
 // already closed its channel.
 void process_stop(process *p, process_end *end);
 

@@ -155,6 +155,11 @@ static bool stop(void *worker, text *cause) {
   return is_from_outside;
 }
 
+// A fake worker has nothing to end before it is stopped.
+static void kill_worker(void *worker) {
+  (void)worker;
+}
+
 static void report(void *context, const tune_event *event) {
   (void)context;
   const bool is_search = event->kind >= EVENT_SEARCH_BEGINS && event->kind <= EVENT_SEARCH_ENDS;
@@ -173,7 +178,7 @@ static stop_request wants_stop(void *context) {
 
 void fake_open(int count, const int *sizes) {
   static const worker_interface interface = {start,   take_setup, take_job, wait_for,
-                                             receive, activity,   stop};
+                                             receive, activity,   stop,     kill_worker};
   static const user_data no_data;
   static const temp_folder no_folder;
   fake_close(NULL);

@@ -279,21 +279,30 @@ kw_status pool_step(pool *p) {
   return KW_OK;
 }
 
-void pool_abandon(pool *p) {
-  p->waiting = NULL;
-  for (pool_slot *slot = p->slots; slot < p->slots + MOST_WORKERS; slot++) {
-    if (slot->job) stop_worker(p, slot, NULL);
-    slot->job = NULL;
+// A GPU's driver is slow to let a process go, so all are killed before any is waited for.
+static void stop_workers(pool *p, size_t first, bool only_busy) {
+  pool_slot *const end = p->slots + MOST_WORKERS;
+  for (const pool_slot *slot = p->slots + first; slot < end; slot++) {
+    if (slot->worker && (slot->job || !only_busy)) p->settings.interface->kill(slot->worker);
+  }
+  for (pool_slot *slot = p->slots + first; slot < end; slot++) {
+    if (slot->job || !only_busy) stop_worker(p, slot, NULL);
   }
 }
 
+void pool_abandon(pool *p) {
+  p->waiting = NULL;
+  stop_workers(p, 0, true);
+  for (size_t i = 0; i < MOST_WORKERS; i++) p->slots[i].job = NULL;
+}
+
 void pool_stop_workers(pool *p, size_t keep) {
-  for (size_t i = keep; i < MOST_WORKERS; i++) stop_worker(p, &p->slots[i], NULL);
+  stop_workers(p, keep, false);
 }
 
 void pool_close(pool *p) {
-  pool_abandon(p);
   pool_stop_workers(p, 0);
+  pool_abandon(p);
   index_free(&p->warned);
   arena_free(&p->outputs);
 }

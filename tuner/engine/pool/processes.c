@@ -88,5 +88,9 @@ static bool stop(void *worker, text *cause) {
   return end.was_killed;
 }
 
+static void kill_worker(void *worker) {
+  process_kill(worker);
+}
+
 const worker_interface worker_processes = {start,        send_setup_to, send_job_to, wait_for,
-                                           receive_from, activity_of,   stop};
+                                           receive_from, activity_of,   stop,        kill_worker};

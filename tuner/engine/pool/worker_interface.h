@@ -27,6 +27,8 @@ typedef struct worker_interface {
   // Kills and frees it. If `cause` is not NULL it had died already: why is appended, and the result
   // tells whether something else killed it. Otherwise it tells whether something had paused it.
   bool (*stop)(void *worker, text *cause);
+  // Only kills it, so that several can die at once before `stop` waits for each.
+  void (*kill)(void *worker);
 } worker_interface;
 
 extern const worker_interface worker_processes;

@@ -10,11 +10,12 @@
 #include "tuner/engine/stages/choose_winner.h"
 
 enum {
-  MOST_CHECKS = GEN_RELATIVES + 2,
+  MOST_CHECKS = GEN_RELATIVES + 2 + 2 * GEN_GAP_KINDS,
   // When one fastest variant after another fails its checks, the rest probably share the fault. So
   // the last attempt has only the baselines. It comes sooner once the deadline has passed.
   MOST_ATTEMPTS = 12,
   MOST_LATE_ATTEMPTS = 4,
+  SHORT_REFERENCE_MS = 5,
 };
 
 typedef struct {
@@ -115,6 +116,22 @@ static void add_blocks(finals *f, const char *const *relatives) {
   if (j) j->gaps |= 1U << GEN_ALIGNED_GAPS | 1U << GEN_ODD_GAPS;
 }
 
+// Each kind of gaps needs a build, so workers that would be idle take one each. They also repeat
+// the check's runs of the reference, which must be short for that to pay.
+static void share_blocks(finals *f) {
+  const stage_context *c = f->context;
+  const size_t count = c->budget.reference.ms < SHORT_REFERENCE_MS ? f->check_count : 0;
+  for (job *j = f->checks; j < f->checks + count; j++) {
+    for (gen_gaps gaps = 0; gaps < GEN_GAP_KINDS && f->check_count < c->pool->size; gaps++) {
+      const unsigned bit = 1U << gaps;
+      if (!(j->gaps & bit)) continue;
+      j->gaps &= ~bit;
+      add_check(f, JOB_CHECK, j->shape, j->items[0].config);
+      f->checks[f->check_count - 1].gaps = bit;
+    }
+  }
+}
+
 // The tiny shapes go first, since they need the most builds. GEN_SMALL and GEN_DOUBLED replace
 // GEN_ONE_HIGHER where a constraint rules that out. If calls are too slow, GEN_REDUCED replaces all
 // the large shapes, the tuned one included.
@@ -149,6 +166,7 @@ static kw_status submit_checks(finals *f, const job_item *finalist, bool *only_h
     add_check(f, JOB_CHECK, own, config);
   add_blocks(f, relatives);
   if (c->problem->data->timed) add_check(f, JOB_GIVEN, own, config);
+  share_blocks(f);
   for (size_t i = 0; i < f->check_count; i++) pool_submit(c->pool, &f->checks[i]);
   return KW_OK;
 }
