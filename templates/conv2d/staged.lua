@@ -41,8 +41,11 @@ return {
     function(p, s) return p.unroll * row_size(p, s) <= 2048 end,
   },
   default = function(s, device)
-    local p = { group = 128, lanes = s.cols > 64 and 32 or 8, item_rows = s.rows > 16 and 8 or 1, vectors = 1 }
-    if not fits(p, s, device) or s.fcols > 32 then p.group, p.lanes, p.item_rows = 128, 16, 2 end
+    local p = { group = 128, lanes = s.cols > 64 and 32 or 8, vectors = 1 }
+    -- A small image needs short tiles, to give each compute unit a few groups.
+    local groups_of_one_row = 1.0 * s.rows * s.cols / (p.group * vector(s))
+    p.item_rows = s.rows > 16 and numbers.at_most({ 1, 2, 4, 8 }, groups_of_one_row / (3 * device.units)) or 1
+    if not fits(p, s, device) or s.fcols > 32 then p.lanes, p.item_rows = 16, math.min(p.item_rows, 2) end
     p.unroll = numbers.at_most(shared.unroll.values, math.min(s.frows, 1600 // row_size(p, s)))
     return p
   end,
