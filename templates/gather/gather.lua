@@ -50,7 +50,8 @@ return {
       p.tile, p.streams, p.unroll, p.vector, p.prefetch = 1 << 14, 1, 8, 1, 2048
     elseif device.is_cpu then
       p.tile, p.streams, p.unroll, p.prefetch = 1 << 15, 2, 2, 0
-    elseif s.width > 1 and s.width % p.vector ~= 0 then
+    elseif s.width > 1 and s.width % p.vector ~= 0 and 1.0 * s.n * s.width <= 1 << 22 then
+      -- Such rows are read number by number, and a small call has too few items to hide that.
       p.group, p.tile, p.unroll, p.vector = 128, 1024, 1, 1
     else
       p.tile, p.unroll = 512 * p.vector, 2

@@ -36,6 +36,7 @@ PASSES = {
     "interleave": ["steps interleaved"],
     "peel": ["away from the edges"],
     "border": ["one for each at the edges"],
+    "prefetch": ["a run ahead"],
     "carry": ["carried along"],
 }
 

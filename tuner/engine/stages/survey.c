@@ -11,7 +11,7 @@
 enum { DEFAULT_ITEM = 0, NO_ITEM = JOB_MOST_ITEMS };
 
 // A survey only has to tell a tenth from noise, so its samples are shorter than the finals'.
-static const double cpu_batch_ms = 3, gpu_batch_ms = 1, rounds = 9;
+static const double cpu_batch_ms = 3, gpu_batch_ms = 0.4, rounds = 9;
 // The ratio of a variant that works where the default does not.
 static const double ratio_over_failure = 16;
 

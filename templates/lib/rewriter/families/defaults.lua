@@ -7,6 +7,7 @@ local defaults = {}
 
 local at_most = numbers.at_most
 local POWERS, PARTS = numbers.doubling(1, 512), { 1, 4, 16, 64, 256, 1024, 4096 }
+local WALKS = { 1, 4, 16, 64, 256, 4096, 65536 }
 -- An item with less work than this is bound by memory, or by being started.
 local LIGHT_WORK = 64
 -- Work-items that keep one compute unit busy.
@@ -16,7 +17,7 @@ local MOST_ADDED, MOST_ADDED_FOR_ARRAYS = 300, 1000
 -- A shorter loop in a CPU's lanes is mostly merging them, and its remainder.
 local LEAST_STEPS_IN_LANES = 32
 -- With more entries than this in a group's copies of tables, too few groups fit a GPU's compute unit.
-local MOST_COPIED_ENTRIES = 4096
+local MOST_COPIED_ENTRIES = 8192
 
 local function busy_items(device) return device.units * (device.is_cpu and CPU_ITEMS or GPU_ITEMS) end
 
@@ -55,7 +56,8 @@ local function gpu_tile(f, layout, device)
   local widest = (f.table_entries or layout.cost <= 1.5) and 16 // f.number_size or 1
   local most = is_light and layout.has_edges[1] and f.rank > 1 and 2 or is_light and not f.table_entries and 16 or 4
   local p = { vector = at_most(POWERS, math.min(widest, most, f.parts and 4 or spare, layout.sizes[1] // 32)) }
-  p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, 2 * layout.sizes[1] // p.vector - 1))
+  local spread_thin = f.parts and not layout.window and 256 or math.max(32, f.items // (4 * p.vector * device.units))
+  p.group = at_most(POWERS, math.min(f.rank > 1 and 32 or 256, spread_thin, 2 * layout.sizes[1] // p.vector - 1))
   p.group_y = f.rank > 1 and at_most(POWERS, math.min(256 // p.group, 32, layout.sizes[2])) or 1
   spare = spare // p.vector
   if f.rank == 3 and layout.has_edges[3] then
@@ -80,7 +82,7 @@ local function slide_on_gpu(p, f, layout, device)
   local is_busy = f.items >= 8 * p.vector * busy_items(device)
   p.tile = is_busy and f.rank == 1 and 4 or p.tile
   p.unroll = at_most({ 4, 8, 16, 32 }, math.min(layout.window // 2, is_busy and 8 or 32 // (p.tile_y or 1)))
-  p.parts = parts_for(f, f.items, device)
+  p.parts, p.prefetch = parts_for(f, f.items, device), f.items < busy_items(device)
 end
 
 local function interleave_on_cpu(p, layout)
@@ -89,10 +91,14 @@ local function interleave_on_cpu(p, layout)
 end
 
 local function copy_tables(p, f, tiles, device)
-  local groups = tiles // (p.group * device.units * (device.is_cpu and 8 or 16))
-  p.walk = at_most({ 1, 4, 16, 64, 256, 4096, 65536 }, groups * (device.is_cpu and p.group or 1))
-  p.group = device.is_cpu and p.walk > 1 and 1 or p.group
-  if not device.is_cpu and p.walk >= 16 then p.copies = at_most({ 1, 8, 32 }, MOST_COPIED_ENTRIES // f.table_entries) end
+  if device.is_cpu then
+    p.walk = at_most(WALKS, tiles // (8 * device.units))
+    p.group = p.walk > 1 and 1 or p.group
+    return
+  end
+  p.walk = at_most(WALKS, math.max(tiles // (4 * p.group * device.units), math.min(4, tiles // p.group)))
+  local updates = p.walk * p.group * p.vector
+  p.copies = at_most({ 1, 8, 32 }, math.min(MOST_COPIED_ENTRIES, updates // 16) // f.table_entries)
 end
 
 ---@param f Facts

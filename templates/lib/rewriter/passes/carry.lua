@@ -9,7 +9,6 @@ local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
-local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
 local types = require "kwhet.rewriter.tree.types"
@@ -44,11 +43,10 @@ end
 
 -- The loads that make up whole vectors, of which the run before has loaded some.
 local function carried_loads(loop)
-  local found, is_invariant = {}, walk.invariance { loop }
+  local found, is_predictable = {}, walk.predictability(loop)
   for _, stream in ipairs(streams_of(loop)) do
     local base, width = stream.base, VECTOR_BYTES // stream.access.scalar.size
-    local stride = not lists.find(nodes.variables(base), function(v) return v ~= loop.counter and not is_invariant(v) end)
-      and forms.stride(base, loop.counter, dependence.on({}, { loop.counter }))
+    local stride = is_predictable(base) and forms.stride(base, loop.counter, dependence.on({}, { loop.counter }))
     width = math.min(width, forms.multiple(base))
     for _, offset in ipairs(stride and stride ~= 0 and stride % width == 0 and stream.offsets or {}) do
       if loads_in_vector(stream, offset, width) == width and loads_in_vector(stream, offset + stride, width) > 0 then
@@ -73,7 +71,8 @@ local function carry(r, loop, list, out)
   local head = { from = from, to = last, name = loop.counter.name, names = rewrite.names(loop.carried) }
   head.inits = r:values(loop.inits)
   for i, each in ipairs(list) do
-    head.inits[size + i], head.names[size + i] = blocks.evaluate(out, at_first:value(each.load)), each.load.access.buffer.name
+    head.inits[size + i] = blocks.evaluate(out, at_first:value(each.load))
+    head.names[size + i] = each.load.access.buffer.name
   end
   local values = blocks.count(out, head, function(body, counter, carried)
     local results, own = run(counter, carried, body)

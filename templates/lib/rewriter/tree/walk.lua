@@ -91,6 +91,15 @@ function walk.invariance(block)
   return function(node) return node.newest < oldest end
 end
 
+--- A test of whether a node is free of all variables that a `for` defines, but for its counter.
+---@param loop Statement
+---@return fun(node: Node): boolean
+function walk.predictability(loop)
+  local is_invariant = walk.invariance { loop }
+  local function is_decided_inside(variable) return variable ~= loop.counter and not is_invariant(variable) end
+  return function(node) return not lists.find(nodes.variables(node), is_decided_inside) end
+end
+
 --- The access that a statement makes, and its index; a `let` of a load counts.
 ---@param s Statement
 ---@return Access?, Node?

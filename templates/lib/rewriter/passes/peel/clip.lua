@@ -33,9 +33,9 @@ end
 -- By how much `b - a` of a test `a < b` or `a <= b` changes with each step, if that is 1 or -1.
 local function slope_of(test, loop)
   if test.op ~= "<" and test.op ~= "<=" or not (is_small(test[1]) and is_small(test[2])) then return nil end
-  local is_invariant = walk.invariance { loop }
-  if lists.find(nodes.variables(test), function(v) return v ~= loop.counter and not is_invariant(v) end) then return nil end
-  if nodes.within(test, function(node) return node.is_risky end)[1] then return nil end
+  if not walk.predictability(loop)(test) or nodes.within(test, function(node) return node.is_risky end)[1] then
+    return nil
+  end
   local slope = forms.stride(make.subtract(test[2], test[1]), loop.counter, dependence.on({}, { loop.counter }))
   return (slope == 1 or slope == -1) and slope or nil
 end
@@ -50,7 +50,8 @@ local function clip(r, loop, out)
   local has_clipped = false
   for _, test in ipairs(make.conjuncts(condition)) do
     local slope = slope_of(test, loop)
-    local slack = slope and make.subtract(make.subtract(at_first:value(test[2]), at_first:value(test[1])), test.op == "<" and 1 or 0)
+    local gap = slope and make.subtract(at_first:value(test[2]), at_first:value(test[1]))
+    local slack = slope and make.subtract(gap, test.op == "<" and 1 or 0)
     if slope == 1 then
       head.from = make.greatest(head.from, make.subtract(first, slack))
     elseif slope == -1 then
