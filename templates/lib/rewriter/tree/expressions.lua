@@ -135,14 +135,7 @@ local function simplify_integers(op, a, b)
     or divisor and divisor > 0 and simplify_division(op == "/", a, divisor)
 end
 
---- One of + - * / % & | ^ << >>.
----@param op string
----@param a Node
----@param b Node
----@return Node
-function make.binary(op, a, b)
-  local simpler = a.low and simplify_integers(op, a, b)
-  if simpler then return simpler end
+local function new_binary(op, a, b)
   local node, is_new = intern(op, op, a.type, { a, b })
   if not is_new or not a.type.is_integer then return node end
   if a.low then nodes.set_range(node, integers.range(op, a, as_term(op, b))) end
@@ -150,6 +143,19 @@ function make.binary(op, a, b)
     local divisor = known(b.op == "cast" and b.type.lanes > 1 and b[1] or b)
     node.is_risky = not divisor or divisor == 0 or divisor == -1
   end
+  return node
+end
+
+--- One of + - * / % & | ^ << >>.
+---@param op string
+---@param a Node
+---@param b Node
+---@return Node
+function make.binary(op, a, b)
+  if not a.low then return new_binary(op, a, b) end
+  local results, key = nodes.memo(op), a.id << 20 | b.id
+  local node = results[key] or simplify_integers(op, a, b) or new_binary(op, a, b)
+  results[key] = node
   return node
 end
 
@@ -278,7 +284,7 @@ end
 --- A built-in function that has no effects.
 ---@param name string
 ---@param t Type
----@param args Node[] which become the node
+---@param args Node[]
 ---@return Node
 function make.call(name, t, args)
   local a, b = args[1], args[2]
@@ -311,7 +317,7 @@ function make.keep(a) return nodes.may_fuse(a) and intern("keep", "keep", a.type
 
 --- A vector of these scalars, or of these shorter vectors.
 ---@param t Type
----@param parts Node[] which become the node
+---@param parts Node[]
 ---@return Node
 function make.pack(t, parts) return (intern("pack", "pack", t, parts)) end
 

@@ -101,7 +101,8 @@ end
 ---@return Node
 function memory.index(index)
   if index.type.lanes > 1 then return make.cast(types.vector(types.int, index.type.lanes), index) end
-  return make.add(memory.split(index))
+  index.as_index = index.as_index or make.add(memory.split(index))
+  return index.as_index
 end
 
 local function range_of_table(values)

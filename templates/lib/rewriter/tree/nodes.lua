@@ -31,11 +31,10 @@ end
 ---@return integer
 function nodes.latest() return count end
 
-local function new(node)
+local function next_id()
   count = count + 1
   if count > MOST_NODES then refusal.raise(nil, "it takes more than %d operations", MOST_NODES) end
-  node.id = count
-  return node
+  return count
 end
 
 --- Sets a scalar's range. One that the type cannot hold may wrap, and becomes the type's own.
@@ -59,19 +58,17 @@ end
 ---@param high number?
 ---@return Node
 function nodes.variable(t, name, low, high)
-  local node = new { op = "variable", type = t, name = name }
-  node.newest = node.id
+  local id = next_id()
+  local node = { op = "variable", type = t, name = name, id = id, newest = id }
   nodes.set_range(node, low, high)
   return node
 end
 
 local function table_for(kind, t)
   local by_type = shelves[kind]
-  if not by_type then
-    by_type = {}
-    shelves[kind] = by_type
-  end
-  by_type[t] = by_type[t] or {}
+  if by_type and by_type[t] then return by_type[t] end
+  by_type = by_type or {}
+  shelves[kind], by_type[t] = by_type, {}
   return by_type[t]
 end
 
@@ -83,7 +80,7 @@ function nodes.constant(t, value)
   value = t.is_float and value * 1.0 or types.wrap(t, value)
   local known, key = table_for("constant", t), t.is_float and ("%a"):format(value) or value
   if not known[key] then
-    known[key] = new { op = "constant", type = t, value = value, newest = 0 }
+    known[key] = { op = "constant", type = t, value = value, id = next_id(), newest = 0 }
     nodes.set_range(known[key], value, value)
   end
   return known[key]
@@ -93,21 +90,32 @@ end
 ---@param op string
 ---@param kind any
 ---@param t Type
----@param node Node[] the operands, which become the node
+---@param operands Node[]
 ---@return Node, boolean
-function nodes.intern(op, kind, t, node)
-  local key, newest = 0, 0
-  for i = 1, #node do
-    local operand = node[i]
-    key = #node > 3 and key .. " " .. operand.id or key << 20 | operand.id
-    if operand.newest > newest then newest = operand.newest end
+function nodes.intern(op, kind, t, operands)
+  local key, size = 0, #operands
+  for i = 1, size do
+    key = size > 3 and key .. " " .. operands[i].id or key << 20 | operands[i].id
   end
   local known = table_for(kind, t)
-  if known[key] then return known[key], false end
-  node.op, node.type, node.newest, node.low, node.high = op, t, newest, t.low, t.high
-  known[key] = new(node)
+  local node = known[key]
+  if node then return node, false end
+  -- With all its fields from the start, a table is allocated once.
+  node = { operands[1], operands[2], op = op, type = t, id = next_id(), newest = 0, low = t.low, high = t.high }
+  local newest = 0
+  for i = 1, size do
+    local operand = operands[i]
+    node[i] = operand
+    if operand.newest > newest then newest = operand.newest end
+  end
+  node.newest, known[key] = newest, node
   return node, true
 end
+
+--- A table in which a constructor may keep its results for one operator, until the nodes are forgotten.
+---@param op string
+---@return table
+function nodes.memo(op) return table_for("memo", op) end
 
 --- The one value that an integer can have, if there is just one. A size of the shape has one without being a constant.
 ---@param node Node
