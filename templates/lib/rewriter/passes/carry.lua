@@ -1,5 +1,5 @@
 -- Along a sliding window on a GPU, each run of steps needs some of the elements that the run before needed. Those are
--- carried over in registers, in whole aligned vectors, so that a run loads only vectors that are new.
+-- carried over in registers, in whole vectors where they are aligned, so that a run loads only vectors that are new.
 --
 -- Such a vector may hold elements that only the next run uses. So the last run is done apart, with the loads it had.
 local blocks = require "kwhet.rewriter.tree.blocks"
