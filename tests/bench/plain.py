@@ -136,6 +136,8 @@ def run(rig, options):
         else:
             peer = f"{rig.tune(case.name, shape + case.built_in, '--time', options.time)['ms']:.3g} built-in"
         rows.append([case.name, shape + (case.built_in or ""), *times, f"{plain / tuned:.3g}x", peer, *counts])
+        print(*rows[-1], sep=" | ", flush=True)
+    print(f"\nMilliseconds per call on {rig.title()}:\n")
     print_table(rows)
     print(f"\nPeers: {peers.versions(rig.is_gpu)}.")
     if gains:

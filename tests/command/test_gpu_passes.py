@@ -16,7 +16,7 @@ SLIDING = """kernel void k(global const float *x, global const int *next, global
 SLIDING_TEMPLATE = """return require("kwhet.plain").template {
   name = "k", source = file("k.cl", { plain = true }), shape = { dim("n") }, typical = { "n=203" },
   args = function(s)
-    return { input("x", "f32", { 3 * s.n + 80 }), input("next", "i32", { 40 }, { fill = indices(40) }),
+    return { input("x", "f32", { s.n + 320 }), input("next", "i32", { 40 }, { fill = indices(40) }),
       output("y", "f32", { s.n }) }
   end,
   launch = function(_, s) return { { kernel = "k", args = { "x", "next", "y", i32(s.n) }, items = { s.n } } } end,
