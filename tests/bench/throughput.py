@@ -49,7 +49,9 @@ def run(rig, options):
     if has_peer:
         rows.append(row(f"Kernel Tuner {theirs[0]['version']}", theirs))
     if rig.device["is_gpu"]:
-        builtin = with_kwhet(rig, options.folder / "builtin.db", "fir", "n=1.2M,taps=58", "--trials", 500)
+        builtin = with_kwhet(
+            rig, options.folder / "builtin.db", "fir", "n=1.2M,taps=58", "--trials", 300, "--strategy", "random"
+        )
         rows.append(row("kwhet, the built-in fir", [builtin]))
     print_table(rows)
     if has_peer:

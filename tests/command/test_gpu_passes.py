@@ -45,7 +45,7 @@ class GpuPasses(CommandTest):
     def sliding(self, step, **config):
         self.write("k.cl", SLIDING % step)
         self.write("k.lua", SLIDING_TEMPLATE)
-        return self.checked({**RUNS, "prefetch": False, **config})
+        return self.checked(RUNS | config)
 
     def test_a_border_has_each_item_outside_the_tiles_once(self):
         self.kwhet("new", "k", "--from", self.write("stencil.cl", STENCIL))
@@ -76,15 +76,6 @@ class GpuPasses(CommandTest):
         ]:
             with self.subTest(step):
                 self.assertEqual("carried along" in self.sliding(step)["explanation"]["summary"], is_carried)
-
-    def test_a_load_is_made_ahead_only_if_it_is_sure_and_its_address_is_known(self):
-        for step, is_ahead in [
-            ("sum = sum / 2 + x[i + next[j]];", True),
-            ("at = next[(at + i) % 40];", False),
-            ("if (sum < 3) sum += fabs(x[i + j]);", False),
-        ]:
-            with self.subTest(step):
-                self.assertEqual("ahead" in self.sliding(step, prefetch=True)["explanation"]["summary"], is_ahead)
 
 
 unittest.main()

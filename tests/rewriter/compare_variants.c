@@ -125,8 +125,6 @@ static const struct {
     {"gpu", "peel", "peel", 2, 2},
     {"cpu", "interleave", "interleave", 1, 1},
     {"gpu", "interleave", "vector", 1, 3},
-    {"gpu", "prefetch", "unroll", 0, 3},
-    {"gpu", "prefetch", "prefetch", 0, 1},
     {"gpu", "interleave", "unroll", 1, 3},
 };
 

@@ -36,7 +36,6 @@ PASSES = {
     "interleave": ["steps interleaved"],
     "peel": ["away from the edges"],
     "border": ["one for each at the edges"],
-    "prefetch": ["a run ahead"],
     "carry": ["carried along"],
 }
 

@@ -17,7 +17,7 @@ static void clean_up(void) {
 
 const char *temporary_path(const char *name) {
   if (!folder.path.length) {
-    assert_ok(devices_use_temp_caches(&folder));
+    assert_ok(devices_prepare_drivers(&folder));
     atexit(clean_up);
   }
   return must_keep(&paths, formatted("%s/%s", folder.path.data, name));

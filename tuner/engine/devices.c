@@ -25,11 +25,14 @@ kw_status devices_find(device_list *list) {
                "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd.");
 }
 
-kw_status devices_use_temp_caches(temp_folder *folder) {
+kw_status devices_prepare_drivers(temp_folder *folder) {
   TRY(temp_folder_open(folder));
   static const char *const variables[] = {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "NEO_CACHE_DIR",
                                           "MESA_SHADER_CACHE_DIR", "AMD_COMGR_CACHE_DIR"};
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     system_set_variable(variables[i], folder->path.data);
+  // A worker has one queue. With its usual eight channels, NVIDIA's driver 580 takes over a second
+  // longer to start and stop twelve workers.
+  system_set_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   return KW_OK;
 }

@@ -14,8 +14,8 @@ typedef struct {
 
 // Fails, saying what to install, if there is no device.
 kw_status devices_find(device_list *list);
-// Opens a zeroed temporary folder and has the drivers keep their caches in it, because they never
-// trim those. This must come before any OpenCL call.
-kw_status devices_use_temp_caches(temp_folder *folder);
+// Sets the environment up for workers. It opens a zeroed temporary folder and has the drivers keep
+// their caches in it, because they never trim those. This must come before any OpenCL call.
+kw_status devices_prepare_drivers(temp_folder *folder);
 
 #endif

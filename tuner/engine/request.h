@@ -14,7 +14,7 @@ enum { MOST_WORKERS = 64, USUAL_RUN_SECONDS = 10, USUAL_BUILD_SECONDS = 60 };
 typedef struct {
   const device_info *device;
   size_t device_index;            // in the list that devices_find gives
-  const temp_folder *folder;      // from devices_use_temp_caches
+  const temp_folder *folder;      // from devices_prepare_drivers
   uint64_t seed;                  // of the data and the search
   bool cold;                      // flush the caches before each timed call
   bool unverified;                // time variants without comparing their answers

@@ -29,12 +29,12 @@ local function tiled(name, summary, which)
     fixed = { spreads = which == "spread" },
     default = defaults.tiled,
     params = words(
-      "along group group_y vector tile tile_y tile_z order unroll unroll_short interleave prefetch peel walk copies"
+      "along group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel walk copies"
         .. (which == "plain" and " parts" or "")
     ),
     facts = function(found) return not found.keeps_groups and found[which] end,
     constraints = words(MAPPED .. [[unrolling_applies interleaving_applies source_is_small peeling_applies
-      parts_are_long walk_applies copies_fit prefetching_applies]]),
+      parts_are_long walk_applies copies_fit]]),
   }
 end
 

@@ -12,7 +12,6 @@ local nodes = require "kwhet.rewriter.tree.nodes"
 local normalise = require "kwhet.rewriter.passes.normalise"
 local peel = require "kwhet.rewriter.passes.peel"
 local precise = require "kwhet.rewriter.passes.precise"
-local prefetch = require "kwhet.rewriter.passes.prefetch"
 local privatise = require "kwhet.rewriter.passes.privatise"
 local require_no_waiting = require "kwhet.rewriter.analyses.waiting"
 local specialise = require "kwhet.rewriter.passes.specialise"
@@ -52,7 +51,6 @@ local PASSES = {
   { name = "privatise", run = privatise.run, regroups = true },
   { run = launch },
   { name = "hoist", run = hoist.invariants },
-  { name = "prefetch", run = if_chosen("prefetch", prefetch) },
   { name = "carry", run = carry },
   { name = "coalesce", run = coalesce },
 }
@@ -68,7 +66,6 @@ pipeline.PLAIN = {
   unroll = 1,
   unroll_short = false,
   interleave = false,
-  prefetch = false,
   peel = "none",
   order = "x",
   depth = 0,

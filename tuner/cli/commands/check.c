@@ -60,7 +60,7 @@ static kw_status check(check_pass *simulated, check_pass *real) {
 static kw_status run(context *c, const invocation *given) {
   check_pass *passes = must_alloc(2, sizeof *passes);
   json_t *findings = json_array(), *notes = json_array();
-  kw_status status = devices_use_temp_caches(&c->folder);
+  kw_status status = devices_prepare_drivers(&c->folder);
   if (!status) status = context_open_for_templates(c, given);
   for (size_t i = 0; i < 2; i++)
     passes[i] =

@@ -136,7 +136,7 @@ static kw_status prepare_and_tune(const invocation *given, context *c, problem_l
   tune_request request = {0};
   TRY(read_options(&request, given));
   const double started = os_seconds();
-  TRY(devices_use_temp_caches(&c->folder));
+  TRY(devices_prepare_drivers(&c->folder));
   TRY(context_open_database(c, given, DB_READ));
   TRY(devices_choose(option_text(given, "--device"), &c->device, &c->device_index));
   list->seconds = request.seconds;

@@ -16,8 +16,6 @@ local MOST_CPU_CHAINS = 16
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
 local LEAST_PART_STEPS = 32
 local MOST_UNROLL = 8
--- For each compute unit.
-local MOST_ITEMS_TO_PREFETCH = 4096
 
 local function layout(c, f) return f.layouts[c.along or f.along] end
 
@@ -79,15 +77,9 @@ end
 function constraints.unrolling_applies(c, f, device)
   local slides = not device.is_cpu and f.rank and (layout(c, f).window or 0) >= c.unroll
   return (not c.unroll_short or f.loops.added)
-    and (c.unroll <= MOST_UNROLL or slides or c.prefetch)
+    and (c.unroll <= MOST_UNROLL or slides)
     and (device.is_cpu or c.vector * c.tile * c.unroll <= (slides and 16 or 4) * MOST_GPU_RUN)
     and (c.unroll == 1 or c.shares_loops or f.loops.innermost[c.unroll_short])
-end
-
--- A busy GPU has other work-items to run while one waits, and more use for the registers.
-function constraints.prefetching_applies(c, f, device)
-  if not c.prefetch then return true end
-  return not device.is_cpu and c.unroll > 1 and c.tile_y == 1 and f.items <= MOST_ITEMS_TO_PREFETCH * device.units
 end
 
 function constraints.interleaving_applies(c, f, device)

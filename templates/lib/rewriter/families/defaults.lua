@@ -82,7 +82,7 @@ local function slide_on_gpu(p, f, layout, device)
   local is_busy = f.items >= 8 * p.vector * busy_items(device)
   p.tile = is_busy and f.rank == 1 and 4 or p.tile
   p.unroll = at_most({ 4, 8, 16, 32 }, math.min(layout.window // 2, is_busy and 8 or 32 // (p.tile_y or 1)))
-  p.parts, p.prefetch = parts_for(f, f.items, device), f.items < busy_items(device)
+  p.parts = parts_for(f, f.items, device)
 end
 
 local function interleave_on_cpu(p, layout)

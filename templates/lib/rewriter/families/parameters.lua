@@ -55,11 +55,6 @@ return {
     summary = "whether the unrolled steps of a sliding window lie a vector apart, which reorders them",
     is_offered = function(facts) return facts.rank and facts.layouts[facts.along].window end,
   },
-  prefetch = {
-    values = { false, true },
-    summary = "whether a GPU loads for the next run of unrolled steps while it works on this one",
-    is_offered = function(facts) return facts.loops.innermost[false] end,
-  },
   peel = {
     values = { "none", "rows", "all" },
     is_offered = has_edges,
