@@ -54,6 +54,15 @@ class GpuPasses(CommandTest):
             emitted = self.checked(config, "--shape", "nx=27,ny=11,nz=9")
             self.assertIn("one for each at the edges", emitted["explanation"]["summary"])
 
+    def test_a_border_whose_work_items_an_int_cannot_number_is_left_to_the_tiles(self):
+        self.kwhet("new", "k", "--from", self.write("stencil.cl", STENCIL))
+        text = (self.folder / "k.lua").read_text()
+        self.write("k.lua", text.replace("{ s.nz, s.ny, s.nx }", "{ 1 }"))
+        config = json.dumps({"algorithm": "tiled", "group": 16, "group_y": 2, "vector": 2, "tile_z": 1, "peel": "rows"})
+        for rows, has_border in (1 << 20, True), (1 << 27, False):
+            emitted = self.on_gpu("emit", "k.lua", "--config", config, "--shape", f"nx=3,ny={rows},nz=2")
+            self.assertEqual("at the edges" in emitted["explanation"]["summary"], has_border)
+
     def test_only_a_guard_that_bounds_the_counter_leaves_the_loops_of_the_edges(self):
         for step, has_test in [
             ("if (j <= i) sum += x[i - j];", False),

@@ -36,12 +36,11 @@ local function streams_of(loop)
   return streams
 end
 
-local function loads_in_vector(stream, offset, width)
-  local first = offset // width * width
-  return #lists.count(width, function(lane) return stream.at[first + lane] end)
+local function loads_from_vector(stream, offset, width)
+  return lists.find(stream.offsets, function(other) return other // width == offset // width end)
 end
 
--- The loads that make up whole vectors, of which the run before has loaded some.
+-- The loads from vectors of which the run before has loaded a part.
 local function carried_loads(loop)
   local found, is_predictable = {}, walk.predictability(loop)
   for _, stream in ipairs(streams_of(loop)) do
@@ -49,7 +48,7 @@ local function carried_loads(loop)
     local stride = is_predictable(base) and forms.stride(base, loop.counter, dependence.on({}, { loop.counter }))
     width = math.min(width, forms.multiple(base))
     for _, offset in ipairs(stride and stride ~= 0 and stride % width == 0 and stream.offsets or {}) do
-      if loads_in_vector(stream, offset, width) == width and loads_in_vector(stream, offset + stride, width) > 0 then
+      if loads_from_vector(stream, offset + stride, width) then
         found[#found + 1] = { load = stream.at[offset], stream = stream, offset = offset, stride = stride }
       end
     end

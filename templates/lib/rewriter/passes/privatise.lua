@@ -12,6 +12,7 @@ local nodes = require "kwhet.rewriter.tree.nodes"
 local prune = require "kwhet.rewriter.tree.prune"
 local refusal = require "kwhet.rewriter.tree.refusal"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
+local types = require "kwhet.rewriter.tree.types"
 local walk = require "kwhet.rewriter.tree.walk"
 
 local privatise = {}
@@ -90,11 +91,14 @@ end
 
 -- Neighbouring work-items start at different copies, which lie in different banks.
 local function merge_entry(t, copy, copies, entry, out)
-  local head = { from = make.int(0), to = make.int(copies), inits = { t.neutral }, names = { "total" }, name = "copy" }
+  local as = t.kind == "add" and types.uint or copy.scalar -- An atomic sum wraps.
+  local head = { from = make.int(0), to = make.int(copies), names = { "total" }, name = "copy" }
+  head.inits = { make.cast(as, t.neutral) }
   local value = blocks.count(out, head, function(body, k, total)
     local place = make.add(make.multiply(entry, copies), make.remainder(make.add(entry, k), copies))
-    return { combined(t.kind, total[1], blocks.read(body, copy, place)) }
+    return { combined(t.kind, total[1], make.cast(as, blocks.read(body, copy, place))) }
   end)[1]
+  value = make.cast(copy.scalar, value)
   blocks.branch(
     out,
     make.compare("!=", value, t.neutral),

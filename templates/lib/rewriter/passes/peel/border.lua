@@ -6,7 +6,7 @@ local make = require "kwhet.rewriter.tree.expressions"
 
 local border = {}
 
--- The border's items are numbered in an `int`, with room to round that up to whole groups.
+-- The border's items are numbered in an `int`, with room to round that up to whole layers of groups.
 local MOST_ITEMS = 1 << 30
 
 ---@class Border its entries are strips
@@ -26,6 +26,15 @@ local function side_of_box(axis)
   return { first = first, length = math.max(0, (axis.size - (axis.after or 0)) // unit * unit - first) }
 end
 
+-- The border's work-items are launched in layers of groups across the last axis.
+local function work_items_in_layer(axes)
+  local count = 1.0 * axes[#axes].group
+  for i = 1, #axes - 1 do
+    count = count * round_up(ceil_div(axes[i].size, axes[i].vector * axes[i].tile), axes[i].group)
+  end
+  return count
+end
+
 --- Nil if it has too many items.
 ---@param axes Axis[]
 ---@return Border?
@@ -40,7 +49,7 @@ function border.of(axes)
     end
     found[#found + 1], found.count = strip.count > 0 and strip or nil, found.count + strip.count
   end
-  return found.count < MOST_ITEMS and found or nil
+  return found.count < MOST_ITEMS and work_items_in_layer(axes) < MOST_ITEMS and found or nil
 end
 
 local function ids_in(strip, box, number)
