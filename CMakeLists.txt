@@ -40,6 +40,7 @@ endfunction()
 include(cmake/library.cmake)
 
 if(KWHET_COMMAND)
+  include(cmake/layer.cmake)
   kwhet_embed(resource_files ${PROJECT_SOURCE_DIR}/tuner *.cl *.css *.in *.js *.lua *.roff)
   file(GLOB tuner_sources CONFIGURE_DEPENDS tuner/*/*.c tuner/*/*/*.c)
   add_library(kwhet_tuner STATIC ${tuner_sources} base/resources.c resource_files.c)
@@ -55,6 +56,10 @@ if(KWHET_COMMAND)
   target_compile_options(kwhet_command PRIVATE ${warnings})
   target_link_libraries(kwhet_command PRIVATE kwhet_tuner)
   set_target_properties(kwhet_command PROPERTIES OUTPUT_NAME kwhet)
+  add_dependencies(kwhet_command kwhet_layer)
+  file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_source_files_properties(tuner/cli/program/layer.c
+    PROPERTIES COMPILE_DEFINITIONS KWHET_LIBRARY_FOLDER="${library_folder}")
 endif()
 
 if(is_top_level)

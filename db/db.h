@@ -195,6 +195,19 @@ kw_status db_put_template(db *d, const db_template *stored);
 kw_status db_find_template(db *d, const char *name, arena *memory, db_template *out);
 kw_status db_template_names(db *d, arena *memory, const char ***names, size_t *count);
 
+// A binary that a program keeps of one of its own sources, and that source's identity. Both are
+// hashes; `program` is 0 if the row is damaged.
+typedef struct {
+  uint64_t binary, program;
+} db_origin;
+
+// `files` are the source, its options and its headers.
+kw_status db_put_origin(db *d, const db_origin *origin, const named_text *files, size_t count);
+kw_status db_origins(db *d, arena *memory, db_origin **all, size_t *count);
+// There are none if any is damaged.
+kw_status db_origin_files(db *d, uint64_t program, arena *memory, named_text **files,
+                          size_t *count);
+
 // Drops trials and winners in one transaction, then gives their space back to the file system.
 kw_status db_prune(db *d, const int64_t *trial_ids, size_t trial_count, const db_winner *winners,
                    size_t winner_count);

@@ -95,6 +95,13 @@ static const char version_4[] =
     "DROP TABLE old_binary;"
     "CREATE INDEX binary_by_program ON program_binary (program, target);";
 
-static const char *const steps[] = {version_1, version_2, version_3, version_4};
+static const char version_5[] =
+    "CREATE TABLE binary_origin ("
+    " hash TEXT PRIMARY KEY, program TEXT NOT NULL, checksum TEXT NOT NULL);"
+    "CREATE TABLE origin_file ("
+    " program TEXT NOT NULL, name TEXT NOT NULL, content TEXT NOT NULL, checksum TEXT NOT NULL,"
+    " PRIMARY KEY (program, name));";
+
+static const char *const steps[] = {version_1, version_2, version_3, version_4, version_5};
 
 const db_schema db_current_schema = {steps, (int)COUNT_OF(steps)};

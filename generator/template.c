@@ -22,6 +22,7 @@ static void read_template(lua_State *lua, void *context) {
   t->keys = field_list(lua, "keys", &t->memory, sizeof *t->keys, read_key, &t->key_count);
   t->typical =
       field_list(lua, "typical", &t->memory, sizeof *t->typical, element_string, &t->typical_count);
+  t->data = field_list(lua, "data", &t->memory, sizeof *t->data, element_string, &t->data_count);
 }
 
 static hash_name edition_of(const bundle *files) {

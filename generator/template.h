@@ -20,6 +20,8 @@ typedef struct {
   size_t key_count;
   const char **typical;  // shapes in their stored form
   size_t typical_count;
+  const char **data;  // folders with the arguments of calls at the first typical shape
+  size_t data_count;
   const char *reference;   // "file:line" of the reference, or NULL if the default serves as one
   bool has_any_reference;  // if the default does not build, another variant may serve
   bool has_precise;        // it can compute the reference's answer more precisely

@@ -39,6 +39,7 @@ static void read_launch(lua_State *lua, arena *memory, void *element) {
   launch->kernel = field_string(lua, "kernel", memory);
   launch->rank = read_sizes(lua, "items", memory, launch->items);
   read_sizes(lua, "group", memory, launch->group);
+  read_sizes(lua, "offset", memory, launch->offset);
   launch->bindings = field_list(lua, "bindings", memory, sizeof(gen_binding), read_binding,
                                 &launch->binding_count);
   const size_t own = field_integer(lua, "own_bindings");
@@ -101,6 +102,8 @@ static uint64_t hash_launches(const gen_variant *v) {
     hash = hash_string(hash, l->kernel);
     hash = hash_numbers(hash, l->items[0], l->items[1], l->items[2]);
     hash = hash_numbers(hash, l->group[0], l->group[1], l->group[2]);
+    if (gen_launch_has_offset(l))
+      hash = hash_numbers(hash, l->offset[0], l->offset[1], l->offset[2]);
     for (size_t i = 0; i < l->own_binding_count; i++) hash = hash_binding(hash, &l->bindings[i]);
   }
   for (size_t i = 0; i < v->loop_count; i++) {

@@ -27,10 +27,15 @@ typedef struct {
 typedef struct {
   const char *kernel;
   size_t rank, items[3], group[3];  // group[0] is 0 if the driver chooses
+  size_t offset[3];                 // of the global ids
   gen_binding *bindings;
   size_t binding_count;
   size_t own_binding_count;  // those that the template gave; the offsets follow
 } gen_launch;
+
+static inline bool gen_launch_has_offset(const gen_launch *launch) {
+  return launch->offset[0] || launch->offset[1] || launch->offset[2];
+}
 
 // Launches `first` to `first + count - 1` run `times` times. Every launch is in one loop.
 typedef struct {

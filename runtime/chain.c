@@ -15,9 +15,10 @@ static kw_status enqueue_launch(chain *c, size_t index, cl_uint pass, bool needs
   TRY(kernel_bind(c->kernels[index], launch, pass == 0 ? c->call->args : NULL, pass));
   cl_event event = NULL;
   const cl_int code =
-      clEnqueueNDRangeKernel(c->call->queue, c->kernels[index], (cl_uint)launch->rank, NULL,
-                             launch->items, launch->group[0] ? launch->group : NULL, c->wait_count,
-                             c->wait_list, needs_event || c->linked || watched ? &event : NULL);
+      clEnqueueNDRangeKernel(c->call->queue, c->kernels[index], (cl_uint)launch->rank,
+                             gen_launch_has_offset(launch) ? launch->offset : NULL, launch->items,
+                             launch->group[0] ? launch->group : NULL, c->wait_count, c->wait_list,
+                             needs_event || c->linked || watched ? &event : NULL);
   if (code != CL_SUCCESS) {
     return FAIL(KW_OPENCL, "launching '%s' failed: %s (%d)", launch->kernel,
                 opencl_error_name(code), code);

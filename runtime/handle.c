@@ -111,6 +111,14 @@ kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
   return status;
 }
 
+void handle_forget(kwhet *k) {
+  mutex_lock(&k->lock);
+  while (k->kernels) drop_kernel(&k->kernels);
+  db_close(k->database);
+  k->database = NULL;
+  mutex_unlock(&k->lock);
+}
+
 static kw_status check_device(cl_context context, cl_device_id device) {
   cl_device_id members[256];
   size_t bytes = 0;
@@ -157,10 +165,9 @@ kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_
 
 void kwhet_close(kwhet *k) {
   if (!k || atomic_fetch_sub(&k->users, 1) > 1) return;
-  while (k->kernels) drop_kernel(&k->kernels);
+  handle_forget(k);
   program_cache_clear(&k->programs);
   if (k->programs.context) clReleaseContext(k->programs.context);
-  db_close(k->database);
   text_free(&k->db_path);
   record_close(&k->record);
   text_free(&k->db_trouble);

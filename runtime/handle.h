@@ -53,6 +53,9 @@ struct kwhet_plan {
 // has these files. Its plans get only a winner that was verified with them.
 kw_status handle_adopt(kwhet *k, const char *name, const bundle *files);
 
+// Lets go of the templates and the database, which are opened again if another plan needs them.
+void handle_forget(kwhet *k);
+
 // These two need the handle's lock.
 
 // Reopens the database if it has changed, and finds the kernel, which is valid until the next call.

@@ -88,6 +88,13 @@ void launcher_destroy(launcher *l) {
   free(l);
 }
 
+bool launcher_holds(launcher *l, const void *queue) {
+  mutex_lock(&l->lock);
+  const bool holds = l->last_queue == queue;
+  mutex_unlock(&l->lock);
+  return holds;
+}
+
 static void remember_queue(launcher *l, cl_command_queue queue) {
   if (queue == l->last_queue) return;
   clRetainCommandQueue(queue);

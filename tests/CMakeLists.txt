@@ -27,6 +27,10 @@ target_link_libraries(compare_variants PRIVATE test_support)
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)
 
+add_executable(ordinary fixtures/ordinary.c)
+target_compile_definitions(ordinary PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(ordinary PRIVATE OpenCL::OpenCL Threads::Threads)
+
 # A locale with a decimal comma, for the tests of hosts that set one.
 add_custom_command(OUTPUT locales/de_DE/LC_NUMERIC
   COMMAND ${CMAKE_COMMAND} -E make_directory locales
@@ -126,7 +130,8 @@ endforeach()
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
   test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes)
+kwhet_label(threads test_layer)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
-  test_real_calls test_types test_plain
+  test_real_calls test_types test_plain test_programs test_layer
   PROPERTIES RESOURCE_LOCK tuner COST 100)

@@ -91,8 +91,22 @@ kw_status file_map(const char *path, size_t size, void **bytes) {
   return *bytes == MAP_FAILED ? KW_SYSTEM : KW_OK;
 }
 
+kw_status file_share(const char *path, size_t size, void **bytes) {
+  const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  int error = fd < 0 ? errno : posix_fallocate(fd, 0, (off_t)size);
+  *bytes = error ? NULL : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  if (*bytes == MAP_FAILED) error = errno;
+  if (fd >= 0) close(fd);
+  return error ? FAIL(KW_SYSTEM, "cannot write %s: %s", path, strerror(error)) : KW_OK;
+}
+
 void file_unmap(void *bytes, size_t size) {
   munmap(bytes, size);
+}
+
+kw_status file_move(const char *from, const char *to) {
+  TRY(file_make_parents(to));
+  return rename(from, to) ? FAIL(KW_SYSTEM, "cannot write %s: %s", to, strerror(errno)) : KW_OK;
 }
 
 kw_status file_make_parents(const char *path) {

@@ -29,11 +29,16 @@ kw_status file_append(const char *path, const void *bytes, size_t count);
 kw_status file_write_new(char *pattern, const void *bytes, size_t count);
 // Writes a new file and moves it to `path`, so that no reader sees a part of it.
 kw_status file_replace(const char *path, const void *bytes, size_t count);
+// Moves a file within one file system, and creates the folders that lead to its new place.
+kw_status file_move(const char *from, const char *to);
 // Creates the folders that lead to `path`.
 kw_status file_make_parents(const char *path);
 
 // Makes the first `size` bytes of a file readable at `*bytes`, until file_unmap.
 kw_status file_map(const char *path, size_t size, void **bytes);
+// Likewise for writing, with every process that maps the file seeing the same bytes. It is created
+// or made longer if need be, and its room on the disk is taken at once.
+kw_status file_share(const char *path, size_t size, void **bytes);
 void file_unmap(void *bytes, size_t size);
 
 #endif

@@ -6,6 +6,9 @@
 
 typedef pthread_mutex_t mutex;
 
+// Starts a static one.
+#define MUTEX_UNLOCKED PTHREAD_MUTEX_INITIALIZER
+
 static inline void mutex_open(mutex *m) {
   pthread_mutex_init(m, NULL);
 }

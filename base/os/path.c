@@ -50,6 +50,24 @@ void path_add_absolute(const char *path, text *out) {
   free(folder);
 }
 
+void path_add_normal(const char *path, text *out) {
+  text whole = {0};
+  const size_t start = out->length;
+  path_add_absolute(path, &whole);
+  out->failed |= whole.failed;
+  for (const char *at = text_string(&whole); *(at += strspn(at, "/")); at += strcspn(at, "/")) {
+    const size_t length = strcspn(at, "/");
+    if (length > 2 || strspn(at, ".") != length) {
+      text_printf(out, "/%.*s", (int)length, at);
+    } else if (length == 2 && out->length > start) {
+      out->length = (size_t)(strrchr(out->data, '/') - out->data);
+      out->data[out->length] = '\0';
+    }
+  }
+  if (out->length == start) text_add(out, "/");
+  text_free(&whole);
+}
+
 bool path_add_within(const char *folder, const char *file, text *out) {
   char *outer = realpath(folder, NULL), *inner = realpath(file, NULL);
   const size_t length = outer && strcmp(outer, "/") != 0 ? strlen(outer) : 0;
@@ -58,6 +76,12 @@ bool path_add_within(const char *folder, const char *file, text *out) {
   free(outer);
   free(inner);
   return is_within;
+}
+
+void path_add_own_folder(text *out) {
+  char *own = realpath("/proc/self/exe", NULL);
+  if (own) text_add_bytes(out, own, (size_t)(path_name(own) - own) - 1);
+  free(own);
 }
 
 bool path_add_data_folder(text *out) {

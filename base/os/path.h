@@ -16,8 +16,12 @@ bool path_is_same(const char *a, const char *b);
 
 // The path from the root, with its links left as they are.
 void path_add_absolute(const char *path, text *out);
+// Likewise, and without any `.` or `..`, which are taken out as if there were no links.
+void path_add_normal(const char *path, text *out);
 // The path of `file` relative to `folder`. False if the file is not in or below that folder.
 bool path_add_within(const char *folder, const char *file, text *out);
+// The folder that holds this process's program, without a separator at its end.
+void path_add_own_folder(text *out);
 // The folder in which programs keep this user's data. False if there is none.
 bool path_add_data_folder(text *out);
 

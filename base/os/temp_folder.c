@@ -55,12 +55,16 @@ static void remove_abandoned(const char *root) {
 
 kw_status temp_folder_open(temp_folder *f) {
   const char *root = getenv("TMPDIR");
-  if (!root || !*root) root = "/tmp";
+  const kw_status status = temp_folder_open_in(f, root && *root ? root : "/tmp");
+  return status ? FAIL(status, "%s; set TMPDIR", error_text()) : KW_OK;
+}
+
+kw_status temp_folder_open_in(temp_folder *f, const char *root) {
   remove_abandoned(root);
   text_printf(&f->path, "%s/kwhet-run-XXXXXX", root);
   if (f->path.failed) return FAIL_MEMORY();
   if (!mkdtemp(f->path.data)) {
-    error_set("cannot create a folder in %s: %s; set TMPDIR", root, strerror(errno));
+    error_set("cannot create a folder in %s: %s", root, strerror(errno));
     text_free(&f->path);
     return KW_SYSTEM;
   }

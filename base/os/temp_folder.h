@@ -12,6 +12,8 @@ typedef struct {
 
 // Takes a zeroed struct. Call temp_folder_close afterwards, even after a failure.
 kw_status temp_folder_open(temp_folder *f);
+// Likewise in that folder, and not in the system's.
+kw_status temp_folder_open_in(temp_folder *f, const char *root);
 // Removes it with all that it holds.
 void temp_folder_close(temp_folder *f);
 

@@ -67,6 +67,7 @@ function api.load(main, device_json)
     summary = template.summary,
     keys = key_list(),
     typical = typical_shapes(),
+    data = template.data,
     reference = template.reference and template.reference.where,
     has_precise = template.precise and 1 or 0,
     has_any_reference = template.has_any_reference and 1 or 0,

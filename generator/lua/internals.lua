@@ -92,7 +92,7 @@ function internals.verbatim(content, name)
   return constructors.make("text", { content = content, path = name, line = 1, is_verbatim = true })
 end
 
-internals.stands_for = errors.stands_for
+internals.stands_for, internals.hash = errors.stands_for, host.hash_code
 
 --- The first typical shape of a template that has yet to be checked, if it has a good one.
 ---@param t table

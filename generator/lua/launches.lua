@@ -43,7 +43,8 @@ end
 
 local function add_launch(entry, state)
   if type(entry) ~= "table" then state.fail("a launch must be a table, but is %s", values.show(entry)) end
-  values.check_fields(entry, "field of a launch", { "kernel", "args", "items", "group", "times" }, state.where)
+  values.check_fields(entry, "field of a launch", { "kernel", "args", "items", "group", "offset", "times" },
+    state.where)
   if type(entry.kernel) ~= "string" or not string.find(entry.kernel, "^[%a_][%w_]*$") then
     state.fail("a launch needs `kernel`, the name of a kernel")
   end
@@ -51,6 +52,8 @@ local function add_launch(entry, state)
   local launch = { kernel = entry.kernel, items = sizes(entry.items, "items", 0, state), bindings = {} }
   launch.group = entry.group and sizes(entry.group, "group", 1, state) or {}
   if entry.group and #launch.group ~= #launch.items then state.fail("`items` and `group` differ in length") end
+  launch.offset = entry.offset and sizes(entry.offset, "offset", 0, state) or {}
+  if entry.offset and #launch.offset ~= #launch.items then state.fail("`items` and `offset` differ in length") end
   for i = 1, #entry.args do launch.bindings[i] = binding(entry.args[i], state) end
   if #state.launches == MOST_LAUNCHES then state.fail("more than %d launches; use `times`", MOST_LAUNCHES) end
   if not values.index_of(launch.items, 0) then table.insert(state.launches, launch) end

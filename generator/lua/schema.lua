@@ -12,7 +12,7 @@ local MOST_PARAMS, MOST_VALUES = 63, 60000
 local CODE = { "source", "launch", "defines", "options", "specialize" }
 local ALGORITHM = { "name", "summary", "params", "constraints", "default", table.unpack(CODE) }
 local TEMPLATE = { "format", "notes", "scratch", "shape", "typical", "accepts", "args", "work", "algorithms",
-  "reference", "precise", "explain", "offsets", table.unpack(ALGORITHM) }
+  "reference", "precise", "explain", "offsets", "data", table.unpack(ALGORITHM) }
 
 local ALLOWED = {
   name = "string", summary = "string", format = "number", shape = "table", typical = "table", accepts = "function",
@@ -21,6 +21,7 @@ local ALLOWED = {
   source = "string or table or function", launch = "function",
   defines = "boolean or table or function", options = "string or function", specialize = "table or function",
   notes = "table", scratch = "string", offsets = "boolean or number", precise = "table", explain = "function",
+  data = "table",
 }
 
 local function fail(t, key, ...) errors.fail_at(files.place_of_field(t, key), ...) end
@@ -164,6 +165,7 @@ function schema.check(t)
     notes = gather({}, t, "notes", of_type("string"), "paragraphs"), scratch = t.scratch or "",
     keys = gather({}, t, "shape", made_by("key"), "dim(...), leading(...) and choice(...)"),
     typical = gather({}, t, "typical", of_type("string"), "shapes"),
+    data = gather({}, t, "data", of_type("string"), "folders"),
     typical_where = files.place_of_field(t, "typical"),
     algorithms = {},
     has_algorithms = t.algorithms ~= nil,

@@ -8,6 +8,6 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/../include/kwhet.h)
   add_subdirectory(../.. kwhet)
   # A wheel cannot hold the links of a versioned name.
   install(FILES $<TARGET_FILE:kwhet> RENAME libkwhet.so.0 DESTINATION kwhet/bundled)
-  install(TARGETS kwhet_command DESTINATION kwhet/bundled)
+  install(TARGETS kwhet_command kwhet_layer DESTINATION kwhet/bundled)
   install(FILES ../../LICENSE ../../packaging/NOTICE DESTINATION kwhet/bundled)
 endif()

@@ -271,7 +271,8 @@ local function written_entry(source, has_rows)
   }
 end
 
-local COPIED = { "name", "summary", "notes", "shape", "typical", "accepts", "args", "work", "params", "constraints" }
+local COPIED =
+  { "name", "summary", "notes", "shape", "typical", "accepts", "args", "data", "work", "params", "constraints" }
 local OTHERS = { "source", "defines", "options", "launch", "default", "exact" }
 
 --- See docs/plain.md.

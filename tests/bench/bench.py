@@ -9,8 +9,8 @@ from pathlib import Path
 from rig import Rig
 
 SUITES = [
-    "plain", "assorted", "kernels", "untuned", "shapes", "blocks", "runtime", "files", "throughput", "repeatability",
-    "spaces", "search",
+    "plain", "assorted", "programs", "applications", "kernels", "untuned", "shapes", "blocks", "runtime", "files",
+    "throughput", "repeatability", "spaces", "search",
 ]  # fmt: skip
 
 

@@ -108,12 +108,15 @@ def peer_time(rig, name, shape):
     return f"{1e3 * statistics.median(timed(calls) for _ in range(PEER_ROUNDS)) / calls:.3g}"
 
 
+def source_of(case):
+    source = HERE / f"plain/{case.name}.cl"
+    return source if source.exists() else HERE.parents[1] / "runtime/examples" / source.name
+
+
 def draft(rig, case, folder):
     path = folder / f"plain_{case.name}{re.sub('[^0-9]', '', ''.join(case.options))}.lua"
-    source = HERE / f"plain/{case.name}.cl"
     if not path.exists():
-        source = source if source.exists() else HERE.parents[1] / "runtime/examples" / source.name
-        rig.command("new", path, "--from", source, *case.options)
+        rig.command("new", path, "--from", source_of(case), *case.options)
         text = path.read_text()
         for old, new in case.edits:
             assert old in text, old

@@ -5,7 +5,8 @@ import shlex
 import shutil
 import unittest
 
-from harness import BUILD, FIXTURES, CommandTest
+from harness import BUILD, FIXTURES
+from programs import ProgramTest
 
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 
@@ -19,7 +20,7 @@ FRACTION = """return {
 }"""
 
 
-class Install(CommandTest):
+class Install(ProgramTest):
     def install(self):
         """Installs, then moves the prefix. Gives the folder of the libraries."""
         self.kwhet("--install", BUILD, "--prefix", self.folder / "first", program="cmake")
@@ -40,6 +41,7 @@ class Install(CommandTest):
     def test_find_package(self):
         libraries = self.install()
         self.build_project(f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.check_layer(self.prefix / "bin/kwhet")
         for file in [*libraries.glob("cmake/*/*"), *libraries.glob("pkgconfig/*")]:
             self.assertNotIn(str(FIXTURES.parents[1]), file.read_text())
 
@@ -77,6 +79,7 @@ class Install(CommandTest):
         usr = self.folder / "root/usr"
         tuned = self.tune("argmin", "--shape", "rows=1,cols=1", "--trials", 1, program=usr / "bin/kwhet")
         self.assertIsNotNone(tuned["config"])
+        self.check_layer(usr / "bin/kwhet")
         self.assertIn(r"\-\-shapes\-from", (usr / "share/man/man1/kwhet.1").read_text())
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _kwhet "$1"; echo "${COMPREPLY[*]}"'
         for typed, offered in {

@@ -4,10 +4,11 @@ import shutil
 import sys
 import unittest
 
-from harness import FIXTURES, CommandTest
+from harness import FIXTURES
+from programs import ProgramTest
 
 
-class Python(CommandTest):
+class Python(ProgramTest):
     def test_the_example_and_the_package_work_without_the_sources(self):
         self.kwhet("-m", "venv", "env", program=sys.executable)
         python = self.folder / "env/bin/python"
@@ -20,7 +21,9 @@ class Python(CommandTest):
         example = self.kwhet(FIXTURES.parents[1] / "runtime/examples/filter.py", program=python)
         self.assertIn("fir at n=100000,taps=32: tuned", example.stdout)
         self.assertIn("n=100000,taps=32", self.kwhet("report", program=self.folder / "env/bin/kwhet").stdout)
+        self.check_layer(self.folder / "env/bin/kwhet")
         self.kwhet(FIXTURES.parent / "python/test_package.py", program=python)
+        self.kwhet(FIXTURES.parent / "python/test_own_kernel.py", program=python)
 
 
 unittest.main()

@@ -7,6 +7,7 @@
 #include "base/os/file.h"
 #include "runtime/catalog.h"
 #include "tuner/cli/devices.h"
+#include "tuner/cli/template_data.h"
 #include "tuner/formats/kernels/tree.h"
 #include "tuner/formats/t1/t1.h"
 
@@ -78,7 +79,10 @@ static kw_status load_t1(const context *c, t1_problem *problem, t1_naming *namin
 kw_status context_load_beside(const context *c, const char *kernel, t1_naming *naming,
                               gen_template *t, user_data *data) {
   t->files.read_tree = tree_read;
-  if (!t1_is_path(kernel)) return catalog_load(kernel, c->database, &c->device, t);
+  if (!t1_is_path(kernel)) {
+    TRY(catalog_load(kernel, c->database, &c->device, t));
+    return data && t->files.kind == BUNDLE_FOLDER ? template_data_read(t, data) : KW_OK;
+  }
   t1_problem *problem;
   kw_status status = t1_open(kernel, &problem);
   if (!status) status = t1_check_conditions(problem);

@@ -26,7 +26,7 @@ kw_status context_need_database(context *c, const invocation *given);
 // The device, and the database if it can be read: templates can do without it.
 kw_status context_open_for_templates(context *c, const invocation *given);
 // Like catalog_load, and takes a T1 file too. If `data` is not NULL, it gets what such a file
-// gives.
+// gives, or the template's own `data`.
 kw_status context_load(const context *c, const char *kernel, gen_template *t, user_data *data);
 
 // A T1 file is named by its KernelName, unless another file has that in the database or among the

@@ -51,8 +51,9 @@ kw_status given_inputs(const context *c, const invocation *given, gen_template *
 kw_status given_user_data(const context *c, const invocation *given, gen_template *t,
                           user_data *data) {
   if (option_nth(given, "--shape", 1)) return FAIL(KW_INVALID, "--in allows only one --shape");
-  if (data->verifying)
-    return FAIL(KW_INVALID, "--in cannot go with a T1 file that has data of its own");
+  if (data->verifying || t->data_count)
+    return FAIL(KW_INVALID, "--in cannot go with a %s that has data of its own",
+                t->data_count ? "template" : "T1 file");
   inputs in = {0};
   kw_status status = given_inputs(c, given, t, false, &in);
   for (size_t i = 0; !status && i < in.problem.arg_count; i++) {

@@ -78,6 +78,7 @@ kw_status invocation_parse(const command *c, int argc, char **argv, invocation *
   for (int at = 0; at < argc; at++) {
     if (only_operands || argv[at][0] != '-') {
       APPEND(out->operands, out->operand_count, argv[at]);
+      out->quoted_count += only_operands;
     } else if (!strcmp(argv[at], "--")) {
       only_operands = true;
     } else {

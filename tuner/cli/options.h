@@ -17,6 +17,7 @@ typedef struct {
   const char **operands;
   named_text *options;  // in the order given; the content of one without a value is ""
   size_t operand_count, option_count;
+  size_t quoted_count;  // the last so many operands came after `--`
 } invocation;
 
 struct context;

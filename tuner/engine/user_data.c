@@ -3,27 +3,59 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/os/file.h"
+
+// The hashes are added, so that the order of the arguments does not matter.
+static void add(user_data *d, const gen_arg *arg, user_array array, const void *bytes) {
+  array.argument = must_keep(&d->memory, arg->name);
+  d->arrays[d->count++] = array;
+  *(array.is_answer || (arg->is_supplied && !array.call) ? &d->verifying : &d->timed) +=
+      hash_bytes(hash_string(array.is_answer + 2 * array.call, arg->name), bytes, arg->bytes);
+  d->has_answers |= array.is_answer;
+  if (array.call > d->last_call) d->last_call = array.call;
+}
 
 kw_status user_data_add(user_data *d, const temp_folder *folder, const gen_arg *arg, bool is_answer,
                         const void *bytes) {
   text path = {0};
   TRY(temp_folder_write(folder, bytes, arg->bytes, &path));
-  d->arrays[d->count++] =
-      (user_array){must_keep(&d->memory, arg->name), must_keep_text(&d->memory, &path), is_answer};
-  // The hashes are added, so that the order of the arguments does not matter.
-  *(is_answer || arg->is_supplied ? &d->verifying : &d->timed) +=
-      hash_bytes(hash_string(is_answer, arg->name), bytes, arg->bytes);
-  d->has_answers |= is_answer;
+  add(d, arg, (user_array){.path = must_keep_text(&d->memory, &path), is_answer}, bytes);
   return KW_OK;
+}
+
+kw_status user_data_add_file(user_data *d, const gen_arg *arg, size_t call, const char *path) {
+  const long long size = file_inspect(path).size;
+  void *bytes;
+  if ((size_t)size / arg->type->size != arg->count) {
+    return FAIL(KW_INVALID, "%s has %lld bytes, but '%s' takes %zu", path, size, arg->name,
+                arg->bytes);
+  }
+  TRY(file_map(path, arg->bytes, &bytes));
+  add(d, arg, (user_array){.path = must_keep(&d->memory, path), .call = call}, bytes);
+  file_unmap(bytes, arg->bytes);
+  return KW_OK;
+}
+
+static const char *find(const user_data *d, const gen_problem *problem, size_t arg, bool is_answer,
+                        size_t call) {
+  if (strcmp(d->shape ? d->shape : "", problem->shape) != 0) return NULL;
+  for (const user_array *a = d->arrays; a < d->arrays + d->count; a++) {
+    if (a->is_answer == is_answer && a->call == call &&
+        !strcmp(a->argument, problem->args[arg].name))
+      return a->path;
+  }
+  return NULL;
 }
 
 const char *user_data_path(const user_data *d, const gen_problem *problem, size_t arg,
                            bool is_answer) {
-  if (strcmp(d->shape ? d->shape : "", problem->shape) != 0) return NULL;
-  for (const user_array *a = d->arrays; a < d->arrays + d->count; a++) {
-    if (a->is_answer == is_answer && !strcmp(a->argument, problem->args[arg].name)) return a->path;
-  }
-  return NULL;
+  return find(d, problem, arg, is_answer, 0);
+}
+
+const char *user_data_path_in(const user_data *d, const gen_problem *problem, size_t arg,
+                              size_t call) {
+  const char *own = find(d, problem, arg, false, call);
+  return own ? own : find(d, problem, arg, false, 0);
 }
 
 const char *user_data_lacks(const user_data *d, const gen_problem *problem) {

@@ -28,11 +28,26 @@ def program() -> str:
     raise Error("cannot find the kwhet command. Install it, or set KWHET_COMMAND to its path")
 
 
-def run(*words: str) -> Any:
-    done = subprocess.run([program(), *words, "--json"], capture_output=True, errors="replace", check=False)
-    if done.returncode:
-        raise Error(("\n" + done.stderr).rpartition("\nkwhet: ")[2].strip(), done.returncode)
+def start(*words: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([program(), *words], capture_output=True, errors="replace", check=False)
+
+
+def _failure(done: subprocess.CompletedProcess[str]) -> Error:
+    return Error(("\n" + done.stderr).rpartition("\nkwhet: ")[2].strip(), done.returncode)
+
+
+def printed(done: subprocess.CompletedProcess[str]) -> Any:
+    """Its JSON, which a command that fails may have printed too."""
+    if not done.stdout:
+        raise _failure(done)
     return json.loads(done.stdout)
+
+
+def run(*words: str) -> Any:
+    done = start(*words, "--json")
+    if done.returncode:
+        raise _failure(done)
+    return printed(done)
 
 
 def tune(kernel: Name, *shapes: Shape, **options: Name | float | bool | None) -> list[dict[str, Any]]:

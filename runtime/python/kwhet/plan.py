@@ -23,7 +23,7 @@ class OffsetError(Error, ValueError):
     """The kernel cannot take an array that starts where this one does."""
 
 
-def _note_event(array: Array, event: cl.Event) -> None:
+def note_event(array: Array, event: cl.Event) -> None:
     """Like `array.add_event`, which waits once there are over 12. The new event follows all the array's others, and so
     stands for them. Those of transfers from the host stay until they are done, since dropping one waits for it."""
     done = cl.command_execution_status.COMPLETE
@@ -130,5 +130,5 @@ class Plan:
         for argument in (each for each in scattered if each.is_written):
             event = views.copy_rows(queue, arrays[argument], scattered[argument], True, [event])
         for argument in (each for each in arrays if each.is_written):
-            _note_event(arrays[argument], event)
+            note_event(arrays[argument], event)
         return event

@@ -86,7 +86,7 @@ pipeline.PLAIN.plain = pipeline.PLAIN
 ---@return Kernel
 function pipeline.front(tree, f, call, observe)
   nodes.reset()
-  local kernel = normalise(tree, f)
+  local kernel = normalise(tree, f, false, call.offset)
   require_no_waiting(kernel.body)
   if observe then observe("normalise", { kernel }) end
   kernel = specialise(kernel, call)

@@ -203,6 +203,7 @@ return function(t, p, s, device, notes)
     args = launch.args,
     items = whole(launch.items),
     group = whole(launch.group),
+    offset = whole(launch.offset),
     device = device,
     bytes = bytes_of_arrays(t, s),
     is_exact = t.exact or notes:find("^exact") ~= nil,

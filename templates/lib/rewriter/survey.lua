@@ -122,6 +122,7 @@ end
 ---@return Survey
 return function(kernel, call)
   local found = { refusals = {}, keeps_groups = kernel.keeps_groups, may_round_up = kernel.may_round_up }
+  found.sees_group = kernels.sees_group(kernel)
   local has_loop = walk.find(kernel.body, function(s) return s.carried end)
   local function try(pass, ...)
     local result, why = refusal.catch(...)

@@ -14,10 +14,10 @@ written.GROUP_Y = param("group_y", { 1, 2, 4, 8, 16, 32, 64 }, "the same in the 
 local SIGNS_OF_GROUPS = { "get_local", "get_group", "get_num_groups", "barrier", "local", "group_" }
 
 local function may_regroup(subject)
-  if subject.launch.group then return false end
   local found = subject:survey()
-  if found then return not found.keeps_groups end
-  return not lists.find(SIGNS_OF_GROUPS, function(word) return subject.code.text:find(word, 1, true) end)
+  if found then return not found.sees_group end
+  return not subject.launch.group
+    and not lists.find(SIGNS_OF_GROUPS, function(word) return subject.code.text:find(word, 1, true) end)
 end
 
 local function sides(group, group_y, rank) return lists.slice({ group, group_y, 1 }, 1, rank) end
@@ -50,7 +50,7 @@ function written.launches(subject, group, group_y)
   if group == 0 then return { own } end
   local list = sides(group, group_y, #own.items)
   local items = lists.map(own.items, function(count, d) return round_up(count, list[d]) end)
-  return { { kernel = own.kernel, args = own.args, items = items, group = list } }
+  return { { kernel = own.kernel, args = own.args, items = items, group = list, offset = own.offset } }
 end
 
 return written

@@ -3,13 +3,13 @@
 #include <string.h>
 
 extern const command devices_command, list_command, new_command, check_command, tune_command,
-    run_command, report_command, emit_command, replay_command, db_export_command, db_import_command,
-    db_prune_command;
+    exec_command, capture_command, run_command, report_command, emit_command, replay_command,
+    db_export_command, db_import_command, db_prune_command;
 
 const command *const commands[] = {
-    &devices_command,   &list_command,     &new_command,  &check_command,  &tune_command,
-    &run_command,       &report_command,   &emit_command, &replay_command, &db_export_command,
-    &db_import_command, &db_prune_command, NULL};
+    &devices_command, &list_command,      &new_command,       &check_command,    &tune_command,
+    &exec_command,    &capture_command,   &run_command,       &report_command,   &emit_command,
+    &replay_command,  &db_export_command, &db_import_command, &db_prune_command, NULL};
 
 const command *command_named(int count, char **words, int *length) {
   for (const command *const *c = commands; *c && count > 0; c++) {

@@ -48,7 +48,8 @@ static json_t *launches_json(const gen_problem *problem, const gen_variant *v) {
         json_array_append_new(args, binding_json(problem, v, &l->bindings[i]));
       json_array_append_new(
           launches,
-          json_pack("{ss so so so sI sI}", "kernel", l->kernel, "items",
+          json_pack("{ss so* so so so sI sI}", "kernel", l->kernel, "offset",
+                    gen_launch_has_offset(l) ? sizes_json(l->offset, l->rank) : NULL, "items",
                     sizes_json(l->items, l->rank), "group",
                     l->group[0] ? sizes_json(l->group, l->rank) : json_null(), "args", args, "loop",
                     (json_int_t)(loop - v->loops), "times", (json_int_t)loop->times));

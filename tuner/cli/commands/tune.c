@@ -8,6 +8,8 @@
 #include "tuner/cli/check/review.h"
 #include "tuner/cli/devices.h"
 #include "tuner/cli/given_data.h"
+#include "tuner/cli/program/record.h"
+#include "tuner/cli/program/tune_program.h"
 #include "tuner/cli/table.h"
 #include "tuner/cli/tune/problem_list.h"
 #include "tuner/cli/tune/progress.h"
@@ -151,6 +153,15 @@ static kw_status prepare_and_tune(const invocation *given, context *c, problem_l
 }
 
 static kw_status run(context *c, const invocation *given) {
+  bool is_program;
+  TRY(names_program(c, given, &is_program));
+  if (is_program) {
+    tune_request request = {0};
+    TRY(read_options(&request, given));
+    return tune_program(c, given, &request);
+  }
+  if (option_text(given, "--keep") || option_text(given, "--rebuild"))
+    return FAIL(KW_INVALID, "--keep and --rebuild are for `tune -- PROGRAM`");
   problem_list list = {0};
   const kw_status status = prepare_and_tune(given, c, &list);
   problem_list_free(&list);
@@ -175,9 +186,16 @@ static const option options[] = {
     {"--unverified", NULL, "only time the variants; no application gets such a winner", false},
     {"--jobs", "N", "worker processes (default: one a core, up to 12)", false},
     {"--shard", "I/N", "search only part I of N, for `kwhet db import` to merge", false},
+    KEEP_OPTION,
+    REBUILD_OPTION,
     {0},
 };
 
 const command tune_command = {
-    "tune", "[KERNEL|FILE]...", "Find and store the fastest correct variants", 0, SIZE_MAX, options,
+    "tune",
+    "[KERNEL|FILE]...",
+    "Find and store the fastest correct variants; after `--`, of a program's kernels",
+    0,
+    SIZE_MAX,
+    options,
     run};

@@ -9,6 +9,16 @@
 #include "base/resources.h"
 #include "generator/place.h"
 
+static kw_status check_offsets(const emitted *list, size_t count) {
+  for (const emitted *e = list; e < list + count; e++) {
+    for (size_t i = 0; i < e->variant.launch_count; i++) {
+      if (gen_launch_has_offset(&e->variant.launches[i]))
+        return FAIL(KW_UNSUPPORTED, "a header cannot hold a launch that has a global `offset`");
+    }
+  }
+  return KW_OK;
+}
+
 static kw_status check_alike(const gen_template *t, const emitted *list, size_t count) {
   arena memory = {0};
   const gen_problem *first = &list[0].problem, *other = first;
@@ -102,6 +112,7 @@ static void add_lists(resource_parts *parts, const gen_template *t, const emitte
 
 kw_status header_print(const gen_template *t, const device_info *device, const char *name,
                        const emitted *list, size_t count) {
+  TRY(check_offsets(list, count));
   TRY(check_alike(t, list, count));
   resource_parts all = {0}, *parts = &all;
   text whole = {0};

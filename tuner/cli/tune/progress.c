@@ -68,11 +68,12 @@ static void report(void *context, const tune_event *e) {
       break;
     case EVENT_SEARCH_BEGINS:
     case EVENT_SEARCH_RESUMES:
-      announce_search(d->request, e);
+      if (!d->is_of_program) announce_search(d->request, e);
       break;
     case EVENT_SEARCH_ENDS:
       if (d->prints_each) summary_print(e->result);
-      (d->request->sharing == SHARE_BY_GAIN ? summary_print_line : summary_warn)(e->result);
+      if (!d->is_of_program)
+        (d->request->sharing == SHARE_BY_GAIN ? summary_print_line : summary_warn)(e->result);
       break;
     case EVENT_NEIGHBOURS_BEGIN:
       fprintf(stderr, "Trying %zu neighbouring winner%s at %s %s\n", e->count,

@@ -7,7 +7,8 @@
 // Set the first two fields in a zeroed one.
 typedef struct {
   const tune_request *request;
-  bool prints_each;  // print each problem's summary to standard output
+  bool prints_each;    // print each problem's summary to standard output
+  bool is_of_program;  // the caller names each kernel, and sums all up at the end
   bool has_live_line;
 } progress_display;
 

@@ -24,6 +24,7 @@ typedef struct job {
   const char *shape;
   double budget_ms, batch_ms;  // as in worker_job
   unsigned gaps;               // likewise
+  size_t call;
   bool is_unaligned;
   double most_seconds;  // for a run of the reference, if that is not 0
   job_item items[JOB_MOST_ITEMS];

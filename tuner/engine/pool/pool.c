@@ -94,6 +94,7 @@ static void send_items(const pool *p, pool_slot *slot) {
                      .alone = j->alone,
                      .is_unaligned = j->is_unaligned,
                      .gaps = j->gaps,
+                     .call = j->call,
                      .best_ms = p->best_ms,
                      .reference_ms = p->reference_ms,
                      .budget_ms = j->budget_ms,

@@ -10,7 +10,7 @@
 #include "tuner/engine/stages/choose_winner.h"
 
 enum {
-  MOST_CHECKS = GEN_RELATIVES + 2 + 2 * GEN_GAP_KINDS,
+  MOST_CHECKS = GEN_RELATIVES + 1 + MOST_GIVEN_CALLS + 2 * GEN_GAP_KINDS,
   // When one fastest variant after another fails its checks, the rest probably share the fault. So
   // the last attempt has only the baselines. It comes sooner once the deadline has passed.
   MOST_ATTEMPTS = 12,
@@ -165,7 +165,10 @@ static kw_status submit_checks(finals *f, const job_item *finalist, bool *only_h
   if (has_time || (is_unproven && !trial_log_is_reference(&c->log, finalist->tag)))
     add_check(f, JOB_CHECK, own, config);
   add_blocks(f, relatives);
-  if (c->problem->data->timed) add_check(f, JOB_GIVEN, own, config);
+  for (size_t call = 0; c->problem->data->timed && call <= c->problem->data->last_call; call++) {
+    add_check(f, JOB_GIVEN, own, config);
+    f->checks[f->check_count - 1].call = call;
+  }
   share_blocks(f);
   for (size_t i = 0; i < f->check_count; i++) pool_submit(c->pool, &f->checks[i]);
   return KW_OK;

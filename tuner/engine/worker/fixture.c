@@ -8,7 +8,7 @@
 
 void fixture_fill(fixture *f, size_t arg, uint64_t offset, cl_mem into) {
   const guarded *given = &f->slots[arg].given;
-  if (given->body && (f->problem.args[arg].is_supplied || (f->data == DATA_GIVEN && !offset))) {
+  if (given->body && (f->problem.args[arg].is_supplied || (f->data >= DATA_GIVEN && !offset))) {
     worker_copy(f->worker, given->body, into, given->bytes);
   } else {
     tools_fill(&f->tools, arg, f->data == DATA_HARD, f->seed + offset, into);
@@ -52,7 +52,8 @@ void fixture_repair(fixture *f) {
 static void prepare_given(fixture *f, size_t i) {
   const gen_arg *arg = &f->problem.args[i];
   fixture_slot *slot = &f->slots[i];
-  const char *path = user_data_path(&f->worker->setup.data, &f->problem, i, false);
+  const char *path = user_data_path_in(&f->worker->setup.data, &f->problem, i,
+                                       f->data > DATA_GIVEN ? f->data - DATA_GIVEN : 0);
   f->has_given_answer |= user_data_path(&f->worker->setup.data, &f->problem, i, true) != NULL;
   if (!path) return;
   must(guarded_create(f->worker, arg->type, arg->bytes, false, &slot->given));

@@ -11,7 +11,7 @@
 typedef enum {
   DATA_ORDINARY,  // from each argument's `fill`
   DATA_HARD,      // from its `edge`, if it has one
-  DATA_GIVEN,     // the user's, where there is any
+  DATA_GIVEN,     // the user's, where there is any; plus a number, those of that later call
 } fixture_data;
 
 typedef union {

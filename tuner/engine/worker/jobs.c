@@ -48,11 +48,18 @@ static void run_check(const job_context *c, batch *b) {
 }
 
 static void run_given(const job_context *c, batch *b) {
-  fixture *f = job_given_fixture(c);
+  fixture *f = job_given_fixture(c), *later = NULL;
+  if (c->job->call) {
+    must(fixture_create(c->worker, c->job->shape, c->job->seed,
+                        (fixture_data)(DATA_GIVEN + c->job->call), &later));
+    must(reference_provide(f = later, NULL));
+  }
   batch_item *item = build_one(c, b);
   if (!item->finished &&
       batch_survives(item, runner_open(&item->runner, f, &item->variant, &item->code)))
     batch_finish(item, verify_given(&item->runner, c->fixtures->tuned));
+  runner_close(&item->runner);
+  fixture_free(&later);
 }
 
 static void run_probe(const job_context *c, batch *b) {

@@ -53,6 +53,7 @@ typedef struct {
   uint64_t seed;               // of the data
   bool cold;                   // flush the caches before each timed call
   bool alone;                  // build each item as a program of its own
+  size_t call;                 // which of the user's calls JOB_GIVEN is for
   bool is_unaligned;           // JOB_BINARY is for the variant that serves unaligned calls
   unsigned gaps;               // a bit for each gen_gaps that JOB_CHECK tries too
   double best_ms;              // of the search so far, or 0

@@ -33,6 +33,8 @@ end
 ---@return Statement[]
 return function(body, id)
   local found = {}
-  walk.statements(body, function(s) found[#found + 1] = is_long_and_innermost(s) and has_window(s, body, id) and s or nil end)
+  walk.statements(body, function(s)
+    if is_long_and_innermost(s) and has_window(s, body, id) then found[#found + 1] = s end
+  end)
   return found
 end

@@ -4,41 +4,11 @@ local forms = require "kwhet.rewriter.analyses.forms"
 local lists = require "kwhet.rewriter.tree.lists"
 local refusal = require "kwhet.rewriter.tree.refusal"
 local sizes = require "kwhet.rewriter.draft.sizes"
+local spelling = require "kwhet.rewriter.draft.spelling"
 
-local LUA_WORDS =
-  lists.set_of [[and break do else elseif end false for function goto if in local nil not or repeat return then true
-  until while]]
-
-local function quoted(text) return (("%q"):format(text):gsub("\\\n", "\\n")) end
-
-local function listed(texts) return "{ " .. table.concat(texts, ", ") .. " }" end
+local LUA_WORDS, quoted, listed, type_text = spelling.LUA_WORDS, spelling.quoted, spelling.listed, spelling.type
 
 local function commented(text, guess) return guess and text .. " -- GUESS: " .. guess:gsub("%c", " ") or text end
-
--- A struct is defined once, before the template.
-local function type_text(t, structs)
-  if t.kind == "sampler" then return "sampler()" end
-  if t.scalar then return quoted(t.scalar.short .. (t.lanes > 1 and "x" .. t.lanes or "")) end
-  if not t.fields then refusal.raise(nil, "a template cannot describe the type %s", t.name or t.kind) end
-  local name = "struct_" .. t.name:gsub("[^%w_]", "_")
-  local fields = not structs[t]
-    and lists.map(t.fields, function(field)
-      local of, count = field.type, nil
-      while of.kind == "array" do
-        of, count = of.of, (count or 1) * of.count
-      end
-      return ("  field(%s, %s%s),\n"):format(
-        quoted(field.name),
-        type_text(of, structs),
-        count and ", { count = " .. count .. " }" or ""
-      )
-    end)
-  if fields then
-    structs[t], structs[#structs + 1] =
-      true, ("local %s = struct(%s, {\n%s})\n"):format(name, quoted(t.name), table.concat(fields))
-  end
-  return name
-end
 
 local function argument_text(param, structs)
   local array, image, name = param.array, param.image, quoted(param.name)
@@ -191,6 +161,6 @@ return function(outline, request)
   return (
     table
       .concat(lines, "\n")
-      :gsub("%f[%w_]s%.(%l+)%f[^%w_]", function(word) return LUA_WORDS[word] and 's["' .. word .. '"]' end)
+      :gsub("%f[%w_]s%.(%l+)%f[^%w_]", spelling.key)
   )
 end

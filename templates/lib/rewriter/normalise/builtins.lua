@@ -147,6 +147,10 @@ end
 
 local function work_item(state, name, t, dimension)
   local variable = dimension and dimension.value and state.kernel.item_variable(name, dimension.value)
+  local offset = variable and state.offsets[dimension.value + 1] or 0
+  if offset > 0 and (name == "get_global_id" or name == "get_global_offset") then
+    variable = make.add(variable, offset)
+  end
   return variable and make.cast(t, variable) or state:refuse("it calls %s in a way that cannot be followed", name)
 end
 

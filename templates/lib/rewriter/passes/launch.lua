@@ -98,7 +98,7 @@ local function run_tile(kernel, r, placed, out)
   blocks.branch(out, has_items, function(block) blocks.branch(block, is_inside, inside, edge) end)
 end
 
--- The border's work-items come first along the last axis, so that these, the slowest, start first. `items` grows by them.
+-- The border's work-items come first along the last axis, so that the slowest start first. `items` grows by them.
 local function run_with_border(kernel, r, placed, items, out)
   local last, across = placed[#placed], 1
   for d = 1, #placed - 1 do
@@ -116,7 +116,8 @@ local function run_with_border(kernel, r, placed, items, out)
     for d = #placed - 1, 1, -1 do
       number = make.add(make.multiply(number, items[d]), placed[d].global_id)
     end
-    blocks.branch(block, make.compare("<", blocks.let(block, number, "in_border"), kernel.border.count), function(inside)
+    local is_in_border = make.compare("<", blocks.let(block, number, "in_border"), kernel.border.count)
+    blocks.branch(block, is_in_border, function(inside)
       local own = rewrite.new(nil, r)
       for i, id in ipairs(border.ids(kernel.border, number, names, inside)) do
         own:bind(placed[i].axis.edge_id or placed[i].axis.id, id)

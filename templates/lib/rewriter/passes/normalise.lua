@@ -176,11 +176,12 @@ end
 ---@param tree Syntax
 ---@param f table one of its kernels
 ---@param states_bounds boolean? see loops.count
+---@param offsets integer[]? of the launch's global ids. They are built in, so the result is launched without them.
 ---@return Kernel
-return function(tree, f, states_bounds)
+return function(tree, f, states_bounds, offsets)
   local kernel = new_kernel(f)
   local state = new_state(tree, kernel)
-  state.inline, state.declare_global = statements.inline, statements.declare_global
+  state.inline, state.declare_global, state.offsets = statements.inline, statements.declare_global, offsets or {}
   kernel.params = lists.map(
     f.params,
     function(param)

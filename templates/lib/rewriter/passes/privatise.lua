@@ -1,7 +1,7 @@
 -- Gives each group its own copy of a small table that the kernel only updates with atomics: in local memory on a GPU,
 -- and on a CPU in private memory, where it needs no atomics. The copy is merged into the table at the end, so each
--- work-item goes through `walk` tiles to make that worth while. A GPU's group may keep each entry in several `copies`, so
--- that neighbouring work-items do not wait for the same bank.
+-- work-item goes through `walk` tiles to make that worth while. A GPU's group may keep each entry in several `copies`,
+-- so that neighbouring work-items do not wait for the same bank.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local independence = require "kwhet.rewriter.analyses.independence"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -123,7 +123,9 @@ function privatise.run(kernel, choice, call)
     copies[t.access] = copy
     if is_cpu then blocks.declare(before, own) end
     each_entry(before, count, member, members, function(body, entry) blocks.store(body, copy, entry, t.neutral) end)
-    each_entry(after, t.count, member, members, function(body, entry) merge_entry(t, copy, choice.copies, entry, body) end)
+    each_entry(after, t.count, member, members, function(body, entry)
+      merge_entry(t, copy, choice.copies, entry, body)
+    end)
   end
   if not is_cpu then blocks.barrier(before, 1) end
   local function redirect(r, s, out)

@@ -25,6 +25,7 @@ local LEAST_ROW = 8
 ---@field args any[]
 ---@field items integer[]
 ---@field group integer[]?
+---@field offset integer[]?
 ---@field bytes table<string, integer> of each of the template's arrays
 ---@field device table
 ---@field is_exact boolean no variant may reorder an item's arithmetic
@@ -76,7 +77,7 @@ local function bind_items(kernel, call, r)
       ids[name][d + 1] = like_item(nodes.variable(types.int, item(name).name, 0, count - 1), item(name))
       r:bind(item(name), ids[name][d + 1])
     end
-    if items > memory.MOST_SCALARS then
+    if items + (call.offset and call.offset[d + 1] or 0) > memory.MOST_SCALARS then
       refusal.raise(kernel.place, "it has more than %d work-items", memory.MOST_SCALARS)
     end
     if assumed and side ~= assumed then refusal.raise(kernel.place, "it takes its group for %d work-items", assumed) end

@@ -128,7 +128,7 @@ local function unrolled(body, factor, writes_out, deeds)
   return prune(rewrite.new(visit):body(body))
 end
 
---- A small launch on a GPU takes as long as its slowest work-item, so there the long loops of the edges are unrolled too.
+--- A small launch on a GPU takes as long as its slowest work-item, so there the edges' long loops are unrolled too.
 ---@param kernel Kernel
 ---@param choice table
 ---@param call Call

@@ -89,6 +89,11 @@ function kernels.describe_tile(axes)
   return sides[1] and table.concat(sides, " x ") .. " outputs for each work-item"
 end
 
+--- Whether it would do something else in groups of another size.
+---@param kernel Kernel
+---@return boolean
+function kernels.sees_group(kernel) return kernel.keeps_groups ~= nil or next(kernel.assumed_group or {}) ~= nil end
+
 --- How many work-items it has.
 ---@param kernel Kernel
 ---@return integer

@@ -1,5 +1,5 @@
--- Turns a guard around all of a loop's work into the loop's bounds, where it only holds the counter to a range. The steps
--- that are left load without a test, and so several can be under way at once.
+-- Turns a guard around all of a loop's work into the loop's bounds, where it only holds the counter to a range. The
+-- steps that are left load without a test, and so several can be under way at once.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local dependence = require "kwhet.rewriter.analyses.dependence"
 local forms = require "kwhet.rewriter.analyses.forms"

@@ -1,0 +1,15 @@
+// `kwhet exec --verify`: runs the program's own kernel and the winner on copies of what they write,
+// and compares those. It waits for the device.
+#ifndef KWHET_RUNTIME_LAYER_SERVE_VERIFY_H
+#define KWHET_RUNTIME_LAYER_SERVE_VERIFY_H
+
+#include "runtime/layer/serve/offers.h"
+
+void verify_install(cl_icd_dispatch *table);
+// False while one of the program's user events is not set, when waiting might never end.
+bool verify_may_wait(void);
+// Whether the two agree within rounding. The error text says how well, or where they do not.
+bool verify_offer(const offer *o, const layer_kernel *kernel, const launch_call *call,
+                  const kwhet_arg *args);
+
+#endif

@@ -1,0 +1,69 @@
+#include "runtime/layer/serve/winners.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/os/mutex.h"
+
+// As for a plan.
+enum { PATIENCE_MS = 50 };
+
+static mutex loading = MUTEX_UNLOCKED;
+static atomic_bool is_loaded;
+static winner_list list;
+static arena memory;
+
+// Only a captured kernel's name has an identity of 16 digits between two dashes.
+static bool is_captured(const db_winner *w) {
+  const char *dash = strchr(w->problem.kernel, '-');
+  return dash && strspn(dash + 1, "0123456789abcdef") == sizeof(hash_name) - 1;
+}
+
+static kw_status load(db *database) {
+  db_winner *all;
+  db_origin *origins;
+  size_t count, kept = 0;
+  TRY(db_winners(database, &(db_filter){0}, &memory, &all, &count));
+  for (size_t i = 0; i < count; i++) {
+    if (is_captured(&all[i]) && !db_is_unverified(all[i].conditions)) all[kept++] = all[i];
+  }
+  TRY(db_origins(database, &memory, &origins, &count));
+  list = (winner_list){all, kept, origins, count, NULL};
+  return KW_OK;
+}
+
+const winner_list *winners_get(void) {
+  if (is_loaded) return &list;
+  mutex_lock(&loading);
+  if (!is_loaded) {
+    text path = {0};
+    db *database = NULL;
+    if (db_resolve_path(NULL, &path) || db_open(path.data, DB_SERVE, PATIENCE_MS, &database) ||
+        load(database))
+      list.trouble = arena_string(&memory, error_text());
+    db_close(database);
+    text_free(&path);
+  }
+  is_loaded = true;
+  mutex_unlock(&loading);
+  return &list;
+}
+
+uint64_t winners_origin_of(uint64_t binary) {
+  const winner_list *known = winners_get();
+  for (size_t i = 0; i < known->origin_count; i++) {
+    if (known->origins[i].binary == binary) return known->origins[i].program;
+  }
+  return 0;
+}
+
+const db_winner *winners_next(const char *prefix, size_t *at) {
+  const winner_list *known = winners_get();
+  const size_t length = strlen(prefix);
+  while (*at < known->count) {
+    const db_winner *w = &known->all[(*at)++];
+    if (!strncmp(w->problem.kernel, prefix, length)) return w;
+  }
+  return NULL;
+}

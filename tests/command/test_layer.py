@@ -1,0 +1,97 @@
+"""A tuned program under `kwhet exec`: it gets a winner exactly where that is right, and cannot tell."""
+
+import array
+import contextlib
+import signal
+import sqlite3
+import unittest
+
+from programs import BUILD_OPTIONS, LAUNCH, PRODUCT, N, ProgramTest, changed
+
+SEES_GROUP = PRODUCT.replace("sum = bias", "sum = bias + get_local_id(0)")
+
+
+class Layer(ProgramTest):
+    def test_a_launch_gets_the_winner_only_if_it_meets_every_assumption(self):
+        self.tune_program(*BUILD_OPTIONS, "-n", 2, *LAUNCH)
+        self.assert_winner(*BUILD_OPTIONS, "-n", 3, "-t", 3, *LAUNCH)
+        self.assertIn("the context has 1 references", self.printed)
+        a, b, c = self.numbers["a"], self.numbers["b"], array.array("i", self.buffers["c.out"])
+        self.assertEqual(c[N + 2], 7 + sum(a[N + k] * b[k * N + 2] for k in range(N)))
+        self.assertIn(
+            "verified: the answers are the same", self.assert_winner(*BUILD_OPTIONS, *LAUNCH, options=["--verify"])
+        )
+
+        self.fill("long", N * N + 1024)
+        for words in (["-g", "8x4", *LAUNCH], changed(LAUNCH, _7="count"), changed(LAUNCH, _4="=0"),
+                      changed(LAUNCH, _5="@long+4096")):  # fmt: skip
+            with self.subTest(words):
+                self.assert_winner(*BUILD_OPTIONS, "-n", 2, *words)
+        for reason, words in [
+            ("other sizes", changed(LAUNCH, _2=f"{N}x{N - 1}")),
+            ("global offsets", ["-f", "1x2", *LAUNCH]),
+            ("another value", changed(LAUNCH, _6=f"i:{N - 1}")),
+            ("another size", changed(LAUNCH, _5="@long")),
+        ]:
+            with self.subTest(words):
+                self.assert_own(reason, *BUILD_OPTIONS, *words)
+        self.assert_own("group size", *BUILD_OPTIONS, "-g", "7x1", *LAUNCH, status=3)
+
+        self.assert_own("no winner", "-b", "-I headers -D OTHER", *LAUNCH)
+        (self.folder / "headers").rename(self.folder / "moved")
+        self.assert_winner("-b", "-I moved", *LAUNCH)
+        self.write("product.cl", PRODUCT.replace("sum +=", "sum -="))
+        self.assert_own("no winner", "-b", "-I moved", *LAUNCH)
+        self.write("product.cl", PRODUCT)
+        self.write("moved/step.h", "#define STEP(a, b) ((a) ^ (b))\n")
+        self.assert_own("no winner", "-b", "-I moved", *LAUNCH)
+
+    def test_a_buffer_that_is_read_and_written_under_two_names_is_left_to_the_programs_kernel(self):
+        source = """kernel void twice(global const int *x, global int *y, int n) {
+          int i = get_global_id(0);
+          for (int k = 0; k < n; k++) y[i] += x[i] ^ k;
+        }"""
+        words = [self.write("twice.cl", source), "twice", N * N, "@a", "@b", "i:200"]
+        self.tune_program(*words)
+        self.assert_winner(*words)
+        self.assert_own("overlap", *changed(words, _4="=0"))
+
+    def test_a_kernel_that_sees_its_group_and_offset_keeps_them(self):
+        self.write("product.cl", SEES_GROUP)
+        words = [*BUILD_OPTIONS, "-f", "16x3", *changed(LAUNCH, _2=f"{N - 16}x{N - 3}")]
+        self.tune_program("-g", "16x1", *words)
+        self.assert_winner("-g", "16x1", *words)
+        self.assert_own("group size", "-g", "8x1", *words)
+
+    def test_trouble_with_the_database_costs_only_the_winner(self):
+        words = [*BUILD_OPTIONS, *LAUNCH]
+        self.assert_own("", *words)
+        self.assertFalse(self.db.exists())
+        self.tune_program(*words)
+        with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            self.assert_winner(*words)
+        whole = self.db.read_bytes()
+        for damaged in whole.replace(b"sum += STEP", b"sum -= STEP"), whole[: len(whole) // 2], b"no database" * 99:
+            self.assertNotEqual(damaged, whole)
+            self.db.write_bytes(damaged)
+            self.assert_own("", *words)
+
+    def test_a_program_that_caches_its_binaries_gets_the_winner_of_their_source(self):
+        words = [*BUILD_OPTIONS, "-c", "cache.bin", *LAUNCH]
+        self.tune_program(*words)
+        self.assert_winner(*words)
+        self.assertTrue(self.tune_program(*words)[0]["result"])
+        self.db.unlink()
+        self.assertIn("--rebuild", self.tune_program(*words, status=1)[0]["reason"])
+        self.assertTrue(self.tune_program(*words, options=["--rebuild"])[0]["result"])
+        self.assert_winner(*words)
+
+    def test_the_streams_the_status_and_the_signals_are_the_programs_own(self):
+        done = self.kwhet("exec", "--", "sh", "-c", "echo out; echo err >&2; exit 42", status=42)
+        self.assertEqual((done.stdout, done.stderr), ("out\n", "err\n"))
+        self.kwhet("exec", "--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+        self.assertIn("absent-program", self.kwhet("exec", "--", "absent-program", status=1).stderr)
+
+
+unittest.main()
