@@ -6,7 +6,7 @@ import signal
 import sqlite3
 import unittest
 
-from programs import BUILD_OPTIONS, LAUNCH, PRODUCT, N, ProgramTest, changed
+from programs import BUILD_OPTIONS, LAUNCH, ORDINARY, PRODUCT, N, ProgramTest, changed
 
 SEES_GROUP = PRODUCT.replace("sum = bias", "sum = bias + get_local_id(0)")
 
@@ -62,6 +62,24 @@ class Layer(ProgramTest):
         self.tune_program("-g", "16x1", *words)
         self.assert_winner("-g", "16x1", *words)
         self.assert_own("group size", "-g", "8x1", *words)
+
+    def test_a_winner_of_several_launches_looks_like_one_command_on_every_queue(self):
+        source = """kernel void total(global const float *x, global float *sum, int n) {
+          float s = 0;
+          for (int k = 0; k < n; k++) s += fabs(x[k]);
+          sum[get_global_id(0)] = s;
+        }"""
+        self.fill("x", 1 << 19, "f")
+        words = [self.write("total.cl", source), "total", 1, "@x", "@c", f"i:{1 << 19}"]
+        self.kwhet("capture", "--out", "out", "--", ORDINARY, *words)
+        (path,) = self.folder.glob("out/*.lua")
+        holds = "p.algorithm == 'split' and p.parts == 4 and p.vector == 8"
+        only_parts = f"  constraints = {{ function(p) return {holds} end }},\n  launch ="
+        path.write_text(path.read_text().replace("  launch =", only_parts))
+        self.tune(path, "--trials", 2)
+        self.assertIn('"parts":4', self.assert_winner("-n", 3, *words))
+        self.assertIn('"parts":4', self.served("-n", 20, "-t", 3, *words))
+        self.assertIn("the context has 1 references", self.printed)
 
     def test_trouble_with_the_database_costs_only_the_winner(self):
         words = [*BUILD_OPTIONS, *LAUNCH]

@@ -95,3 +95,9 @@ cl_device_id device_of_queue(cl_command_queue queue) {
   below.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, NULL);
   return device;
 }
+
+bool queue_has(cl_command_queue queue, cl_command_queue_properties property) {
+  cl_command_queue_properties properties = 0;
+  below.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  return (properties & property) != 0;
+}

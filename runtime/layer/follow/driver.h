@@ -4,6 +4,7 @@
 #define KWHET_RUNTIME_LAYER_FOLLOW_DRIVER_H
 
 #include <CL/cl_layer.h>
+#include <stdbool.h>
 
 // Set once, before any other function of the layer runs.
 extern cl_icd_dispatch below;
@@ -28,5 +29,6 @@ cl_int launch_as_given(const launch_call *call);
 cl_int event_status(cl_event event);
 // NULL if the queue is not valid.
 cl_device_id device_of_queue(cl_command_queue queue);
+bool queue_has(cl_command_queue queue, cl_command_queue_properties property);
 
 #endif

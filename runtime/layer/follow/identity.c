@@ -69,18 +69,18 @@ static bool read_options(program_identity *id, const char *at) {
 static bool read_header(program_identity *id, const char *path, const named_text **out) {
   text whole = {0}, content = {0};
   path_add_normal(path, &whole);
-  named_text *header = id->headers;
-  const named_text *const end = header + id->header_count;
-  while (header < end && strcmp(header->name, text_string(&whole)) != 0) header++;
-  const bool is_new = header == end && file_inspect(path).kind == FILE_REGULAR;
+  size_t at = 0;
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only headers with names are counted
+  while (at < id->header_count && strcmp(id->headers[at].name, text_string(&whole)) != 0) at++;
+  const bool is_new = at == id->header_count && file_inspect(path).kind == FILE_REGULAR;
   bool is_clear = !whole.failed;
   if (is_new) {
     is_clear &= id->header_count < MOST_HEADERS && !file_read(path, MOST_HEADER_BYTES, &content);
-    if (is_clear) *header = (named_text){keep(id, &whole), keep(id, &content)};
-    is_clear = is_clear && header->name && header->content;
-    id->header_count += is_clear;
+    const named_text read = {keep(id, &whole), keep(id, &content)};
+    is_clear = is_clear && read.name && read.content;
+    if (is_clear) id->headers[id->header_count++] = read;
   }
-  *out = header < id->headers + id->header_count ? header : NULL;
+  *out = at < id->header_count ? &id->headers[at] : NULL;
   text_free(&whole);
   text_free(&content);
   return is_clear;

@@ -20,7 +20,7 @@ typedef struct {
   kernel_argument arguments[];
 } layer_kernel;
 
-void kernels_install(cl_icd_dispatch *table, const layer_mode *mode);
+void kernels_install(cl_icd_dispatch *table, const layer_mode *chosen);
 // NULL unless the mode follows it.
 layer_kernel *kernel_find(cl_kernel kernel);
 // Whether it may have been given memory in a way that the layer cannot follow.

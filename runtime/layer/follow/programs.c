@@ -131,6 +131,7 @@ static cl_int CL_API_CALL build_program(cl_program program, cl_uint count,
     handles_retain(&programs, program);
     set_build(state, new_build(state, options), count && count < all);
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow an atomic count of references
   const double start = os_seconds();
   const cl_int code = below.clBuildProgram(program, count, devices, options, notify, data);
   if (mode->build_took) mode->build_took(os_seconds() - start);

@@ -24,7 +24,7 @@ typedef struct {
   bool refuses_binaries;  // so that a program with a cache of them builds from source again
 } layer_mode;
 
-void programs_install(cl_icd_dispatch *table, const layer_mode *mode);
+void programs_install(cl_icd_dispatch *table, const layer_mode *chosen);
 
 // With a new reference; or NULL, as for a program that was linked or made from IL.
 layer_build *build_of_program(cl_program program);

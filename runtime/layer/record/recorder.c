@@ -140,7 +140,7 @@ static cl_int CL_API_CALL record_launch(cl_command_queue queue, cl_kernel handle
   if (!kernel || !geometry_of(&call, &like.geometry) || !has_all_arguments(kernel) ||
       !device_of_queue(queue))
     return launch_as_given(&call);
-  capture_argument arguments[GEN_MOST_ARGS];
+  capture_argument arguments[GEN_MOST_ARGS] = {0};
   copy_truncated(like.kernel, sizeof like.kernel, kernel->name);
   like.program = kernel->build ? kernel->build->identity.hash : 0;
   like.hash = like.obstacle = obstacle_of(kernel);

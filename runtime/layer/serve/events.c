@@ -7,16 +7,11 @@
 
 static handle_map first_events = HANDLE_MAP_EMPTY;
 
-static bool has_profiling(cl_command_queue queue) {
-  cl_command_queue_properties properties = 0;
-  below.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-  return (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
-}
-
 // Only a rewritten variant's last launch writes anything but scratch memory.
 bool events_enqueue(kwhet_plan *plan, const kwhet_arg *args, const launch_call *call) {
   const size_t count = plan->variant.launch_count;
-  const bool needs_first = count > 1 && call->event && has_profiling(call->queue);
+  const bool needs_first =
+      count > 1 && call->event && queue_has(call->queue, CL_QUEUE_PROFILING_ENABLE);
   cl_event last = NULL, *each = needs_first ? (cl_event *)calloc(count, sizeof(cl_event)) : NULL;
   if (needs_first && !each) return FALSE_BECAUSE("out of memory");
   if (!call->wait_count && call->wait_list) {

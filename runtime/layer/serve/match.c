@@ -29,7 +29,7 @@ static const char *match_geometry(const offer *o, cl_kernel handle, const captur
 // A winner may keep a copy of a whole table, so a larger buffer will not do either.
 static const char *match_array(const gen_arg *wanted, const kernel_argument *given,
                                kwhet_arg *out) {
-  static const cl_mem null_buffer = NULL;
+  static cl_mem null_buffer;
   cl_mem buffer = argument_handle(given);
   size_t size = 0;
   if (given->size != sizeof(cl_mem)) return "an argument has another type";

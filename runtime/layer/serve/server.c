@@ -6,6 +6,7 @@
 #include "base/os/system.h"
 #include "runtime/arguments.h"
 #include "runtime/layer/serve/events.h"
+#include "runtime/layer/serve/gates.h"
 #include "runtime/layer/serve/match.h"
 #include "runtime/layer/serve/verify.h"
 #include "runtime/layer/serve/winners.h"
@@ -47,12 +48,28 @@ static const char *why_unverified(offer *o, const layer_kernel *kernel, const la
                                   const capture_geometry *g, const kwhet_arg *args) {
   if (!verifies || o->is_verified) return NULL;
   if (arguments_check(&o->problem, o->problem.arg_count, args, NULL)) return error_text();
-  if (!verify_may_wait()) return "it cannot be verified while a user event is open";
+  if (gates_are_open()) return "it cannot be verified while a user event is open";
   o->is_verified = verify_offer(o, kernel, call, args);
   say(kernel, g,
       o->is_verified ? "verified: " : "NOT verified, so the winner is not used: ", error_text());
   if (!o->is_verified) offer_withdraw(o);
   return o->is_verified ? NULL : o->reason;
+}
+
+// Calls that share scratch memory wait for one another, unless one in-order queue has them all.
+static bool enqueue_in_turn(offer *o, const kwhet_arg *args, const launch_call *call) {
+  static mutex lock = MUTEX_UNLOCKED;
+  const bool is_unordered = queue_has(call->queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  mutex_lock(&lock);
+  const bool takes_turns = o->takes_turns || is_unordered || (o->queue && o->queue != call->queue);
+  const bool is_enqueued =
+      takes_turns && gates_are_open()
+          ? FALSE_BECAUSE("its winner could wait for a user event of another launch")
+          : events_enqueue(o->plan, args, call);
+  if (is_enqueued) o->takes_turns = takes_turns;
+  if (is_enqueued) o->queue = call->queue;
+  mutex_unlock(&lock);
+  return is_enqueued;
 }
 
 // NULL if the winner has been enqueued, and otherwise why not.
@@ -65,7 +82,9 @@ static const char *try_offer(const offer_list *list, offer *o, const layer_kerne
   if (!offer_prepare(list, o, kernel->build)) return o->reason;
   why = why_unverified(o, kernel, call, g, args);
   if (why) return why;
-  if (!events_enqueue(o->plan, args, call)) return error_text();
+  const bool has_scratch = o->plan->variant.scratch_count > 0;
+  if (!(has_scratch ? enqueue_in_turn(o, args, call) : events_enqueue(o->plan, args, call)))
+    return error_text();
   if (logs) say(kernel, g, "the winner, ", o->plan->variant.config);
   return NULL;
 }
@@ -141,7 +160,7 @@ void server_install(cl_icd_dispatch *table) {
   programs_install(table, &mode);
   kernels_install(table, &mode);
   events_install(table);
-  if (verifies) verify_install(table);
+  gates_install(table);
   table->clGetContextInfo = get_context_info;
   table->clGetCommandQueueInfo = get_queue_info;
   table->clEnqueueNDRangeKernel = serve_launch;

@@ -11,35 +11,12 @@
 // that is taken in another order comes to some hundreds. A narrow float is rounded only at the end.
 static const double roundings = 2048, narrow_roundings = 4;
 
-static atomic_long open_user_events;
-
 // The arguments of one side, in which each written array is a copy.
 typedef struct {
   kwhet_arg args[GEN_MOST_ARGS];
   cl_mem copies[GEN_MOST_ARGS];
   char *results[GEN_MOST_ARGS];
 } side;
-
-static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *code) {
-  cl_event event = below.clCreateUserEvent(context, code);
-  open_user_events += event != NULL;
-  return event;
-}
-
-static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status) {
-  const cl_int code = below.clSetUserEventStatus(event, status);
-  open_user_events -= code == CL_SUCCESS;
-  return code;
-}
-
-void verify_install(cl_icd_dispatch *table) {
-  table->clCreateUserEvent = create_user_event;
-  table->clSetUserEventStatus = set_user_event;
-}
-
-bool verify_may_wait(void) {
-  return open_user_events == 0;
-}
 
 static bool is_compared(const gen_arg *arg) {
   return gen_arg_is_written(arg) && arg->bytes;
@@ -130,7 +107,7 @@ static double typical_size(const gen_arg *arg, const char *bytes, size_t count) 
     sum += log(fabs(value));
     terms++;
   }
-  return terms ? exp(sum / terms) : 0;
+  return terms > 0 ? exp(sum / terms) : 0;
 }
 
 // `rounded` counts the numbers that differ, but only by rounding.

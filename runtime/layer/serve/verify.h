@@ -5,9 +5,6 @@
 
 #include "runtime/layer/serve/offers.h"
 
-void verify_install(cl_icd_dispatch *table);
-// False while one of the program's user events is not set, when waiting might never end.
-bool verify_may_wait(void);
 // Whether the two agree within rounding. The error text says how well, or where they do not.
 bool verify_offer(const offer *o, const layer_kernel *kernel, const launch_call *call,
                   const kwhet_arg *args);

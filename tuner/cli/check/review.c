@@ -11,9 +11,16 @@
 #include "tuner/formats/json.h"
 
 // The cases are the samples of small primes and of ragged sizes, which take Oclgrind well under a
-// second. A kernel that takes longer is passed over.
-enum { FIRST_SAMPLE = 1, LAST_SAMPLE = 2, MOST_SIZE = 600 };
+// second. A kernel that takes longer is passed over, as is one whose arrays stay large, since
+// Oclgrind would be long in filling them.
+enum { FIRST_SAMPLE = 1, LAST_SAMPLE = 2, MOST_SIZE = 600, MOST_BYTES = 1 << 19 };
 static const double most_run_seconds = 2;
+
+static size_t bytes_of(const gen_problem *problem) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < problem->arg_count; i++) bytes += problem->args[i].bytes;
+  return bytes;
+}
 
 static kw_status simulate(check_pass *p, const tune_problem *problem) {
   const bundle *files = &problem->template->files;
@@ -28,7 +35,7 @@ static kw_status simulate(check_pass *p, const tune_problem *problem) {
   for (size_t i = FIRST_SAMPLE; i <= LAST_SAMPLE; i++) {
     gen_problem there;
     if (gen_problem_create(&p->template, shapes[i], &there)) continue;
-    if (!user_data_lacks(&p->data, &there))
+    if (!user_data_lacks(&p->data, &there) && bytes_of(&there) <= MOST_BYTES)
       APPEND(p->cases, p->count, (check_case){shapes[i], SIMULATE_REFERENCE});
     gen_problem_free(&there);
   }
