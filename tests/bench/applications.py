@@ -63,7 +63,9 @@ APPLICATIONS = {
 
 
 def measure(program, results, options):
-    tuned = program.tune("--time", options.time)
+    """A first run fills the program's caches, and has darktable measure the device."""
+    program.run()
+    tuned = program.tune("--rebuild", "--time", options.time)
     kinds, rewritten, fast = [each for each in tuned["launches"] if each["result"]], 0, set()
     for kind in kinds:
         result = kind["result"]
