@@ -22,6 +22,7 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@field cost number of the accesses along x
 ---@field has_edges boolean[] peeling would remove something
 ---@field window integer? steps of the longest loop that slides along x; on a CPU, of those that may be interleaved
+---@field may_interleave boolean
 ---@field staged { axis: integer, size: integer }[]?
 
 ---@class Facts of a kernel as it is, or with a loop spread
@@ -73,6 +74,7 @@ local function layout_of(kernel, along, cost, has_edges, call, try)
     sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
     cost = cost[along + 1],
     window = longest_window(oriented, call),
+    may_interleave = call.device.is_cpu,
     has_edges = lists.map(oriented.dimensions, function(dimension) return has_edges[dimension] end),
     staged = staged
       and lists.map(staged, function(found) return { axis = found.axis, size = found.load.type.size } end),

@@ -53,7 +53,10 @@ return {
   interleave = {
     values = { false, true },
     summary = "whether the unrolled steps of a sliding window lie a vector apart, which reorders them",
-    is_offered = function(facts) return facts.rank and facts.layouts[facts.along].window end,
+    is_offered = function(facts)
+      local layout = facts.rank and facts.layouts[facts.along]
+      return layout and layout.may_interleave and layout.window
+    end,
   },
   peel = {
     values = { "none", "rows", "all" },
