@@ -29,6 +29,7 @@ STENCIL = """kernel void k(global const int *u, global int *out, int nx, int ny,
 }
 """
 RUNS = {"algorithm": "tiled", "group": 32, "vector": 4, "tile": 1, "unroll": 4, "unroll_short": False}
+NARROW_ROWS = {"algorithm": "tiled", "along": 0, "group": 16, "group_y": 2, "vector": 2, "tile_z": 1, "peel": "rows"}
 
 
 class GpuPasses(CommandTest):
@@ -58,9 +59,9 @@ class GpuPasses(CommandTest):
         self.kwhet("new", "k", "--from", self.write("stencil.cl", STENCIL))
         text = (self.folder / "k.lua").read_text()
         self.write("k.lua", text.replace("{ s.nz, s.ny, s.nx }", "{ 1 }"))
-        config = json.dumps({"algorithm": "tiled", "group": 16, "group_y": 2, "vector": 2, "tile_z": 1, "peel": "rows"})
-        for rows, has_border in (1 << 20, True), (1 << 27, False):
-            emitted = self.on_gpu("emit", "k.lua", "--config", config, "--shape", f"nx=3,ny={rows},nz=2")
+        config = json.dumps(NARROW_ROWS)
+        for rows, has_border in (1 << 10, True), (1 << 27, False):
+            emitted = self.on_gpu("emit", "k.lua", "--config", config, "--shape", f"nx=3,ny={rows},nz=4")
             self.assertEqual("at the edges" in emitted["explanation"]["summary"], has_border)
 
     def test_only_a_guard_that_bounds_the_counter_leaves_the_loops_of_the_edges(self):
