@@ -23,6 +23,15 @@ static const double least_share = 0.01;
 // With fewer seconds than these, a tuning does little more than start and verify.
 static const double least_cpu_seconds = 6, least_gpu_seconds = 4;
 
+// Results point into these, so they last until the results are printed.
+typedef struct loaded_file {
+  struct loaded_file *next;
+  gen_template template;
+  user_data data;
+  tune_problem problem;
+  bool has_problem;
+} loaded_file;
+
 typedef struct {
   context *context;
   const tune_request *options;
@@ -32,7 +41,20 @@ typedef struct {
   const device_info *only;  // from --device
   double deadline;
   kind_outcome *outcomes;
+  loaded_file *files;
 } program_tuning;
+
+static const device_info *device_in_use(const program_tuning *t) {
+  return &t->devices.all[t->context->device_index];
+}
+
+static void close_files(loaded_file *first) {
+  for (loaded_file *f = first; f; f = f->next) {
+    if (f->has_problem) gen_problem_free(&f->problem.at);
+    gen_template_close(&f->template);
+    arena_free(&f->data.memory);
+  }
+}
 
 static bool names_kernel(const char *word, const char **kernels, size_t count) {
   for (size_t i = 0; i < count; i++) {
@@ -92,7 +114,7 @@ static kw_status run_engine(const program_tuning *t, const tune_problem *problem
   request.problems = problem;
   request.problem_count = 1;
   request.seconds = fmax(deadline - os_seconds(), 1);
-  request.settings.device = &c->device;
+  request.settings.device = device_in_use(t);
   request.settings.device_index = c->device_index;
   request.settings.folder = &c->folder;
   request.observer = progress_observer(&display);
@@ -101,32 +123,24 @@ static kw_status run_engine(const program_tuning *t, const tune_problem *problem
   return status;
 }
 
-static kw_status tune_file(const program_tuning *t, const char *path, double deadline,
+static kw_status tune_file(program_tuning *t, const char *path, double deadline,
                            tune_results *results) {
-  gen_template *template = must_alloc(1, sizeof *template);
-  user_data *data = must_alloc(1, sizeof *data);
-  tune_problem problem;
-  kw_status status = context_load(t->context, path, template, data);
-  if (!status && t->is_exact)
-    status = bundle_put_derived(&template->files, BUNDLE_NOTES, "exact\n");
-  if (!status)
-    status =
-        tune_problem_create(template, data, template->typical[0], &t->context->device, &problem);
-  if (!status) {
-    status = run_engine(t, &problem, deadline, results);
-    gen_problem_free(&problem.at);
-  }
-  gen_template_close(template);
-  arena_free(&data->memory);
-  free(template);
-  free(data);
+  loaded_file *f = must_alloc_in(&t->context->memory, 1, sizeof *f);
+  f->next = t->files;
+  t->files = f;
+  TRY(context_load(t->context, path, &f->template, &f->data));
+  if (t->is_exact) TRY(bundle_put_derived(&f->template.files, BUNDLE_NOTES, "exact\n"));
+  TRY(tune_problem_create(&f->template, &f->data, f->template.typical[0], device_in_use(t),
+                          &f->problem));
+  f->has_problem = true;
+  const kw_status status = run_engine(t, &f->problem, deadline, results);
   if (status || (results->count && results->all->winner.config)) return status;
   return FAIL(KW_TEMPLATE, "no variant passed, not even the kernel as it is written");
 }
 
 // A kernel may rely on its data in ways that no analysis shows, and then fail on random numbers or
 // give nothing to compare.
-static kw_status tune_template(const program_tuning *t, const captured_template *template,
+static kw_status tune_template(program_tuning *t, const captured_template *template,
                                kind_outcome *o) {
   const captured_run *run = &t->recorded->run;
   const double deadline = os_seconds() + seconds_for(t, o->kind);
@@ -227,6 +241,7 @@ kw_status tune_program(context *c, const invocation *given, const tune_request *
   t->is_exact = option_text(given, "--exact") != NULL;
   t->recorded = &recorded;
   const kw_status status = record_and_tune(t, given, &folder, &recorded);
+  close_files(t->files);
   captured_run_free(&recorded.run);
   temp_folder_close(&folder);
   return status;
