@@ -125,20 +125,26 @@ static kw_status enqueue_sharing_scratch(launcher *l, chain *c) {
   return status;
 }
 
+// The work in flight keeps the old buffers.
+static kw_status renew_scratch(launcher *l) {
+  TRY(take_scratch(l, NULL));
+  if (l->last_use) clReleaseEvent(l->last_use);
+  l->last_use = NULL;
+  for (size_t i = 0; i < l->variant->launch_count; i++)
+    TRY(kernel_bind_constants(l->kernels[i], &l->variant->launches[i], l->scratch));
+  return KW_OK;
+}
+
 // An event costs over 2 us on NVIDIA's driver 580, so none is made while only one in-order queue is
-// used. When a second queue appears there is thus no event to wait for: the work in flight keeps
-// the old scratch buffers, and new ones are allocated.
+// used. When a second queue appears there is thus no event to wait for, and the scratch is renewed.
 static kw_status enqueue_with_scratch(launcher *l, chain *c) {
   const bool same_queue = !l->last_queue || l->last_queue == c->call->queue || l->scratch_is_lent;
   if (!l->scratch_is_shared && !c->linked && same_queue) {
     remember_queue(l, c->call->queue);
     return chain_enqueue(c, c->call->done != NULL);
   }
-  if (!l->scratch_is_shared && !same_queue) {
-    TRY(take_scratch(l, NULL));
-    for (size_t i = 0; i < l->variant->launch_count; i++)
-      TRY(kernel_bind_constants(l->kernels[i], &l->variant->launches[i], l->scratch));
-  }
+  const bool would_wait = l->last_use && (c->linked || !same_queue);
+  if (would_wait ? c->call->is_independent : !same_queue) TRY(renew_scratch(l));
   l->scratch_is_shared = true;
   return enqueue_sharing_scratch(l, c);
 }

@@ -32,6 +32,8 @@ typedef struct {
   cl_event *first;  // if not NULL, receives an event for the first pass of each launch
   // As for kwhet_enqueue_at. If the template takes offsets, the variant must suit their alignment.
   const size_t *offsets;
+  // Where it would wait for an earlier call's use of the scratch buffers, it gets new ones instead.
+  bool is_independent;
 } launcher_call;
 
 // Fails if a launch does not match its kernel or exceeds the device's limits.

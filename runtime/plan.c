@@ -93,7 +93,7 @@ kwhet_status kwhet_enqueue_at(kwhet_plan *plan, cl_command_queue queue, size_t a
   // `done` may point into the wait list, so it is written last.
   cl_event event = NULL;
   const launcher_call call = {queue, arg_count, args, wait_count, wait_list, done ? &event : NULL,
-                              NULL,  offsets};
+                              NULL,  offsets,   false};
   const kw_status status =
       plan ? enqueue(plan, &call) : FAIL(KW_INVALID, "kwhet_enqueue: the plan is NULL");
   if (done) *done = event;

@@ -78,7 +78,7 @@ class Layer(ProgramTest):
         path.write_text(path.read_text().replace("  launch =", only_parts))
         self.tune(path, "--trials", 2)
         self.assertIn('"parts":4', self.assert_winner("-n", 3, *words))
-        self.assertIn('"parts":4', self.served("-n", 20, "-t", 3, *words))
+        self.assertIn('"parts":4', self.assert_winner("-n", 20, "-t", 3, *words))
         self.assertIn("the context has 1 references", self.printed)
 
     def test_trouble_with_the_database_costs_only_the_winner(self):

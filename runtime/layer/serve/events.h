@@ -10,6 +10,8 @@
 
 void events_install(cl_icd_dispatch *table);
 // Runs a plan in the place of `call`. After a failure, none of the program's memory has changed.
-bool events_enqueue(kwhet_plan *plan, const kwhet_arg *args, const launch_call *call);
+// An independent call never waits for another one's scratch memory.
+bool events_enqueue(kwhet_plan *plan, const kwhet_arg *args, const launch_call *call,
+                    bool is_independent);
 
 #endif

@@ -22,10 +22,6 @@ typedef struct {
   bool takes_any_group;
 
   kwhet_plan *plan;  // from OFFER_READY on
-  // For a plan with scratch memory, under the server's lock: the latest call's queue, and whether
-  // calls wait for one another.
-  cl_command_queue queue;
-  bool takes_turns;
 
   char reason[256];  // of OFFER_WITHDRAWN
 } offer;

@@ -56,18 +56,13 @@ static const char *why_unverified(offer *o, const layer_kernel *kernel, const la
   return o->is_verified ? NULL : o->reason;
 }
 
-// Calls that share scratch memory wait for one another, unless one in-order queue has them all.
-static bool enqueue_in_turn(offer *o, const kwhet_arg *args, const launch_call *call) {
+// A call that waited for the scratch memory of another might wait for the program's user event too.
+// The lock keeps such a call from being enqueued between the test and this one.
+static bool enqueue_winner(const offer *o, const kwhet_arg *args, const launch_call *call) {
   static mutex lock = MUTEX_UNLOCKED;
-  const bool is_unordered = queue_has(call->queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  if (!o->plan->variant.scratch_count) return events_enqueue(o->plan, args, call, false);
   mutex_lock(&lock);
-  const bool takes_turns = o->takes_turns || is_unordered || (o->queue && o->queue != call->queue);
-  const bool is_enqueued =
-      takes_turns && gates_are_open()
-          ? FALSE_BECAUSE("its winner could wait for a user event of another launch")
-          : events_enqueue(o->plan, args, call);
-  if (is_enqueued) o->takes_turns = takes_turns;
-  if (is_enqueued) o->queue = call->queue;
+  const bool is_enqueued = events_enqueue(o->plan, args, call, gates_are_open());
   mutex_unlock(&lock);
   return is_enqueued;
 }
@@ -82,9 +77,7 @@ static const char *try_offer(const offer_list *list, offer *o, const layer_kerne
   if (!offer_prepare(list, o, kernel->build)) return o->reason;
   why = why_unverified(o, kernel, call, g, args);
   if (why) return why;
-  const bool has_scratch = o->plan->variant.scratch_count > 0;
-  if (!(has_scratch ? enqueue_in_turn(o, args, call) : events_enqueue(o->plan, args, call)))
-    return error_text();
+  if (!enqueue_winner(o, args, call)) return error_text();
   if (logs) say(kernel, g, "the winner, ", o->plan->variant.config);
   return NULL;
 }
