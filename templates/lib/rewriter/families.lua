@@ -26,7 +26,7 @@ local function tiled(name, summary, which)
   return {
     name = name,
     summary = summary,
-    fixed = { spreads = which == "spread" },
+    fixed = { spreads = which == "spread", unpacks = which == "unpacked" },
     default = defaults.tiled,
     params = words(
       "along group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel walk copies"
@@ -74,6 +74,7 @@ return {
   },
   tiled("spread", "as `tiled`, with the steps of a loop as one more dimension", "spread"),
   staged("spread-staged", "as `staged`, with the steps of a loop as one more dimension", "spread"),
+  tiled("unpacked", "as `tiled`, from arrays that a CPU has copied the images into", "unpacked"),
   {
     name = "unrolled",
     summary = "the kernel's own groups, with its loops unrolled and what they do not change hoisted",

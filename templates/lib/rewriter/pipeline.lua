@@ -1,4 +1,5 @@
 -- The passes, in order.
+local build_in_formats = require "kwhet.rewriter.passes.specialise.formats"
 local carry = require "kwhet.rewriter.passes.carry"
 local coalesce = require "kwhet.rewriter.passes.vector.coalesce"
 local coarsen = require "kwhet.rewriter.passes.coarsen"
@@ -19,13 +20,14 @@ local split = require "kwhet.rewriter.passes.split"
 local spread = require "kwhet.rewriter.passes.spread"
 local stage = require "kwhet.rewriter.passes.stage"
 local tile = require "kwhet.rewriter.passes.tile"
+local unpack = require "kwhet.rewriter.passes.unpack"
 local unroll = require "kwhet.rewriter.passes.unroll"
 local vector = require "kwhet.rewriter.passes.vector"
 
 local pipeline = {}
 
 local function if_chosen(key, pass)
-  return function(kernel, choice) return choice[key] and pass(kernel) or nil end
+  return function(kernel, choice) return choice[key] and pass(kernel, choice) or nil end
 end
 
 -- A kernel that `stage` has added has its dimensions in order, and has yet to be mapped.
@@ -36,6 +38,7 @@ local function map_added(kernel, choice, call) return not kernel.axes and map.ru
 -- finish what another began.
 local PASSES = {
   { name = "precise", run = if_chosen("is_precise", precise) },
+  { name = "unpack", run = if_chosen("unpacks", unpack), regroups = true },
   { name = "spread", run = if_chosen("spreads", spread), regroups = true },
   { name = "split", run = split.run },
   { run = map.orient, regroups = true },
@@ -89,7 +92,7 @@ function pipeline.front(tree, f, call, observe)
   local kernel = normalise(tree, f, false, call.offset)
   require_no_waiting(kernel.body)
   if observe then observe("normalise", { kernel }) end
-  kernel = specialise(kernel, call)
+  kernel = specialise(build_in_formats(kernel, call), call)
   if observe then observe("specialise", { kernel }) end
   kernel = hoist.registers(kernel)
   if observe then observe("hoist", { kernel }) end

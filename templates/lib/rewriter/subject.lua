@@ -165,16 +165,15 @@ function Subject:options()
   )
 end
 
-local function bytes_of_arrays(t, s)
-  local bytes = {}
+local function describe_arguments(call, t, s)
+  call.arguments, call.bytes = {}, {}
   for _, argument in ipairs(t.args(s)) do
     local count = argument.role ~= "scalar" and argument.type.size or nil
     for _, extent in ipairs(count and argument.extents or {}) do
       count = count * extent
     end
-    bytes[argument.name] = count
+    call.arguments[argument.name], call.bytes[argument.name] = argument, count
   end
-  return bytes
 end
 
 ---@param t table the user's template
@@ -205,9 +204,9 @@ return function(t, p, s, device, notes)
     group = whole(launch.group),
     offset = whole(launch.offset),
     device = device,
-    bytes = bytes_of_arrays(t, s),
     is_exact = t.exact or notes:find("^exact") ~= nil,
   }
+  describe_arguments(self.call, t, s)
   self.is_unread, self.why = not self.code.tree, select(2, attempt(find_kernel, self, notes))
   return self
 end

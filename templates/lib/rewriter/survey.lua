@@ -13,6 +13,7 @@ local refusal = require "kwhet.rewriter.tree.refusal"
 local split = require "kwhet.rewriter.passes.split"
 local spread = require "kwhet.rewriter.passes.spread"
 local stage = require "kwhet.rewriter.passes.stage"
+local unpack = require "kwhet.rewriter.passes.unpack"
 local unroll = require "kwhet.rewriter.passes.unroll"
 local walk = require "kwhet.rewriter.tree.walk"
 local windows = require "kwhet.rewriter.analyses.windows"
@@ -25,7 +26,7 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@field may_interleave boolean
 ---@field staged { axis: integer, size: integer }[]?
 
----@class Facts of a kernel as it is, or with a loop spread
+---@class Facts of a kernel as it is, with a loop spread, or with its images unpacked
 ---@field layouts table<integer, Layout> by `along`
 ---@field along integer the best
 ---@field items integer
@@ -45,7 +46,10 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@class Survey
 ---@field plain Facts
 ---@field spread Facts?
+---@field unpacked Facts?
 ---@field refusals table<string, Refusal> by pass
+
+local function quietly(_, ...) return (refusal.catch(...)) end
 
 local function describe_folds(chosen)
   local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0 }
@@ -97,14 +101,7 @@ local function facts_of(kernel, call, try)
   end
   facts.along, facts.rank, facts.may_repeat = order[1] - 1, #order, not map.obstacle_to_repeating(body)
   for i, d in ipairs(order) do
-    facts.layouts[d - 1] = layout_of(
-      kernel,
-      d - 1,
-      cost,
-      has_edges,
-      call,
-      i == 1 and try or function(_, ...) return (refusal.catch(...)) end
-    )
+    facts.layouts[d - 1] = layout_of(kernel, d - 1, cost, has_edges, call, i == 1 and try or quietly)
   end
   local differs = dependence.on(body, { kernel.dimensions[order[1]].id })
   facts.may_diverge = walk.find(
@@ -142,7 +139,9 @@ return function(kernel, call)
   end
   local parts = refusal.catch(split.choose, kernel, call, true, true)
   found.plain.parts = parts and describe_folds(parts)
+  local unpacked = call.device.is_cpu and refusal.catch(unpack, kernel, { plain = {} })
+  found.unpacked = unpacked and facts_of(unpacked[#unpacked], call, quietly)
   local spread_kernel = try("spread", spread, kernel)
-  found.spread = spread_kernel and facts_of(spread_kernel, call, function(_, ...) return (refusal.catch(...)) end)
+  found.spread = spread_kernel and facts_of(spread_kernel, call, quietly)
   return found
 end

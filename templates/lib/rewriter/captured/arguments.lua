@@ -83,6 +83,9 @@ end
 -- Bytes that are only accessed as some other numbers are taken for those, which lets floats be compared as floats.
 local function element_of(use)
   local declared = use.type.to
+  while declared.kind == "array" do
+    declared = declared.of
+  end
   if declared.size and declared.size > 1 then return declared end
   return use.scalar or declared.size and declared or types.uchar
 end

@@ -1,5 +1,6 @@
 -- What a captured kernel does with each of its parameters. Where its body cannot be read, the worst is assumed.
 local dependence = require "kwhet.rewriter.analyses.dependence"
+local images = require "kwhet.rewriter.tree.images"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local nodes = require "kwhet.rewriter.tree.nodes"
@@ -68,7 +69,7 @@ local function deciding_nodes(body)
     local risky_operand = node and node.is_risky and (is_unsampled or node.op ~= "call") and node[2]
     deciding[#deciding + 1] = index or s.test or risky_operand or nil
     if s.kind == "for" then table.move(s.args, 1, 2, #deciding + 1, deciding) end
-    if s.kind == "effect" and s.name:find("^write_image") then deciding[#deciding + 1] = s.args[2] end
+    if images.is_write(s) then deciding[#deciding + 1] = s.args[2] end
     if s.kind == "if" then conditions[#conditions + 1] = s.args[1] end
   end)
   return deciding, conditions

@@ -221,6 +221,7 @@ function defaults.preferences(found, device)
   local jumps = found.spread and spread_cost <= cost and found.spread.layouts[f.rank].cost >= costs.SCATTERED
   local spreads = spread_cost < cost - 1 or jumps or found.spread and is_idle
   return lists.filter({
+    "unpacked",
     spread_shares and "spread-staged" or "",
     shares and "staged" or "",
     spreads and not (splits and f.shared.cost < spread_cost) and "spread" or "",

@@ -1,5 +1,6 @@
 -- C's operators on values, which for vectors go lane by lane.
 local blocks = require "kwhet.rewriter.tree.blocks"
+local images = require "kwhet.rewriter.tree.images"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local nodes = require "kwhet.rewriter.tree.nodes"
@@ -57,7 +58,7 @@ end
 ---@return table
 function operators.convert(state, t, value)
   if t.kind == "pointer" and value.kind == "pointer" then return places.point(state, value, t.to) end
-  if t.kind == "sampler" and value.value then return state.kernel.sampler(value.value) end
+  if t.kind == "sampler" and value.value then return images.sampler(images.sampling(value.value)) end
   if t.kind == "pointer" or value.kind == "pointer" then state:refuse("it converts between a pointer and a number") end
   if not t.scalar then return value end
   if t.scalar == types.half then state:refuse("it computes in `half`") end

@@ -1,6 +1,7 @@
 -- Merges work-items within the groups of a kernel that keeps them. Each group does the same work with fewer work-items,
 -- and a barrier stands for all the items that were merged, so they must reach it together.
 local dependence = require "kwhet.rewriter.analyses.dependence"
+local images = require "kwhet.rewriter.tree.images"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
@@ -24,7 +25,7 @@ function coarsen.sides(kernel, call)
   local ids = lists.flatten(lists.map(kernel.dimensions, function(each) return { each.id, each.local_id } end))
   local differs = dependence.on(kernel.body, ids, { of_items = true })
   walk.statements(kernel.body, function(s, path)
-    if s.kind ~= "effect" or s.name:find("^write_image") then return end
+    if s.kind ~= "effect" or images.is_write(s) then return end
     if not walk.is_fence(s) then refusal.raise(s.place, "it calls %s", s.name) end
     if dependence.controls(path, differs) or dependence.any(s.args, differs) then
       refusal.raise(s.place, "some work-items of a group might not reach this %s", s.name)

@@ -22,6 +22,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@field type Declared
 ---@field buffer Buffer? of a pointer
 ---@field variable Node? of a number
+---@field opaque Node? of an image or a sampler
 ---@field binding any what a launch passes for it
 
 ---@class Dimension
@@ -71,11 +72,6 @@ local function new_kernel(f)
     kernel.items[text].is_of_item = true
     return kernel.items[text]
   end
-  function kernel.sampler(flags)
-    local sampler = nodes.variable(types.opaque, "sampler")
-    sampler.flags = flags
-    return sampler
-  end
   if f.group then kernel.keep_groups(f.place, "it requires a group size") end
   return kernel
 end
@@ -94,7 +90,11 @@ local function argument(state, param)
     }
     return places.start(state, param.buffer, t.to)
   end
-  if t.kind == "image" or t.kind == "sampler" then return fixed(types.opaque, param.name) end
+  if t.access == "read_write" then state:refuse("it both reads and writes the image `%s`", param.name) end
+  if t.kind == "image" or t.kind == "sampler" then
+    param.opaque = fixed(types.opaque, param.name)
+    return param.opaque
+  end
   local value = places.build(state, t, function(own, path)
     local steps = lists.map(
       path,

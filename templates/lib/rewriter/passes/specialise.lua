@@ -26,6 +26,7 @@ local LEAST_ROW = 8
 ---@field items integer[]
 ---@field group integer[]?
 ---@field offset integer[]?
+---@field arguments table<string, table> the template's, by name
 ---@field bytes table<string, integer> of each of the template's arrays
 ---@field device table
 ---@field is_exact boolean no variant may reorder an item's arithmetic

@@ -90,7 +90,7 @@ function PRINT.constant(_, node)
 end
 
 function PRINT.variable(p, node)
-  if node.flags then return p:sampler(node.flags), PRIMARY end
+  if node.sampling and not node.text then return p:sampler(node.sampling), PRIMARY end
   return node.text or node.name or "?", node.text and node.text:byte() == 40 and UNARY or PRIMARY
 end
 

@@ -39,20 +39,18 @@ function Printer:buffer(buffer)
   return name
 end
 
-local ADDRESSING = { [0] = "NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT" }
-
---- The name of a sampler with these flags, as Clang encodes them.
----@param flags integer
+--- The name of such a sampler.
+---@param sampling Sampling
 ---@return string
-function Printer:sampler(flags)
-  local name = "sampler_" .. flags
+function Printer:sampler(sampling)
+  local name = "sampler_" .. (sampling.normalized and "normalized_" or "") .. sampling.address .. "_" .. sampling.filter
   self:define(
     name,
     ("constant sampler_t %s = CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s;"):format(
       name,
-      flags & 1 == 1 and "TRUE" or "FALSE",
-      ADDRESSING[flags >> 1 & 7] or "NONE",
-      flags & 0x20 > 0 and "LINEAR" or "NEAREST"
+      tostring(sampling.normalized):upper(),
+      sampling.address:upper(),
+      sampling.filter:upper()
     )
   )
   return name

@@ -14,6 +14,7 @@ local types = require "kwhet.rewriter.tree.types"
 ---@field varies fun(node: Node): boolean
 ---@field uniform Rewriter for what does not vary
 ---@field known table<Node, Node> the vectors of what does, as far as they are in scope
+---@field is_used table<Node, boolean> the nodes of the block
 ---@field expanded table<Buffer, Buffer> private arrays that have become one for each lane, interleaved
 local Lanes = {}
 Lanes.__index = Lanes
@@ -61,21 +62,25 @@ local function is_direct(self, node)
   return self.direct[node]
 end
 
+---@type fun(self: Lanes, node: Node): boolean
+Lanes.is_direct = is_direct
+
 -- It has to do with the user's own vectors, and so goes lane by lane.
 local function is_opaque(node)
   return node.type.lanes > 1 or lists.find(node, function(operand) return operand.type.lanes > 1 end)
 end
 
---- The node's value in one lane.
+--- The node's value in one lane. Where it is direct, the lane may be a node too.
 ---@param node Node
----@param lane integer
+---@param lane integer|Node
 ---@return Node
 function Lanes:at(node, lane)
   if is_direct(self, node) then
-    self.at_lane[lane] = self.at_lane[lane] or rewrite.new(nil, self.uniform):bind(self.lane, make.int(lane))
+    self.at_lane[lane] = self.at_lane[lane]
+      or rewrite.new(nil, self.uniform):bind(self.lane, type(lane) == "number" and make.int(lane) or lane)
     return self.at_lane[lane]:value(node)
   end
-  if is_opaque(node) then
+  if is_opaque(node) and not self.known[node] then
     return make.rebuild(node, lists.map(node, function(operand) return self:at(operand, lane) end))
   end
   return make.cast(node.type, make.part(self:value(node), lane))

@@ -2,11 +2,13 @@
 -- the statements run only if some do. A lane outside the mask reads, writes and divides by nothing.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local dependence = require "kwhet.rewriter.analyses.dependence"
+local images = require "kwhet.rewriter.tree.images"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
 local new_lanes = require "kwhet.rewriter.passes.vector.lanes"
 local nodes = require "kwhet.rewriter.tree.nodes"
+local pixels = require "kwhet.rewriter.passes.vector.pixels"
 local prune = require "kwhet.rewriter.tree.prune"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
 local types = require "kwhet.rewriter.tree.types"
@@ -19,8 +21,10 @@ local widen = {}
 ---@return Statement?
 function widen.obstacle(block)
   return walk.find(block, function(s)
-    local access, reads_image = walk.access(s), s.kind == "let" and s.args[1].is_risky and s.args[1].op == "call"
-    return s.kind == "effect" and not walk.is_fence(s) or reads_image or access and access.type.lanes > 1
+    local access, read = walk.access(s), images.read_of(s)
+    return s.kind == "effect" and not walk.is_fence(s) and not images.is_write(s)
+      or read and read.type.lanes == 1
+      or access and access.type.lanes > 1
   end)
 end
 
@@ -62,6 +66,7 @@ end
 
 function WIDEN.let(w, s, out, mask, block)
   local node = s.args[1]
+  if images.read_of(s) and w.varies(node) then return pixels.read(w, node, mask, out) end
   if node.is_risky and w.varies(node) and not w.known[node] then
     if node.op == "load" then
       w:remember(node, w:load(out, node.access, node[1], mask, block))
@@ -70,7 +75,7 @@ function WIDEN.let(w, s, out, mask, block)
       w:remember(node, make.binary(node.op, w:vector(node[1]), divisor))
     end
   end
-  if node.type.lanes == 1 then blocks.let(out, w:value(node), s.name) end
+  if node.type.lanes == 1 or node.is_risky then blocks.let(out, w:value(node), s.name) end
 end
 
 function WIDEN.read(w, s, out, mask)
@@ -95,8 +100,11 @@ function WIDEN.atomic(w, s, out, mask)
   bind(w, s.outs, { make.pack(w:type(zero.type), olds) })
 end
 
--- A barrier or a fence, which all lanes reach.
-function WIDEN.effect(w, s, out) w.uniform:copy(s, out) end
+-- All lanes reach a barrier or a fence.
+function WIDEN.effect(w, s, out, mask)
+  if dependence.any(s.args, w.varies) then return pixels.write(w, s, mask, out) end
+  w.uniform:copy(s, out)
+end
 
 function WIDEN.array(w, s, out)
   if not w.marked[s.buffer] then return w.uniform:copy(s, out) end
@@ -226,7 +234,8 @@ function widen.run(block, lane, width, out)
   block = without_divergent_counting(prune(block), lane)
   local varies, marked = dependence.on(block, { lane }, { of_items = true })
   local w = new_lanes(lane, width, varies)
-  w.marked = marked
+  w.marked, w.is_used = marked, {}
+  walk.nodes({ { args = {}, body = block } }, function(node) w.is_used[node] = true end)
   return widen_block(
     w,
     block,
