@@ -1,13 +1,14 @@
 """What the tests of `kwhet tune -- PROGRAM` share. The program is tests/fixtures/ordinary.c."""
 
 import array
+import contextlib
 import json
 import random
+import sqlite3
 
 from harness import BUILD, CommandTest
 
 ORDINARY = BUILD / "tests/ordinary"
-# On PoCL, a rewritten variant of this is many times faster, so that the default one is always worth serving.
 PRODUCT = """#include "step.h"
 kernel void product(global const int *a, global const int *b, global int *c, int n, int bias) {
   int x = get_global_id(0), y = get_global_id(1), sum = bias;
@@ -42,7 +43,13 @@ class ProgramTest(CommandTest):
         """The JSON of each kind of launch."""
         tune = ["tune", "--json", "--trials", 3, "--jobs", self.workers, *options]
         self.tuned = self.kwhet(*tune, "--", ORDINARY, *words, status=status)
+        self.count_as_faster()
         return json.loads(self.tuned.stdout)["launches"]
+
+    def count_as_faster(self):
+        """Only a winner that gains is served, and no test may depend on times."""
+        with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as db:
+            db.execute("UPDATE winner SET reference_ms = 2 * ms")
 
     def outcome(self, done):
         """All that the program prints but for its time, and its buffers."""
@@ -77,6 +84,7 @@ class ProgramTest(CommandTest):
         """An installed command tunes and serves a program with the layer that came with it."""
         program = ["--", ORDINARY, *BUILD_OPTIONS, *LAUNCH]
         self.kwhet("tune", "--trials", 2, *program, program=command)
+        self.count_as_faster()
         done = self.kwhet("KWHET_LOG=1", command, "exec", *program, program="env")
         self.assertIn(": the winner, ", done.stderr)
         layer = self.kwhet("exec", "--", "printenv", "OPENCL_LAYERS", program=command).stdout

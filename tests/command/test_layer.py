@@ -38,6 +38,9 @@ class Layer(ProgramTest):
         self.assert_own("group size", *BUILD_OPTIONS, "-g", "7x1", *LAUNCH, status=3)
 
         self.assert_own("no winner", "-b", "-I headers -D OTHER", *LAUNCH)
+        self.env["POCL_EXTRA_BUILD_FLAGS"] = "-D OTHER"
+        self.assert_own("no winner", *BUILD_OPTIONS, *LAUNCH)
+        del self.env["POCL_EXTRA_BUILD_FLAGS"]
         (self.folder / "headers").rename(self.folder / "moved")
         self.assert_winner("-b", "-I moved", *LAUNCH)
         self.write("product.cl", PRODUCT.replace("sum +=", "sum -="))
@@ -77,9 +80,10 @@ class Layer(ProgramTest):
         only_parts = f"  constraints = {{ function(p) return {holds} end }},\n  launch ="
         path.write_text(path.read_text().replace("  launch =", only_parts))
         self.tune(path, "--trials", 2)
-        self.assertIn('"parts":4', self.assert_winner("-n", 3, *words))
-        self.assertIn('"parts":4', self.assert_winner("-n", 20, "-t", 3, *words))
-        self.assertIn("the context has 1 references", self.printed)
+        self.count_as_faster()
+        for habits in ["-n", 3, "-k"], ["-n", 20, "-t", 3], ["-o", "-n", 3], ["-o", "-q", "-n", 100]:
+            self.assertIn('"parts":4', self.assert_winner(*habits, *words))
+            self.assertIn("the context has 1 references", self.printed)
 
     def test_trouble_with_the_database_costs_only_the_winner(self):
         words = [*BUILD_OPTIONS, *LAUNCH]

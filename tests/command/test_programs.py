@@ -4,7 +4,7 @@ import json
 import shlex
 import unittest
 
-from programs import BUILD_OPTIONS, LAUNCH, ORDINARY, N, ProgramTest, changed
+from programs import BUILD_OPTIONS, LAUNCH, ORDINARY, PRODUCT, N, ProgramTest, changed
 
 WORDS = [*BUILD_OPTIONS, *LAUNCH]
 
@@ -30,7 +30,40 @@ class Programs(ProgramTest):
         (self.folder / "headers").rename(self.folder / "moved")
         path = path.replace("out/", "elsewhere/", 1)
         self.assertEqual(self.tune(path, "--trials", 3)["shape"], f"n={N}")
+        self.count_as_faster()
         self.assert_winner("-b", "-I moved", *LAUNCH)
+
+    def test_a_captured_template_that_is_edited_into_another_kernel_is_not_served(self):
+        cached = ["-c", "cache.bin", *WORDS]
+        self.tune_program(*cached)
+        path = self.folder / self.capture(ORDINARY, *cached)["launches"][0]["template"]
+        (header,), (source,) = self.folder.glob("out/**/step.h"), self.folder.glob("out/*/source.cl")
+        for file, old, new, reason in [
+            (header, "*", "+", "step.h"),
+            (source, "sum +=", "sum -=", "source"),
+            (path, 'options = "', 'options = "-cl-mad-enable', "options"),
+        ]:
+            whole = file.read_text()
+            file.write_text(whole.replace(old, new))
+            self.tune(path, "--trials", 1)
+            self.count_as_faster()
+            self.assert_own(reason, *WORDS)
+            self.assert_own(reason, *cached)
+            file.write_text(whole)
+
+    def test_a_source_as_an_editor_saves_it_is_tuned_and_its_headers_are_followed(self):
+        self.write("product.cl", "\ufeff" + PRODUCT.replace("\n", "\r\n") + "// Gr\u00f6\u00dfe")
+        self.write("headers/step.h", b"\xef\xbb\xbf// Gr\xf6\xdfe\r\n#define STEP(a, b) ((a) * (b))\r\n")
+        self.tune_program(*WORDS)
+        self.assert_winner(*WORDS)
+        self.write("headers/other.h", "#define STEP(a, b) a\n")
+        for start in "\ufeff", "/* */ ":
+            self.write("product.cl", start + PRODUCT.replace('"step.h"', "HEADER"))
+            self.assert_own("headers cannot be told", "-b", "-I headers -DHEADER=<other.h>", *LAUNCH)
+
+    def test_a_callback_may_enqueue(self):
+        self.seconds_allowed = 120
+        self.assertEqual(self.capture(ORDINARY, "-k", *WORDS)["launches"][0]["launches"], 3)
 
     def test_an_integer_that_changes_between_launches_or_processes_is_not_built_in(self):
         one = shlex.join(map(str, [ORDINARY, *WORDS]))
@@ -61,6 +94,10 @@ class Programs(ProgramTest):
         for reason, body in [("prints", 'if (x[0] == 1000) printf("%d", 1); x[1] = 1;'), ("writes to no array", "")]:
             source = self.write("k.cl", "kernel void k(global int *x) { " + body + " }")
             self.assertIn(reason, self.tune_program(source, "k", 1, "@a", status=1)[0]["reason"])
+        source = self.write("k.cl", "global int total; kernel void k(global int *x) { x[0] = total; }")
+        self.assertIn(
+            "variable `total`", self.tune_program("-b", "-cl-std=CL2.0", source, "k", 1, "@a", status=1)[0]["reason"]
+        )
         self.fill("large", 1 << 20)
         self.assertIn(
             "--keep", self.tune_program(*changed(WORDS, _5="@large"), options=["--keep", "2Mi"], status=1)[0]["reason"]

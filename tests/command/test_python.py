@@ -22,8 +22,8 @@ class Python(ProgramTest):
         self.assertIn("fir at n=100000,taps=32: tuned", example.stdout)
         self.assertIn("n=100000,taps=32", self.kwhet("report", program=self.folder / "env/bin/kwhet").stdout)
         self.check_layer(self.folder / "env/bin/kwhet")
-        self.kwhet(FIXTURES.parent / "python/test_package.py", program=python)
-        self.kwhet(FIXTURES.parent / "python/test_own_kernel.py", program=python)
+        for path in sorted(FIXTURES.parent.glob("python/test_*.py")):
+            self.kwhet(path, program=python)
 
 
 unittest.main()

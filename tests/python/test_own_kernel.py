@@ -47,6 +47,11 @@ class OwnKernel(unittest.TestCase):
         with self.assertWarnsRegex(RuntimeWarning, "as it is written"):
             smooth(cl_array.to_device(queue, x), there, x.size, 4, 1)
         assert_allclose(there.get(), smoothed(4), rtol=1e-5)
+        with self.assertRaisesRegex(ValueError, "give `items=`"):
+            smooth(x, y[:100], x.size, 9, 1)
+        with self.assertWarnsRegex(RuntimeWarning, "as it is written"):
+            smooth(x, y[:100], x.size, 9, 1, items=100)
+        assert_allclose(y, np.r_[smoothed(9)[:100], smoothed(9)[100:] / 2], rtol=1e-5)
         again = subprocess.run([sys.executable, __file__, "again"], capture_output=True, text=True, check=True)
         self.assertEqual(again.stdout, f"tuned {smooth.config}\n")
         self.assertNotIn("Tuning", again.stderr)
@@ -62,6 +67,14 @@ class OwnKernel(unittest.TestCase):
         self.assertEqual(outcomes, {(1, False), (2, False), (4, True)})
         twice(numbers, y)
         assert_array_equal(y, 2 * numbers)
+
+    def test_an_array_that_was_left_out_in_tuning_gets_its_results(self):
+        source = "kernel void both(global float *y, global float *z) { y[0] = 1; if (z) z[0] = 2; }"
+        y, z = np.zeros(1, np.float32), np.zeros(1, np.float32)
+        both = kwhet.tune_kernel(source, "both", 1, [y, None], queue=queue, trials=1)
+        with self.assertWarnsRegex(RuntimeWarning, "as it is written"):
+            both(y, z)
+        self.assertEqual((y[0], z[0]), (1, 2))
 
     def test_mistakes_are_named(self):
         with self.assertRaisesRegex(kwhet.Error, r"for y\[0\], where .* is expected"):

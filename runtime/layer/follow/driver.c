@@ -101,3 +101,9 @@ bool queue_has(cl_command_queue queue, cl_command_queue_properties property) {
   below.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
   return (properties & property) != 0;
 }
+
+size_t host_address_of(cl_mem object) {
+  void *address = NULL;
+  below.clGetMemObjectInfo(object, CL_MEM_HOST_PTR, sizeof address, (void *)&address, NULL);
+  return (size_t)address;
+}

@@ -29,6 +29,8 @@ cl_int launch_as_given(const launch_call *call);
 cl_int event_status(cl_event event);
 // NULL if the queue is not valid.
 cl_device_id device_of_queue(cl_command_queue queue);
+// Where the program's own memory starts that a buffer or an image uses, or 0.
+size_t host_address_of(cl_mem object);
 bool queue_has(cl_command_queue queue, cl_command_queue_properties property);
 
 #endif

@@ -2,6 +2,7 @@
 // condition or a comment hides it, so the identity covers more than the driver reads, never less.
 #include "runtime/layer/follow/identity.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -120,7 +121,9 @@ static bool is_directive(const char *content, const char *word) {
   while (word > content && (word[-1] == ' ' || word[-1] == '\t')) word--;
   if (word == content || *--word != '#') return false;
   while (word > content && (word[-1] == ' ' || word[-1] == '\t')) word--;
-  return word == content || word[-1] == '\n';
+  // Besides a line, a comment or a byte order mark may end before it.
+  return word == content || word[-1] == '\n' || word[-1] == '\r' || word[-1] == '\xbf' ||
+         (word - content > 1 && !strncmp(word - 2, "*/", 2));
 }
 
 // A directive whose operand is not written out takes it from a macro, or is #include_next.
@@ -134,10 +137,22 @@ static bool scan(program_identity *id, const char *content, const char *path) {
   return true;
 }
 
+// With these variables, drivers add options to every build.
+static uint64_t with_added_options(uint64_t hash) {
+  static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                          "AMD_OCL_BUILD_OPTIONS_APPEND",
+                                          "CLOVER_EXTRA_BUILD_OPTIONS"};
+  for (size_t i = 0; i < COUNT_OF(variables); i++) {
+    const char *added = getenv(variables[i]);
+    if (added && *added) hash = hash_string(hash_string(hash, variables[i]), added);
+  }
+  return hash;
+}
+
 bool identity_find(const char *source, const char *options, program_identity *out) {
   out->source = arena_string(&out->memory, source);
   if (!out->source || !read_options(out, options)) return false;
-  out->hash = hash_string(hash_string(0, source), out->options);
+  out->hash = with_added_options(hash_string(hash_string(0, source), out->options));
   bool is_clear = scan(out, source, NULL);
   for (size_t i = 0; is_clear && i < out->header_count; i++)
     is_clear = scan(out, out->headers[i].content, out->headers[i].name);

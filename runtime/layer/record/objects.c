@@ -122,11 +122,13 @@ static void describe_image(cl_mem image, cl_mem_object_type type, capture_argume
       image_size(image, CL_IMAGE_ELEMENT_SIZE) * a->extents[0] * a->extents[1] * a->extents[2];
 }
 
-// The bytes of a buffer that an argument lies in.
+// The bytes of a buffer, or of the program's own memory, that an argument lies in.
 typedef struct {
-  cl_mem root;
+  const void *root;
   size_t from, to;
 } span;
+
+static const char host_memory;
 
 // An image that was made from a buffer is taken to use all of it.
 static span describe_memory(cl_mem object, capture_argument *a) {
@@ -137,6 +139,7 @@ static span describe_memory(cl_mem object, capture_argument *a) {
   cl_mem storage = type == CL_MEM_OBJECT_BUFFER ? object : opencl_root_of(object, &unused);
   below.clGetMemObjectInfo(storage, CL_MEM_SIZE, sizeof size, &size, NULL);
   s.root = opencl_root_of(storage, &s.from);
+  if (host_address_of(storage)) s = (span){&host_memory, host_address_of(storage), 0};
   s.to = s.from + size;
   a->kind = CAPTURED_BUFFER;
   a->bytes = size;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/layer/follow/handles.h"
+#include "runtime/layer/record/callbacks.h"
 #include "runtime/layer/record/files.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
 // A ring.
 static mutex pending_lock = MUTEX_UNLOCKED;
 static timed_command pending[MOST_PENDING];
-static size_t first_pending, pending_count;
+static size_t first_pending, pending_count, borrowed_count;
 // Each queue's value tells whether the program asked for profiling itself.
 static handle_map queues = HANDLE_MAP_EMPTY;
 static bool profiles = true, does_not_profile = false;
@@ -54,37 +55,49 @@ static bool has_ended(const timed_command *c) {
          (!c->snapshot || snapshot_has_ended(c->snapshot));
 }
 
-// Takes the next command that is to be finished off the ring. `left` counts those not yet looked
-// at.
-static bool take_ended(bool is_thorough, cl_command_queue closing, size_t *left,
-                       timed_command *out) {
-  bool is_taken = false;
+// Takes the oldest command off the ring, which keeps room for it. `left` counts those not yet
+// looked at.
+static bool borrow(size_t *left, timed_command *out) {
   mutex_lock(&pending_lock);
   if (*left > pending_count) *left = pending_count;
-  while (!is_taken && *left > 0) {
-    --*left;
+  const bool has_one = *left > 0;
+  if (has_one) {
     *out = pending[first_pending];
-    is_taken = out->queue == closing || has_ended(out);
-    if (!is_taken && !is_thorough) break;
     first_pending = (first_pending + 1) % MOST_PENDING;
-    if (!is_taken) pending[(first_pending + pending_count - 1) % MOST_PENDING] = *out;
-    pending_count -= is_taken;
+    --*left, pending_count--, borrowed_count++;
   }
   mutex_unlock(&pending_lock);
-  return is_taken;
+  return has_one;
+}
+
+// A command that is not NULL goes back, as the oldest or the newest.
+static void end_borrowing(const timed_command *command, bool is_oldest) {
+  mutex_lock(&pending_lock);
+  if (command && is_oldest) first_pending = (first_pending + MOST_PENDING - 1) % MOST_PENDING;
+  if (command) pending[(first_pending + (is_oldest ? 0 : pending_count)) % MOST_PENDING] = *command;
+  pending_count += command != NULL;
+  borrowed_count--;
+  mutex_unlock(&pending_lock);
 }
 
 // Finishes the commands that have ended: all of them if it is thorough, and otherwise the oldest.
 // Those of the queue `closing` are given up, since their events would keep it alive. No lock is
-// held while an event is released, as that may run the program's callbacks.
+// held while the driver is called, as that may run the program's callbacks, or wait for them.
 static void collect(bool is_thorough, cl_command_queue closing) {
   timed_command c;
-  for (size_t left = MOST_PENDING; take_ended(is_thorough, closing, &left, &c);) finish(&c);
+  for (size_t left = MOST_PENDING; borrow(&left, &c);) {
+    const bool may_ask = is_thorough || !callbacks_are_due(c.event);
+    const bool is_over = c.queue == closing || (may_ask && has_ended(&c));
+    end_borrowing(is_over ? NULL : &c, !is_thorough);
+    if (is_over) finish(&c);
+    if (!is_over && !is_thorough) return;
+  }
 }
 
 void timings_watch(const timed_command *command) {
   mutex_lock(&pending_lock);
-  const bool has_room = pending_count < (command->snapshot ? MOST_PENDING : MOST_TIMED);
+  const bool has_room =
+      pending_count + borrowed_count < (command->snapshot ? MOST_PENDING : MOST_TIMED);
   if (has_room) pending[(first_pending + pending_count++) % MOST_PENDING] = *command;
   mutex_unlock(&pending_lock);
   if (!has_room) finish(command);

@@ -61,6 +61,26 @@ static const char *match_argument(const offer *o, const gen_binding *b,
   return given->state == ARGUMENT_VALUE ? NULL : "an argument has another type";
 }
 
+// Objects that use the program's own memory can overlap without having a buffer in common.
+static bool overlap_on_host(const gen_problem *problem, const kwhet_arg *args) {
+  size_t from[GEN_MOST_ARGS], to[GEN_MOST_ARGS];
+  for (size_t i = 0; i < problem->arg_count; i++) {
+    const gen_arg *arg = &problem->args[i];
+    cl_mem object =
+        arg->role != GEN_SCALAR && args[i].value ? *(const cl_mem *)args[i].value : NULL;
+    from[i] = to[i] = object ? host_address_of(object) : 0;
+    if (!from[i]) continue;
+    size_t size = 0;
+    below.clGetMemObjectInfo(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+    to[i] += size;
+    for (size_t j = 0; j < i; j++) {
+      const bool is_written = gen_arg_is_written(arg) || gen_arg_is_written(&problem->args[j]);
+      if (is_written && from[i] < to[j] && from[j] < to[i]) return true;
+    }
+  }
+  return false;
+}
+
 const char *match_launch(const offer *o, const layer_kernel *kernel, cl_kernel handle,
                          const capture_geometry *geometry, kwhet_arg args[GEN_MOST_ARGS]) {
   const gen_launch *launch = o->original.launches;
@@ -69,5 +89,6 @@ const char *match_launch(const offer *o, const layer_kernel *kernel, cl_kernel h
   memset(args, 0, o->problem.arg_count * sizeof *args);
   for (size_t i = 0; !difference && i < launch->binding_count; i++)
     difference = match_argument(o, &launch->bindings[i], &kernel->arguments[i], args);
-  return difference;
+  if (difference || !overlap_on_host(&o->problem, args)) return difference;
+  return "two of its arrays overlap in the program's own memory";
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/layer/serve/unedited.h"
 #include "runtime/layer/serve/winners.h"
 
 // What a build's `own` points to.
@@ -100,22 +101,14 @@ void offers_drop(layer_build *build) {
   free(own);
 }
 
-// A template may be edited and tuned again, and then stands for another kernel.
-static kw_status check_source(const gen_template *t, const layer_build *build) {
-  char name[64];
-  snprintf(name, sizeof name, "program-%016" PRIx64 "/source.cl", offers_program_of(build));
-  const char *source = bundle_find(&t->files, name);
-  if (source && (!build->identity.source || !strcmp(source, build->identity.source))) return KW_OK;
-  return FAIL(KW_TEMPLATE, "its template has been given another source");
-}
-
 static kw_status read_template(offer *o, const layer_build *build) {
   loaded_kernel *loaded;
   TRY(handle_kernel(o->handle, o->winner->problem.kernel, &loaded));
   gen_template *t = &loaded->template;
-  TRY(check_source(t, build));
   TRY(gen_problem_outline(t, o->winner->problem.shape, &o->problem));
   TRY(gen_variant_reference(t, o->problem.shape, &o->original));
+  TRY(check_unedited(&t->files, o->original.options, build, offers_program_of(build),
+                     o->handle->database));
   for (size_t i = 0; i < t->key_count; i++)
     o->takes_any_group |= !strcmp(t->keys[i].name, CAPTURED_ANY_GROUP);
   if (gen_variant_launches(&o->original) == 1 && !o->original.scratch_count) return KW_OK;

@@ -48,7 +48,10 @@ static const char *why_unverified(offer *o, const layer_kernel *kernel, const la
                                   const capture_geometry *g, const kwhet_arg *args) {
   if (!verifies || o->is_verified) return NULL;
   if (arguments_check(&o->problem, o->problem.arg_count, args, NULL)) return error_text();
-  if (gates_are_open()) return "it cannot be verified while a user event is open";
+  if (gates_are_open()) {
+    say(kernel, g, "NOT verified, so the winner is not used: ", "a user event is open");
+    return "it is not verified";
+  }
   o->is_verified = verify_offer(o, kernel, call, args);
   say(kernel, g,
       o->is_verified ? "verified: " : "NOT verified, so the winner is not used: ", error_text());

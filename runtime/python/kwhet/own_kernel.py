@@ -43,6 +43,10 @@ def _first_places(args: Sequence[Any]) -> list[int]:
     return [keys.index(key) for key in keys]
 
 
+def _array_sizes(args: Sequence[Any]) -> list[object]:
+    return [size if isinstance(size, int) else None for size in map(_outline, args)]
+
+
 class TunedKernel:
     """Call it with the kernel's own arguments. `trials` lists what was measured, the fastest first."""
 
@@ -52,28 +56,44 @@ class TunedKernel:
         self._parameters = [signature.Parameter(kernel, i) for i in range(kernel.num_args)]
         self._free = {each.name for each in plan.arguments if each.role == "scalar"}
         self._read_only = {each.name for each in plan.arguments if not each.is_written}
-        self._assumed = self._facts(args)
+        self._assumed, self._sizes = self._facts(args), _array_sizes(args)
 
     def _facts(self, args: Sequence[Any]) -> object:
         named = zip(self._parameters, args)
         return [_outline(value) for each, value in named if each.name not in self._free], _first_places(args)
 
-    def _enqueue(self, queue: cl.CommandQueue, values: Sequence[Any], fits: bool, waits: list[cl.Event]) -> cl.Event:
-        if fits:
-            named = {each.name: value for each, value in zip(self._parameters, values)}
-            return self.plan.enqueue(*(named[each.name] for each in self.plan.arguments), queue=queue, wait_for=waits)
+    def _geometry_for(self, args: Sequence[Any], items: Sizes | None, group: Sizes | None) -> Geometry:
+        if items is not None:
+            return Macros({}, items, self._geometry[1] if group is None else group).geometry({})
+        if any(size and size != tuned for size, tuned in zip(_array_sizes(args), self._sizes) if tuned):
+            raise ValueError("these arrays have other sizes than those that were tuned, so give `items=` too")
+        return self._geometry if group is None else Macros({}, self._geometry[0], group).geometry({})
+
+    def _enqueue_winner(self, queue: cl.CommandQueue, values: Sequence[Any], waits: list[cl.Event]) -> cl.Event:
+        named = {each.name: value for each, value in zip(self._parameters, values)}
+        return self.plan.enqueue(*(named[each.name] for each in self.plan.arguments), queue=queue, wait_for=waits)
+
+    def _enqueue_own(
+        self, queue: cl.CommandQueue, values: Sequence[Any], geometry: Geometry, waits: list[cl.Event]
+    ) -> cl.Event:
         message = "these sizes or integers are not those that were tuned, so the kernel runs as it is written"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
         for i, value in enumerate(values):
             self._kernel.set_arg(i, value)
-        return cl.enqueue_nd_range_kernel(queue, self._kernel, *self._geometry, wait_for=waits)
+        return cl.enqueue_nd_range_kernel(queue, self._kernel, *geometry, wait_for=waits)
 
     def __call__(
-        self, *args: Any, queue: cl.CommandQueue | None = None, wait_for: Iterable[cl.Event] | None = None
+        self,
+        *args: Any,
+        items: Sizes | None = None,
+        group: Sizes | None = None,
+        queue: cl.CommandQueue | None = None,
+        wait_for: Iterable[cl.Event] | None = None,
     ) -> cl.Event:
         """A NumPy array that is written is changed in place, and the call then waits for that."""
         given, queue = signature.checked_arguments(self._parameters, args), queue or self.plan.queue
-        places = _first_places(given)
+        places, geometry = _first_places(given), self._geometry_for(given, items, group)
+        fits = geometry == self._geometry and self._facts(given) == self._assumed
         values: list[Any] = []
         for i, arg in enumerate(given):
             there = arg.base_data if isinstance(arg, Array) else arg
@@ -81,11 +101,15 @@ class TunedKernel:
                 values[places[i]] if places[i] < i else to_buffer(queue.context, arg) if is_array(arg) else there
             )
         waits = [*(wait_for or ()), *(event for arg in given if isinstance(arg, Array) for event in arg.events)]
-        event = self._enqueue(queue, values, self._facts(given) == self._assumed, waits)
+        event = (
+            self._enqueue_winner(queue, values, waits) if fits else self._enqueue_own(queue, values, geometry, waits)
+        )
         for each, arg, value in zip(self._parameters, given, values):
-            if isinstance(arg, Array) and each.name not in self._read_only:
+            # What the template says holds only for the launch that it was made from.
+            is_written = not fits or each.name not in self._read_only
+            if isinstance(arg, Array) and is_written:
                 note_event(arg, event)
-            if is_array(arg) and each.name not in self._read_only:
+            if is_array(arg) and is_written and arg.flags.writeable:
                 cl.enqueue_copy(queue, arg, value, wait_for=[event])
         return event
 

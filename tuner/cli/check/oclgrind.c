@@ -178,6 +178,10 @@ static uint64_t hash_place(const json_t *place) {
 // Why a report of an unset value may be mistaken, or NULL. Oclgrind 21.10 wrongly reports parts of
 // a 16-vector's upper half, such as `v.hi.lo`, as unset.
 static const char *reason_to_distrust(const report *r) {
+  if (r->simulated->simulation.has_images) {
+    return "Oclgrind reported unset values in a kernel with images. It takes even an image's "
+           "height for unset, so these reports do not count.";
+  }
   if (r->simulated->simulation.has_vectors_of_16) {
     return "Oclgrind reported unset values in variants with vectors of 16. It misjudges those, so "
            "its"

@@ -103,7 +103,7 @@ typedef struct {
   struct {
     simulated_buffer *buffers;
     size_t count;
-    bool has_vectors_of_16, has_padding;
+    bool has_vectors_of_16, has_padding, has_images;
   } simulation;
 } job_output;
 

@@ -65,6 +65,7 @@ static void prepare_argument(simulation *s, tools *t, size_t i, uint64_t seed) {
   cl_mem dense = is_image || has_gaps ? worker_allocate(w, arg->bytes) : buffer;
   if (is_read && element_has_padding(arg->type)) clear(s, dense, arg->bytes);
   s->output->simulation.has_padding |= element_has_padding(arg->type);
+  s->output->simulation.has_images |= is_image;
   if (arg->is_supplied)
     worker_upload(w, user_data_path(&w->setup.data, &s->problem, i, false), arg->bytes, dense);
   if (is_read && !arg->is_supplied) tools_fill(t, i, true, seed, dense);

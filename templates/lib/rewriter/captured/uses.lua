@@ -22,12 +22,19 @@ local walk = require "kwhet.rewriter.tree.walk"
 ---@class Uses its entries are those of the parameters
 ---@field sees_group boolean
 
-local function prints(tree, item, seen)
-  if item[1] == "call" and item[2] == "printf" then return true end
+-- Refuses what reaches beyond the arguments. A winner is another program, with variables of its own.
+local function require_self_contained(tree, item, seen)
+  local variable = item[1] == "variable" and item or item[1] == "name" and tree.globals[item[2]]
+  if variable and variable[4] == "global" then refusal.raise(nil, "it uses the global variable `%s`", variable[3]) end
+  if item[1] == "call" and item[2] == "printf" then refusal.raise(nil, "it prints") end
   local called = item[1] == "call" and not seen[item[2]] and tree.functions[item[2]]
-  if called then seen[item[2]] = true end
-  return called and prints(tree, called.body, seen)
-    or lists.find(item, function(part) return type(part) == "table" and prints(tree, part, seen) end) ~= nil
+  if called then
+    seen[item[2]] = true
+    require_self_contained(tree, called.body, seen)
+  end
+  for _, part in ipairs(item) do
+    if type(part) == "table" then require_self_contained(tree, part, seen) end
+  end
 end
 
 local function from_signature(tree, f)
@@ -130,7 +137,7 @@ end
 ---@param offsets integer[]
 ---@return Uses
 return function(tree, f, offsets)
-  if prints(tree, f.body, {}) then refusal.raise(nil, "it prints") end
+  require_self_contained(tree, f.body, {})
   nodes.reset()
   local function from_body() return add_body(from_signature(tree, f), normalise(tree, f, false, offsets)) end
   return refusal.catch(from_body) or from_signature(tree, f)

@@ -23,9 +23,21 @@ local MOST_NUMBERS = 1 << 28
 ---@field pixels integer
 ---@field channels integer[] which are used, counted from 0
 
-local function is_one_pixel(read)
+-- A border is all zeros, except in an alpha that the image lacks.
+local function is_one_pixel(read, channels)
   local sampling = read[1].format and images.sampling_of(read)
-  return sampling and sampling.filter == "nearest" and not sampling.normalized and read[#read].type.is_integer
+  if not sampling or sampling.filter ~= "nearest" or sampling.normalized then return false end
+  local has_odd_border = sampling.address == "clamp" and read[1].format.channels <= images.ALPHA
+  return read[#read].type.is_integer and not (has_odd_border and lists.position(channels, images.ALPHA))
+end
+
+-- Those that are used of each read.
+local function channels_by_read(body)
+  local channels = {}
+  walk.nodes(body, function(node)
+    if node.op == "part" then channels[node[1]] = lists.join(channels[node[1]] or {}, { node.which }) end
+  end)
+  return channels
 end
 
 local function new_planes(read)
@@ -38,19 +50,19 @@ end
 
 -- The planes that pay, as a list and by their reads.
 local function find_planes(kernel)
-  local all, by_image, by_read, place = {}, {}, {}, nil
+  local all, by_image, by_read, channels, place = {}, {}, {}, channels_by_read(kernel.body), nil
   walk.statements(kernel.body, function(s, path)
     local read = images.read_of(s)
     place = place or read and s.place
-    if not read or not is_one_pixel(read) then return end
+    if not channels[read] or not is_one_pixel(read, channels[read]) then return end
     local planes = by_image[read[1]] or new_planes(read)
     if planes.read.name ~= read.name then return end
     by_image[read[1]], by_read[read] = planes, planes
     planes.reads = planes.reads + costs.weight(path) * kernels.items(kernel)
     lists.include(all, planes)
-  end)
-  walk.nodes(kernel.body, function(node)
-    if node.op == "part" and by_read[node[1]] then lists.include(by_read[node[1]].channels, node.which) end
+    for _, channel in ipairs(channels[read]) do
+      lists.include(planes.channels, channel)
+    end
   end)
   all = lists.filter(
     all,

@@ -9,6 +9,9 @@ local images = {}
 ---@field channels integer
 ---@field sides integer[] the width first
 
+--- The last channel. Where an image lacks it, it should be 1, but PoCL 3.1 gives 0 for integers.
+images.ALPHA = 3
+
 -- A sampler's flags, as Clang encodes them.
 local NORMALIZED, LINEAR = 0x1, 0x20
 local ADDRESSING = { [0] = "none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat" }

@@ -1,5 +1,5 @@
--- Builds in the call's images and samplers. An image's sides become sizes, and the channels that it lacks become
--- constants, so that nothing is computed for them.
+-- Builds in the call's images and samplers. An image's sides become sizes, and the colours that it lacks become
+-- zeros, so that nothing is computed for them.
 local images = require "kwhet.rewriter.tree.images"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -13,7 +13,6 @@ local walk = require "kwhet.rewriter.tree.walk"
 
 local SIDES = { "get_image_width", "get_image_height", "get_image_depth" }
 local RANKS = { image2d_t = 2, image3d_t = 3 }
-local ALPHA = 3
 
 local function bind_image(param, given)
   local rank = #given.extents
@@ -45,15 +44,13 @@ local function bind_parameters(kernel, call)
   end
 end
 
--- A linear filter might round the alpha that it makes up.
 local function known_value(node)
   local call = node.op == "part" and node[1] or node
   local format = call.op == "call" and call[1].format
   if not format then return nil end
   if call == node then return format.sizes[lists.position(SIDES, call.name)] end
   if call.name == "get_image_dim" then return format.sizes[node.which + 1] end
-  local is_nearest = call.is_risky and (images.sampling_of(call) or {}).filter == "nearest"
-  return is_nearest and node.which >= format.channels and nodes.constant(node.type, node.which == ALPHA and 1 or 0)
+  return call.is_risky and node.which >= format.channels and node.which < images.ALPHA and nodes.constant(node.type, 0)
 end
 
 local function write_channels(r, s, out)
