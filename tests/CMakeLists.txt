@@ -129,7 +129,7 @@ endforeach()
 
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
-  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes)
+  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images)
 kwhet_label(threads test_layer)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification

@@ -5,7 +5,6 @@
 
 #include "base/hash_index.h"
 #include "runtime/device.h"
-#include "runtime/layer/record/callbacks.h"
 #include "runtime/layer/record/files.h"
 #include "runtime/layer/record/objects.h"
 #include "runtime/layer/record/timings.h"
@@ -181,7 +180,6 @@ void recorder_install(cl_icd_dispatch *table, const char *folder) {
   programs_install(table, &mode);
   kernels_install(table, &mode);
   objects_install(table);
-  callbacks_install(table);
   timings_install(table);
   transfers_install(table);
   table->clEnqueueNDRangeKernel = record_launch;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "runtime/layer/follow/handles.h"
-#include "runtime/layer/record/callbacks.h"
 #include "runtime/layer/record/files.h"
 
 enum {
@@ -86,8 +85,7 @@ static void end_borrowing(const timed_command *command, bool is_oldest) {
 static void collect(bool is_thorough, cl_command_queue closing) {
   timed_command c;
   for (size_t left = MOST_PENDING; borrow(&left, &c);) {
-    const bool may_ask = is_thorough || !callbacks_are_due(c.event);
-    const bool is_over = c.queue == closing || (may_ask && has_ended(&c));
+    const bool is_over = c.queue == closing || has_ended(&c);
     end_borrowing(is_over ? NULL : &c, !is_thorough);
     if (is_over) finish(&c);
     if (!is_over && !is_thorough) return;
