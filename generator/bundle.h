@@ -11,10 +11,12 @@
 enum { BUNDLE_MOST_OWN_FILES = 256, BUNDLE_MOST_FILES = 1024 };
 
 // Files that the command derives from a plain kernel have names that start with this: its syntax
-// trees, and notes on how it may be rewritten. They are stored with the template, but are no part
-// of its edition.
+// trees, notes on how it may be rewritten, and a captured kernel's winners. They are stored with
+// the template, but are no part of its edition.
 #define BUNDLE_DERIVED ".kwhet/"
 #define BUNDLE_NOTES BUNDLE_DERIVED "notes"
+// With a winner's text under this name, which is never stored, that is the template's only variant.
+#define BUNDLE_FROZEN BUNDLE_DERIVED "frozen"
 
 // Appends the syntax tree of a source. `options` has a line for each of the compiler's arguments.
 typedef kw_status tree_reader(const char *source, const char *options, text *tree);

@@ -25,7 +25,7 @@ static void read_template(lua_State *lua, void *context) {
   t->data = field_list(lua, "data", &t->memory, sizeof *t->data, element_string, &t->data_count);
 }
 
-static hash_name edition_of(const bundle *files) {
+hash_name gen_edition_of(const bundle *files) {
   uint64_t hash = 0;
   for (const named_text *file = files->files; file < files->files + files->count; file++) {
     if (!bundle_is_derived(file)) hash = hash_string(hash, file->content);
@@ -42,7 +42,7 @@ kw_status gen_template_load(gen_template *t, const char *device_json) {
       read_template,
       t};
   TRY(sandbox_call(t->sandbox, &request));
-  t->edition = edition_of(&t->files);
+  t->edition = gen_edition_of(&t->files);
   return KW_OK;
 }
 

@@ -35,6 +35,8 @@ typedef struct {
 // Runs the template whose main file is in `t->files`; the rest of `t` must be zero. `device_json`
 // is an object with the fields of `device`. Call gen_template_close whatever the outcome.
 kw_status gen_template_load(gen_template *t, const char *device_json);
+// The edition that a template of these files has.
+hash_name gen_edition_of(const bundle *files);
 // Keeps only its files, from which it can be loaded again.
 void gen_template_unload(gen_template *t);
 void gen_template_close(gen_template *t);

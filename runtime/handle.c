@@ -96,6 +96,12 @@ kw_status handle_adopt(kwhet *k, const char *name, const bundle *files) {
   return catalog_load_files(t, &k->device);
 }
 
+kw_status handle_database(kwhet *k, db **out) {
+  TRY(catch_up(k));
+  *out = k->database;
+  return *out ? KW_OK : FAIL(KW_DATABASE, "%s", text_string(&k->db_trouble));
+}
+
 kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out) {
   TRY(catch_up(k));
   loaded_kernel **link = &k->kernels;

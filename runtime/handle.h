@@ -49,15 +49,17 @@ struct kwhet_plan {
   text why;
 };
 
-// For the command, which reads files that the library cannot: makes `name` mean the template that
+// For the command and the layer, which bring their own files: makes `name` mean the template that
 // has these files. Its plans get only a winner that was verified with them.
 kw_status handle_adopt(kwhet *k, const char *name, const bundle *files);
 
 // Lets go of the templates and the database, which are opened again if another plan needs them.
 void handle_forget(kwhet *k);
 
-// These two need the handle's lock.
+// These need the handle's lock.
 
+// Reopens the database if it has changed. It is valid until the next call.
+kw_status handle_database(kwhet *k, db **out);
 // Reopens the database if it has changed, and finds the kernel, which is valid until the next call.
 kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out);
 // Chooses and builds a variant for `plan->problem`, and fills in the rest of the plan.

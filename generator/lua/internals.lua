@@ -2,6 +2,7 @@
 -- change in any release.
 local constructors = require "constructors"
 local errors = require "errors"
+local files = require "files"
 local host = require "host"
 local shape = require "shape"
 local source = require "source"
@@ -79,6 +80,14 @@ end
 --- What `kwhet tune` has noted on how the kernel may be rewritten, a line each.
 ---@return string
 function internals.notes() return host.derived("notes") or "" end
+
+--- The one variant that the layer wants of a plain kernel, if it has said so.
+---@param globals table a template's
+---@return FrozenWinner?
+function internals.frozen_winner(globals)
+  local code = host.derived("frozen")
+  return code and files.compile(code, "a frozen winner", globals)()
+end
 
 --- The device, which a template otherwise sees only in its functions.
 ---@return table

@@ -5,9 +5,9 @@
 //
 //   budget                 a capture_budget, which the command writes first
 //   process-XXXXXX         a capture_process for each process that has built or launched something
-//   process-XXXXXX.K.L/    launch L of its kind K: `arguments`, and each one's bytes under its
-//   number program-IDENTITY/      `source.cl`, `options`, and each header under `headers` by its
-//   whole path binary-HASH            the IDENTITY of the source that a binary was fetched for
+//   process-XXXXXX.K.L/    launch L of its kind K: `arguments`, and each one's bytes by its number
+//   program-IDENTITY/      `source.cl`, `options`, and under `headers` each by its whole path
+//   binary-HASH            the IDENTITY of the source that a binary was fetched for
 #ifndef KWHET_RUNTIME_LAYER_FOLLOW_CAPTURE_FORMAT_H
 #define KWHET_RUNTIME_LAYER_FOLLOW_CAPTURE_FORMAT_H
 
@@ -28,6 +28,8 @@
 // that, for a name and a program's identity, and then for capture_geometry_tag too.
 #define CAPTURED_KERNEL "%s-%016" PRIx64 "-"
 #define CAPTURED_GEOMETRY CAPTURED_KERNEL "%04x-"
+// The derived file that holds a winner, by the template's edition and the variant's hash.
+#define CAPTURED_WINNER_FILE BUNDLE_DERIVED "winner-%s-%s"
 // Its shape has this key if the kernel cannot see its group.
 #define CAPTURED_ANY_GROUP "any_group"
 // A winner that gains less is within the noise, and would not pay for being loaded.

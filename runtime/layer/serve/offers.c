@@ -101,8 +101,35 @@ void offers_drop(layer_build *build) {
   free(own);
 }
 
+// Without a frozen winner, as after tuning a captured template by itself, the rewriter makes it
+// again.
+static kw_status adopt_frozen(offer *o, const db_template *stored, bundle *files) {
+  char name[128];
+  TRY(bundle_open_files(files, "", stored->files, stored->count));
+  snprintf(name, sizeof name, CAPTURED_WINNER_FILE, gen_edition_of(files).hex, o->winner->variant);
+  const char *frozen = bundle_find(files, name);
+  if (frozen) TRY(bundle_put_derived(files, BUNDLE_FROZEN, frozen));
+  return handle_adopt(o->handle, stored->name, files);
+}
+
+static kw_status adopt_template(offer *o) {
+  arena memory = {0};
+  db_template stored = {0};
+  db *database;
+  bundle *files = calloc(1, sizeof *files);
+  kw_status status = files ? handle_database(o->handle, &database) : FAIL_MEMORY();
+  if (!status) status = db_find_template(database, o->winner->problem.kernel, &memory, &stored);
+  if (!status && !stored.count) status = FAIL(KW_DATABASE, "its template is not stored");
+  if (!status) status = adopt_frozen(o, &stored, files);
+  if (files) bundle_close(files);
+  free(files);
+  arena_free(&memory);
+  return status;
+}
+
 static kw_status read_template(offer *o, const layer_build *build) {
   loaded_kernel *loaded;
+  TRY(adopt_template(o));
   TRY(handle_kernel(o->handle, o->winner->problem.kernel, &loaded));
   gen_template *t = &loaded->template;
   TRY(gen_problem_outline(t, o->winner->problem.shape, &o->problem));

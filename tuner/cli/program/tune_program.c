@@ -15,6 +15,7 @@
 #include "tuner/cli/program/profile.h"
 #include "tuner/cli/tune/progress.h"
 #include "tuner/engine/engine.h"
+#include "tuner/formats/captures/frozen.h"
 #include "tuner/formats/captures/template.h"
 #include "tuner/formats/t1/t1.h"
 
@@ -133,9 +134,12 @@ static kw_status tune_file(program_tuning *t, const char *path, double deadline,
   TRY(tune_problem_create(&f->template, &f->data, f->template.typical[0], device_in_use(t),
                           &f->problem));
   f->has_problem = true;
-  const kw_status status = run_engine(t, &f->problem, deadline, results);
-  if (status || (results->count && results->all->winner.config)) return status;
-  return FAIL(KW_TEMPLATE, "no variant passed, not even the kernel as it is written");
+  TRY(run_engine(t, &f->problem, deadline, results));
+  if (!results->count || !results->all->winner.config)
+    return FAIL(KW_TEMPLATE, "no variant passed, not even the kernel as it is written");
+  if (results->all->unstored) return KW_OK;
+  return frozen_winner_store(&f->template, &f->problem.at, &results->all->winner,
+                             t->context->database);
 }
 
 // A kernel may rely on its data in ways that no analysis shows, and then fail on random numbers or
