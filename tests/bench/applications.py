@@ -13,7 +13,6 @@ from rig import HERE, print_table
 
 ROUNDS = 3
 FILTERS = "format=yuv420p,hwupload,unsharp_opencl,avgblur_opencl=3,sobel_opencl,hwdownload,format=yuv420p"
-FFMPEG = ["ffmpeg", "-y", "-v", "error"]
 
 
 def arrays_in(folder):
@@ -23,16 +22,14 @@ def arrays_in(folder):
 def darktable(rig, folder):
     """It leaves a CPU alone unless the eighth of its settings for the device is 0."""
     folder.mkdir()
-    subprocess.run(
-        [*FFMPEG, "-f", "lavfi", "-i", "testsrc2=s=2000x1500", "-frames:v", "1", folder / "in.png"], check=True
-    )
+    subprocess.run([sys.executable, HERE / "hosts/mosaic.py", folder / "in.dng"], check=True)
     device = re.sub("[^a-z0-9]", "", rig.device["name"].lower())
     settings = ["--conf", "opencl=TRUE", "--conf", f"cldevice_v4_{device}=0 1000 0 16 16 128 0 0 0.000000 0.000"]
     # PoCL 3.1 does not take the quotes in darktable's own -I.
     settings += ["--conf", f"cldevice_v4_{device}_building=-cl-fast-relaxed-math -I /usr/share/darktable/kernels"]
     words = [
         "darktable-cli",
-        "in.png",
+        "in.dng",
         "out.pfm",
         "--core",
         "--configdir",
@@ -49,13 +46,13 @@ APPLICATIONS = {
     "OpenCV": (["cv2"], lambda *_: [sys.executable, HERE / "hosts/opencv.py", "out.npz"], arrays_in),
     "ffmpeg": (
         ["ffmpeg"],
-        lambda *_: [*FFMPEG, "-init_hw_device", "opencl=o", "-filter_hw_device", "o", "-f", "lavfi", "-i",
-                    "testsrc2=s=1280x720:d=1", "-vf", FILTERS, "-f", "rawvideo", "out.raw"],
+        lambda *_: ["ffmpeg", "-y", "-v", "error", "-init_hw_device", "opencl=o", "-filter_hw_device", "o",
+                    "-f", "lavfi", "-i", "testsrc2=s=1280x720:d=1", "-vf", FILTERS, "-f", "rawvideo", "out.raw"],
         lambda folder: [np.fromfile(folder / "out.raw", "uint8")],
     ),
     "OpenMM": (["openmm"], lambda *_: [sys.executable, HERE / "hosts/openmm_water.py", "out.npz"], arrays_in),
     "darktable": (
-        ["darktable-cli", "ffmpeg"],
+        ["darktable-cli"],
         darktable,
         lambda folder: [np.frombuffer((folder / "out.pfm").read_bytes().split(b"\n", 3)[3], "float32")],
     ),

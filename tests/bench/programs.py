@@ -10,7 +10,7 @@ import plain
 from layered import Layered, difference
 from rig import HERE, print_table
 
-LAUNCHES = 5
+LAUNCHES, COST_ROUNDS = 5, 41
 random = np.random.default_rng(0)
 SUFFIXES = {"": 1, "Ki": 1 << 10, "Mi": 1 << 20}
 
@@ -108,7 +108,7 @@ def print_costs(rig, options):
         ("A run of one launch that is replaced", tuned, lambda done: 1e3 * done[1], "ms"),
         ("A run of one launch that is left alone", product(8), lambda done: 1e3 * done[1], "ms"),
     ]:
-        pairs = [(figure(program.run()), figure(program.served())) for _ in range(min(options.rounds, 11))]
+        pairs = [(figure(program.run()), figure(program.served())) for _ in range(COST_ROUNDS)]
         before, after = map(statistics.median, zip(*pairs))
         print(f"{title}: {before:.3g} {unit} without the layer, and {after:.3g} with it")
 

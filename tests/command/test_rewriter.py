@@ -163,12 +163,12 @@ class Rewriter(CommandTest):
             ("int f(int k) { return k ? f(k - 1) : 0; } ", "z[i] = f(i);", "`f` is recursive"),
             ("", 'printf("%d", i); y[i] = 1;', "k.cl:4: it uses a string"),
             ("", "union { int w; float f; } u; u.w = i; y[i] = u.f;", "k.cl:4: it uses a value of the type union"),
-            ("", "global float *p = y; if (i) p = (global float *)z; p[i] = 1;", "k.cl:4: which array a pointer"),
+            ("", f"global float *p = y; {EACH} {{ p[i] = 1; p = (global float *)z; }}", "k.cl:4: a loop changes which"),
             ("", "y[i] = " + "a[0] + " * 450 + "1;", "nested"),
             ("", "y[i] = " + "a[0] + " * 20000 + "1;", "nested too deeply|too deeply nested"),
             ("", "while (atomic_xchg(z, 1)) {}\ny[0] += 1; atomic_xchg(z, 0);", "k.cl:4: its work-items may wait"),
             ("", "switch (i) { case 0: z[0] = 1; int t; case 1: t = 5; z[i] = t; }", "another file or `case`"),
-            ("#ifdef __NV_CL_C_VERSION\n#endif\n", "y[i] = 1;", "it tests __NV_CL_C_VERSION"),
+            ("#ifdef __AVX2__\n#endif\n", "y[i] = 1;", "it tests __AVX2__"),
         ]:
             with self.subTest(words):
                 self.write("k.cl", before + HEAD + body + "\n}\n")
@@ -176,6 +176,11 @@ class Rewriter(CommandTest):
                 emitted = self.json("emit", "k.lua", "--config", "{}")
                 self.assertEqual(emitted["config"]["algorithm"], "written")
                 self.assertRegex(emitted["explanation"]["notes"][0], f"^not rewritten: .*({words})")
+
+    def test_another_vendors_macro_is_taken_as_undefined_and_the_variant_insists_on_that(self):
+        source = self.emit("#ifdef __GFX12__\ny[i] = 5;\n#else\ny[i] = 7;\n#endif")["source"]
+        self.assertRegex(source, r"(?s)#ifdef __GFX12__\n#error .*7\.0f")
+        self.assertNotIn("5.0f", source)
 
     def test_the_source_is_shown_after_each_pass_with_the_users_names(self):
         self.emit("float total = 0; y[i] = 0; for (int step = 0; step < n; step++) y[i] += a[step * m + i];")

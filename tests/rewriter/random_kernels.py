@@ -275,6 +275,16 @@ class Writer:
         self.values.append(v)
         return text
 
+    def chosen_array(self, _=False):
+        v, other = self.name("v"), "(global const int *)f"
+        text = f"uint {v} = 0; global const int *{v}p = {self.pick('a', f'{self.condition(0)} ? a : {other}')};\n"
+        text += self.pick("", f"if {self.condition(0)} {v}p = {self.pick('a', other)};\n")
+        move = self.pick("", f"if {self.condition(0)} {v}p = {other}; else if (x & 1) {v}p = a;")
+        text += self.loop(lambda _: f"{move} {v} += {v}p[{self.index()}] >> 20;")
+        text += f"global uint *{v}q = {self.condition(0)} ? out + slot : table + slot * n;\n*{v}q ^= {v};\n"
+        self.values.append(v)
+        return text
+
     def exchange(self, _=False):
         v, barrier = self.name("v"), "barrier(CLK_LOCAL_MEM_FENCE);\n"
         text = f"uint {v} = 0;\nfor (int turn = 0; turn < 2; turn++) {{\n"
@@ -335,7 +345,7 @@ def write(seed, folder):
         "memory": [writer.through_memory],
         "group": [writer.fold, writer.best, writer.exchange, writer.exchange, writer.sum_of_floats],
         "mixed": [writer.fold, writer.best, writer.search, writer.settle, writer.through_memory, writer.through_memory]
-        + [writer.row, writer.other, writer.other, writer.sum_of_floats, writer.wrapping],
+        + [writer.row, writer.other, writer.other, writer.sum_of_floats, writer.wrapping, writer.chosen_array],
     }
     if theme == "rows":
         body = writer.row()

@@ -35,12 +35,30 @@ end
 local KNOWN_MACROS = lists.set_of [[__OPENCL_VERSION__ __OPENCL_C_VERSION__ __ENDIAN_LITTLE__ __IMAGE_SUPPORT__
   __FAST_RELAXED_MATH__ __cplusplus __CUDACC__ __CUDA_ARCH__ __HIPCC__]]
 
+-- Only that vendor's drivers define these.
+local VENDORS_MACROS = {
+  { names = { "amd", "advanced micro" }, "^__gfx", "^__amd" },
+  { names = { "nvidia" }, "^__nv" },
+  { names = { "apple" }, "^__apple" },
+}
+
+-- In case that is wrong, a rewritten source does not compile where the macro is defined.
+local function is_of_other_vendor(name, device)
+  local owner = lists.find(VENDORS_MACROS, function(entry)
+    return lists.find(entry, function(pattern) return name:lower():find(pattern) end)
+  end)
+  local own = ((device.is_cpu and "" or device.vendor) .. " " .. device.platform):lower()
+  return owner and not lists.find(owner.names, function(word) return own:find(word, 1, true) end)
+end
+
 -- A rewritten source keeps the user's pragmas that hold for all of it.
 local function read_directives(self)
   local list, contracts = directives.of(self.code.text), {}
   self.pragmas = {}
   for _, name in ipairs(directives.open_macros(list)) do
-    if (name:find("^__") or name:find("^FP_FAST")) and not KNOWN_MACROS[name] then
+    if is_of_other_vendor(name, self.call.device) then
+      self.pragmas[#self.pragmas + 1] = ("#ifdef %s\n#error it was rewritten without %s\n#endif"):format(name, name)
+    elseif (name:find("^__") or name:find("^FP_FAST")) and not KNOWN_MACROS[name] then
       refusal.raise(nil, "it tests %s, which a driver may define", name)
     end
   end

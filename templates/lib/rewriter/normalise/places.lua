@@ -1,13 +1,15 @@
 -- What C can assign to, and pointers to it. Vectors, structs and arrays are taken apart into their numbers.
 --
--- A value is a node, a list of values with the `kind` "parts", or a pointer. A pointer's buffer is fixed, and only its
--- offset, in `unit` bytes, is a node. One to a variable lists `places` instead.
+-- A value is a node, a list of values with the `kind` "parts", or a pointer. A pointer has a buffer or alternatives,
+-- and its offset, in `unit` bytes, is a node. One to a variable lists `places` instead.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
 local nodes = require "kwhet.rewriter.tree.nodes"
+local refusal = require "kwhet.rewriter.tree.refusal"
 local syntax = require "kwhet.rewriter.tree.syntax"
+local targets = require "kwhet.rewriter.normalise.targets"
 local types = require "kwhet.rewriter.tree.types"
 
 local places = {}
@@ -77,7 +79,10 @@ function places.variable(state, t, name)
       kind = "pointer variable",
       type = t,
       cell = state:cell(types.int, name and name .. "_at"),
+      which = state:cell(types.int, name and name .. "_array"),
+      buffers = {},
       depth = state.depth,
+      loops = state.loops,
     }
   end
   if t.kind == "image" or t.kind == "sampler" or t.kind == "void" then return { kind = "value", type = t } end
@@ -107,16 +112,18 @@ function places.point(state, pointer, to)
     end
     return pointer
   end
-  local buffer, unit = pointer.buffer, math.min(pointer.unit or 8, grain(state, to))
-  local is_own = buffer.space == "private" or buffer.is_declared_local or buffer.values
-  for _, scalar in ipairs(is_own and to.kind ~= "void" and syntax.scalars(to) or {}) do
-    if (scalar == types.bool and types.uchar or scalar) ~= buffer.element then
-      state:refuse("it reads `%s` through a pointer of another type", buffer.name)
+  local unit = math.min(pointer.unit or 8, grain(state, to))
+  for _, buffer in ipairs(targets.of(pointer)) do
+    local is_own = buffer.space == "private" or buffer.is_declared_local or buffer.values
+    for _, scalar in ipairs(is_own and to.kind ~= "void" and syntax.scalars(to) or {}) do
+      if (scalar == types.bool and types.uchar or scalar) ~= buffer.element then
+        state:refuse("it reads `%s` through a pointer of another type", buffer.name)
+      end
     end
+    buffer.unit = math.min(buffer.unit or unit, unit)
   end
-  buffer.unit = math.min(buffer.unit or unit, unit)
   local offset = make.multiply(pointer.offset, (pointer.unit or unit) // unit)
-  return { kind = "pointer", to = to, buffer = buffer, unit = unit, offset = offset }
+  return { kind = "pointer", to = to, buffer = pointer.buffer, unit = unit, offset = offset }
 end
 
 --- A pointer to the start of a buffer.
@@ -198,8 +205,23 @@ end
 ---@param pointer table
 ---@return Access, Node
 function places.access(pointer)
+  if pointer.buffer.buffers then
+    refusal.raise(nil, "a condition chooses the array of an atomic, or of a load or store of `half`")
+  end
   local scalar = pointer.to == types.bool and types.uchar or pointer.to
   return memory.access(pointer.buffer, scalar), divide_exactly(pointer.offset, scalar.size // pointer.unit)
+end
+
+local function read_alternatives(state, place)
+  return state:scope(function()
+    local result = places.variable(state, place.type)
+    targets.branch(
+      state,
+      place.pointer,
+      function(pointer) places.write(state, result, places.read(state, places.target(state, pointer))) end
+    )
+    return places.read(state, result)
+  end)
 end
 
 ---@param state State
@@ -212,12 +234,13 @@ function places.read(state, place)
     return {
       kind = "pointer",
       to = place.type.to,
-      buffer = known.buffer,
+      buffer = targets.read(state, place),
       unit = known.unit,
       places = known.places,
       offset = known.places and known.offset or place.cell.value,
     }
   end
+  if place.pointer and place.pointer.buffer.buffers then return read_alternatives(state, place) end
   local layout = layout_of(state, place.type)
   if layout then
     return places.parts(
@@ -230,11 +253,7 @@ function places.read(state, place)
 end
 
 local function write_pointer(state, place, pointer)
-  local known = place.pointer
-  local is_same = known and pointer.buffer and known.buffer == pointer.buffer and known.unit == pointer.unit
-  if known and not is_same and state.depth > place.depth then
-    state:refuse("which array a pointer points into depends on a condition")
-  end
+  targets.write(state, place, pointer)
   place.pointer = pointer
   state:assign(place.cell, pointer.offset)
 end
@@ -248,6 +267,8 @@ function places.write(state, place, value)
   if place.kind == "value" then
     if place.value and place.value ~= value then state:refuse("it assigns an image or a sampler") end
     place.value = value
+  elseif place.pointer and place.pointer.buffer.buffers then
+    targets.branch(state, place.pointer, function(pointer) places.write(state, places.target(state, pointer), value) end)
   elseif value.kind == "parts" then
     for i, part in ipairs(value) do
       places.write(state, places.part(state, place, i), part)

@@ -15,6 +15,7 @@ local syntax = require "kwhet.rewriter.tree.syntax"
 ---@field places table<string, table> by the id of their declaration
 ---@field frames table[] what `break`, `continue` and `return` can leave
 ---@field depth integer of branches and loops
+---@field loops integer the depth of loops alone
 local State = {}
 State.__index = State
 
@@ -112,16 +113,19 @@ function State:loop(left, step)
   local at = lists.position(self.cells, left)
   local head = { inits = values_of(self.cells), names = names_of(self.cells) }
   function head.test(carried) return make.negate(carried[at]) end
+  self.loops = self.loops + 1
   restore(
     self.cells,
     blocks.repeat_while(self.out, head, function(body, carried) return within(self, body, carried, step) end)
   )
+  self.loops = self.loops - 1
 end
 
 ---@param tree Syntax
 ---@param kernel Kernel
 ---@return State
 return function(tree, kernel)
-  local state = { tree = tree, kernel = kernel, out = kernel.body, cells = {}, places = {}, frames = {}, depth = 0 }
+  local state = { tree = tree, kernel = kernel, out = kernel.body, cells = {}, places = {}, frames = {} }
+  state.depth, state.loops = 0, 0
   return setmetatable(state, State)
 end
