@@ -82,7 +82,8 @@ function space.tester(template)
     __index = function(_, name)
       local i = numbers[name]
       local value = i and value_at(i)
-      if value == nil then errors.fail(errors.unknown("parameter", name, values.names(template.params))) end
+      if not i then errors.fail(errors.unknown("parameter", name, values.names(template.params))) end
+      if value == nil then errors.fail("not every algorithm has the parameter '%s'; test `p.algorithm` first", name) end
       return value
     end,
     __newindex = function() errors.fail("a constraint cannot change a parameter") end,

@@ -177,6 +177,11 @@ class Rewriter(CommandTest):
                 self.assertEqual(emitted["config"]["algorithm"], "written")
                 self.assertRegex(emitted["explanation"]["notes"][0], f"^not rewritten: .*({words})")
 
+    def test_a_constraint_on_a_parameter_of_only_some_algorithms_is_explained(self):
+        self.emit(SUM + "y[i] = s;")
+        self.write("k.lua", TEMPLATE % ("", "constraints = { function(p) return p.parts == 1 end },"))
+        self.refused(1, "not every algorithm has the parameter 'parts'", "tune", "k.lua")
+
     def test_another_vendors_macro_is_taken_as_undefined_and_the_variant_insists_on_that(self):
         source = self.emit("#ifdef __GFX12__\ny[i] = 5;\n#else\ny[i] = 7;\n#endif")["source"]
         self.assertRegex(source, r"(?s)#ifdef __GFX12__\n#error .*7\.0f")

@@ -90,12 +90,16 @@ static bool is_wanted(const program_tuning *t, const captured_kind *k) {
          (t->options->trials && is_first_of_kernel(run, k));
 }
 
+static double least_seconds(const device_info *device) {
+  return device->is_cpu ? least_cpu_seconds : least_gpu_seconds;
+}
+
 // The time that is left is shared among this kind and those after it, as far as each then has
 // enough.
 static double seconds_for(const program_tuning *t, const captured_kind *k) {
   const captured_run *run = &t->recorded->run;
   const double left = t->deadline - os_seconds();
-  const double least = t->context->device.is_cpu ? least_cpu_seconds : least_gpu_seconds;
+  const double least = least_seconds(&t->context->device);
   double sharers = k->seconds;
   for (const captured_kind *next = k + 1; next < run->kinds + run->kind_count; next++) {
     if (!is_wanted(t, next) || next->kind.obstacle || !next->launch_count) continue;
@@ -167,8 +171,8 @@ static kw_status tune_kind(program_tuning *t, kind_outcome *o, bool is_first) {
   captured_template template = {0};
   TRY(program_device_of(o->kind, &t->devices, t->only, &c->device_index));
   c->device = t->devices.all[c->device_index];
-  const double least = c->device.is_cpu ? least_cpu_seconds : least_gpu_seconds;
-  if (!o->kind->kind.obstacle && !is_first && t->deadline - os_seconds() < least / 2)
+  if (!o->kind->kind.obstacle && !is_first &&
+      t->deadline - os_seconds() < least_seconds(&c->device) / 2)
     return FAIL(KW_UNSUPPORTED, "--time did not reach it");
   kw_status status = captured_template_make(&t->recorded->run, o->kind, &c->device, &template);
   if (!status) status = tune_template(t, &template, o);
