@@ -24,6 +24,9 @@ target_compile_definitions(test_support PUBLIC _GNU_SOURCE KWHET_FIXTURES="${CMA
 add_executable(compare_variants rewriter/compare_variants.c)
 target_link_libraries(compare_variants PRIVATE test_support)
 
+add_executable(print_default fixtures/print_default.c)
+target_link_libraries(print_default PRIVATE test_support)
+
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)
 
@@ -129,7 +132,7 @@ endforeach()
 
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
-  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images)
+  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images test_spills)
 kwhet_label(threads test_layer)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification

@@ -45,8 +45,11 @@ return {
     -- A small image needs short tiles, to give each compute unit a few groups.
     local groups_of_one_row = 1.0 * s.rows * s.cols / (p.group * vector(s))
     p.item_rows = s.rows > 16 and numbers.at_most({ 1, 2, 4, 8 }, groups_of_one_row / (3 * device.units)) or 1
+    p.item_rows = math.min(p.item_rows, numbers.at_most({ 4, 8 }, groups.registers(device) // 16))
     if not fits(p, s, device) or s.fcols > 32 then p.lanes, p.item_rows = 16, math.min(p.item_rows, 2) end
     p.unroll = numbers.at_most(shared.unroll.values, math.min(s.frows, 1600 // row_size(p, s)))
+    -- With more rows unrolled, AMD's and Intel's compilers spill.
+    if groups.registers(device) <= 128 then p.unroll = math.min(p.unroll, groups.registers(device) // 64) end
     return p
   end,
 

@@ -1,3 +1,4 @@
+local groups = require "kwhet.groups"
 local numbers = require "kwhet.numbers"
 local shared = require "shared"
 local tiles = require "tiles"
@@ -32,6 +33,38 @@ local function shrink(p, s, device)
   p.split = shared.split_for(s, tiles.count(p, s), 5 * device.units)
 end
 
+local function roomy_default(s, device)
+  if tiles.is_small(s, device) then return small_default(s, device) end
+  local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device) and s.k >= 32
+  local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
+  p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))
+  p.tile_n = numbers.at_most(tiles.sides, math.min(2 * s.n - 1, is_single and 128 or 64))
+  if not is_single then p.tile_k = 8 end
+  p.item_m, p.item_n = math.min(is_single and 16 or 8, p.tile_m // 8), math.min(8, p.tile_n // 8)
+  p.item_m, p.item_n = math.min(p.item_m, 4 * p.item_n), math.min(p.item_n, 4 * p.item_m)
+  tiles.default(p, s, device, group(p))
+  if is_large then p.copy, p.pack = "registers", tiles.packing(s, device, true) end
+  if device.is_gpu and is_single and not is_large then shrink(p, s, device) end
+  return p
+end
+
+-- The most sums that an item keeps without spilling, by its registers.
+local MOST_SUMS = { [128] = { single = 64, f64 = 32 }, [64] = { single = 16, f64 = 4 } }
+
+-- The group grows to 256 items first, and then the tile shrinks. Terms on their way to local memory take registers too.
+local function fit_registers(p, s, device)
+  local most = MOST_SUMS[groups.registers(device)]
+  if not most then return p end
+  while p.item_m * p.item_n > (most[s.type] or most.single) do
+    local side = p.item_m >= p.item_n and "m" or "n"
+    p["item_" .. side] = p["item_" .. side] // 2
+    if group(p) > 256 then p["tile_" .. side] = p["tile_" .. side] // 2 end
+  end
+  p.lookahead, p.buffers, p.tile_k = false, 2, math.min(p.tile_k, groups.registers(device) // 8)
+  p.split = math.min(p.split, shared.split_for(s, tiles.count(p, s), 7 * device.units))
+  return p
+end
+
 return tiles.algorithm(file "tiled.cl", group, padding, {
   name = "tiled",
   summary = [[a group makes a tile of c from tiles in local memory, each 32 items a part of that, and each item a block
@@ -53,18 +86,5 @@ return tiles.algorithm(file "tiled.cl", group, padding, {
     -- PoCL takes many seconds to compile a long loop around a barrier.
     function(p, _, device) return not device.is_cpu or p.item_m * p.item_n * p.tile_k <= 256 end,
   },
-  default = function(s, device)
-    if tiles.is_small(s, device) then return small_default(s, device) end
-    local is_single, is_large = s.type ~= "f64", tiles.is_large(s, device) and s.k >= 32
-    local p = { tile_k = is_large and 8 or 16, lanes = 8, padding = 4, lookahead = not device.is_cpu }
-    p.tile_m = numbers.at_most(tiles.sides, math.min(2 * s.m - 1, is_large and 128 or 64))
-    p.tile_n = numbers.at_most(tiles.sides, math.min(2 * s.n - 1, is_single and 128 or 64))
-    if not is_single then p.tile_k = 8 end
-    p.item_m, p.item_n = math.min(is_single and 16 or 8, p.tile_m // 8), math.min(8, p.tile_n // 8)
-    p.item_m, p.item_n = math.min(p.item_m, 4 * p.item_n), math.min(p.item_n, 4 * p.item_m)
-    tiles.default(p, s, device, group(p))
-    if is_large then p.copy, p.pack = "registers", tiles.packing(s, device, true) end
-    if device.is_gpu and is_single and not is_large then shrink(p, s, device) end
-    return p
-  end,
+  default = function(s, device) return fit_registers(roomy_default(s, device), s, device) end,
 })

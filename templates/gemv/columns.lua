@@ -30,7 +30,7 @@ return {
     function(p, s, device) return not device.is_gpu or s.m <= p.group // p.lanes * p.split << 16 end,
   },
   default = function(s, device)
-    local p = { group = device.is_cpu and 1 or 256, unroll = 8 }
+    local p = { group = device.is_cpu and 1 or 256, unroll = math.min(8, groups.registers(device) // 16) }
     p.vector = numbers.at_most(WIDTHS, math.min(s.n, device.is_cpu and 16 or 16 // numbers.wide_size(s.type)))
     p.lanes = numbers.at_most(LANES, math.min(p.group, s.m < 64 and 256 or 32, (2 * s.n - 1) // p.vector))
     p.split = shared.split_for(s, strips(p, s), 8 * device.units, 16 * p.group // p.lanes)

@@ -23,6 +23,15 @@ function groups.param(sizes) return param("group", sizes, "work-items in a group
 ---@return integer
 function groups.local_bytes(device) return math.min(device.local_bytes, 48 << 10) end
 
+--- The registers of 32 bits that a default may plan on for each item. A device does not report them, and compilers
+--- other than NVIDIA's spill well before they run out. Intel's gives 64 to each of 16 or 32 lanes.
+---@param device table
+---@return integer
+function groups.registers(device)
+  if not device.is_gpu or device.compute_capability > 0 then return 255 end
+  return device.vendor:find("Intel", 1, true) and 64 or 128
+end
+
 --- What stands before a kernel's name. Told the size of the group, a GPU's compiler keeps to the
 --- registers that it leaves an item. A CPU is not told, so that one program serves many sizes.
 ---@param size integer

@@ -17,12 +17,14 @@ return {
   default = function(s, device)
     local share = numbers.at_most(shared.share.values, math.min(s.batch, 4))
     local wanted = (s.neurons < 2048 and 1 or 1.1) * s.neurons * (s.batch // share) / device.units
-    return strip.default({
+    local p = strip.default({
       group = s.neurons > 1024 and share == 1 and 1024 or 256,
       tile = numbers.at_most(strip.tiles, math.min(32, math.max(8, wanted))),
       skip = s.activation ~= "tanh" and s.neurons > 1024 and "zero" or "none",
       share = share,
     }, s)
+    if groups.registers(device) <= 64 and share > 1 then p.unroll = math.min(p.unroll, 2) end
+    return p
   end,
 
   specialize = shared.facts,

@@ -2,13 +2,15 @@ local groups = require "kwhet.groups"
 local shared = require "shared"
 
 local GROUPS = { 32, 64, 96, 128, 192, 256, 384, 512, 1024 }
+-- Those that an item needs besides its weights.
+local OTHER_REGISTERS = 48
 
 local function padded(p, s) return round_up(math.max(s.neurons, 1), p.vector) end
 
 -- A GPU gives an item at most 255 registers, and a group 65,536.
 local function fits_registers(p, s)
   local words = padded(p, s) * sizeof(s.type) // 4
-  return s.neurons <= p.group and words <= 200 and (words + 48) * p.group <= 1 << 16
+  return s.neurons <= p.group and words <= 200 and (words + OTHER_REGISTERS) * p.group <= 1 << 16
 end
 
 return {
@@ -31,12 +33,13 @@ return {
       return (states + weights) * sizeof(s.type) < groups.local_bytes(device)
     end,
   },
-  default = function(s)
+  default = function(s, device)
     local p = { group = GROUPS[#GROUPS], vector = 2, unroll = 1 }
     for i = #GROUPS, 1, -1 do
       if GROUPS[i] >= s.neurons then p.group = GROUPS[i] end
     end
-    p.weights = fits_registers(p, s) and "registers" or "global"
+    local has_room = padded(p, s) * sizeof(s.type) // 4 + OTHER_REGISTERS <= groups.registers(device)
+    p.weights = has_room and fits_registers(p, s) and "registers" or "global"
     return p
   end,
 

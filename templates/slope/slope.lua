@@ -1,3 +1,4 @@
+local groups = require "kwhet.groups"
 local shared = require "shared"
 
 -- Unix timestamps about a millisecond apart, and data on a large offset.
@@ -59,6 +60,8 @@ return {
     if device.is_gpu and width > 64 and width <= 512 and overlap > 4 and s.windows >= 100 * device.units then
       return "staged"
     end
+    -- A team's merging would spill.
+    if groups.registers(device) <= 64 then return width > 64 and shared.has_room(s, device) and "blocks" or "direct" end
     return device.is_gpu and (width > 64 or width >= 16 and overlap <= 4) and "team" or "direct"
   end,
 
