@@ -85,6 +85,12 @@ class Layer(ProgramTest):
             self.assertIn('"parts":4', self.assert_winner(*habits, *words))
             self.assertIn("the context has 1 references", self.printed)
 
+    def test_a_winner_is_served_without_being_rewritten_again(self):
+        self.tune_program(*BUILD_OPTIONS, *LAUNCH)
+        with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as db:
+            self.assertTrue(db.execute("DELETE FROM template_file WHERE name LIKE '.kwhet/tree-%'").rowcount)
+        self.assert_winner(*BUILD_OPTIONS, *LAUNCH)
+
     def test_trouble_with_the_database_costs_only_the_winner(self):
         words = [*BUILD_OPTIONS, *LAUNCH]
         self.assert_own("", *words)

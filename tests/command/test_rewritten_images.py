@@ -40,7 +40,8 @@ KERNELS = {
         '"u8x4"',
         "",
         """uint4 p = read_imageui(from, at);
-        for (int i = 0; i < p.x % 4; i++) if (at.x + i < get_image_width(from)) p.y += read_imageui(from, at + (int2)(i, 0)).z;
+        for (int i = 0; i < p.x % 4; i++)
+          if (at.x + i < get_image_width(from)) p.y += read_imageui(from, at + (int2)(i, 0)).z;
         if (p.w % 3) write_imagef(to, at, convert_float4(p + read_imageui(from, edge, (int2)(0, at.y))));""",
         "tiled",
     ),

@@ -268,7 +268,8 @@ function places.write(state, place, value)
     if place.value and place.value ~= value then state:refuse("it assigns an image or a sampler") end
     place.value = value
   elseif place.pointer and place.pointer.buffer.buffers then
-    targets.branch(state, place.pointer, function(pointer) places.write(state, places.target(state, pointer), value) end)
+    local function write_to(pointer) places.write(state, places.target(state, pointer), value) end
+    targets.branch(state, place.pointer, write_to)
   elseif value.kind == "parts" then
     for i, part in ipairs(value) do
       places.write(state, places.part(state, place, i), part)
