@@ -63,7 +63,7 @@ if(KWHET_COMMAND)
 endif()
 
 if(is_top_level)
-  foreach(example filter lu)
+  foreach(example filter lu frames)
     add_executable(kwhet_${example} runtime/examples/${example}.c)
     target_compile_options(kwhet_${example} PRIVATE ${warnings})
     target_link_libraries(kwhet_${example} PRIVATE kwhet m)

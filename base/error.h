@@ -17,6 +17,7 @@ typedef enum {
   KW_DATABASE,
   KW_MEMORY,
   KW_SYSTEM,
+  KW_CANCELLED,
 } kw_status;
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))

@@ -93,6 +93,8 @@ typedef struct {
 
 // Whether a result with these conditions was timed without comparing its answer.
 bool db_is_unverified(const char *conditions);
+// Whether it was timed while an application may have been using the device.
+bool db_is_busy(const char *conditions);
 
 // Replaces any trial of the same variant under the same conditions.
 kw_status db_put_trial(db *d, const db_problem *problem, const db_trial *trial);

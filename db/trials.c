@@ -19,6 +19,10 @@ bool db_is_unverified(const char *conditions) {
   return strstr(conditions, "unverified") != NULL;
 }
 
+bool db_is_busy(const char *conditions) {
+  return strstr(conditions, "busy") != NULL;
+}
+
 static kw_status store(db *d, const char *sql, const db_problem *problem, const db_trial *trial) {
   const db_value values[] = {
       DB_PROBLEM_VALUES(problem),    DB_TEXT(trial->variant),

@@ -7,7 +7,8 @@
 #include "runtime/ranking.h"
 
 typedef struct {
-  kwhet_plan *plan;
+  const kwhet_plan *plan;
+  selection *selection;
   ranking ranking;
   db_problem key;
   bool refuses_edited;
@@ -45,31 +46,20 @@ static kw_status build_launcher(choice *c, const gen_variant *v, const db_proble
 
 // A failure here costs only the unaligned calls. `winner` is NULL for the default.
 static kw_status build_unaligned(choice *c, candidate *winner, const db_problem *tuned) {
-  kwhet_plan *plan = c->plan;
+  selection *s = c->selection;
   const ranking *r = &c->ranking;
-  gen_variant *v = &plan->unaligned.variant;
+  gen_variant *v = &s->unaligned.variant;
   if (winner && winner->kind == CANDIDATE_CURRENT && !winner->has_recalled_unaligned &&
       r->database) {
     winner->has_recalled_unaligned = true;
     TRY(winner_recall_source(winner->winner, true, r->database, r->template));
   }
-  kw_status status = gen_variant_unaligned(r->template, c->key.shape, plan->variant.config, v);
-  if (!status && (v->hash != plan->variant.hash || !plan->variant.takes_offsets))
-    status = build_launcher(c, v, tuned, &plan->unaligned.launcher);
+  kw_status status = gen_variant_unaligned(r->template, c->key.shape, s->variant.config, v);
+  if (!status && (v->hash != s->variant.hash || !s->variant.takes_offsets))
+    status = build_launcher(c, v, tuned, &s->unaligned.launcher);
   if (status == KW_OK || status == KW_MEMORY) return status;
-  text_add(&plan->unaligned.trouble, error_text());
-  return plan->unaligned.trouble.failed ? FAIL_MEMORY() : KW_OK;
-}
-
-static kw_status build(choice *c, candidate *winner) {
-  kwhet_plan *plan = c->plan;
-  const gen_variant *v = &plan->variant;
-  const db_problem *tuned = winner ? &winner->winner->problem : &c->key;
-  TRY(build_launcher(c, v, tuned, &plan->launcher));
-  plan->variant_name = hash_to_name(v->hash);
-  plan->built_from =
-      v->launch_count ? program_cache_origin(&plan->handle->programs, v->program_hash) : "nothing";
-  return v->may_need_alignment ? build_unaligned(c, winner, tuned) : KW_OK;
+  text_add(&s->unaligned.trouble, error_text());
+  return s->unaligned.trouble.failed ? FAIL_MEMORY() : KW_OK;
 }
 
 // A winner is ruled out by any trial without a time, unless that was a build timeout. The default
@@ -85,12 +75,41 @@ static kw_status refuse_for(const db_trial *trial) {
 }
 
 // Fails if the variant's latest trial at this shape rules it out. Database errors are ignored.
-static kw_status check_record(choice *c, bool is_default) {
-  const hash_name name = hash_to_name(c->plan->variant.hash);
+static kw_status check_record(choice *c, const gen_variant *v, bool is_default) {
+  const hash_name name = hash_to_name(v->hash);
   db *d = c->ranking.database;
   db_trial *trial = NULL;
   if (d && db_last_trial(d, &c->key, name.hex, &c->memory, &trial) == KW_MEMORY) return KW_MEMORY;
   return trial && rules_out(trial, is_default) ? refuse_for(trial) : KW_OK;
+}
+
+// A plan keeps a verified winner whose row has gone, as when the database is removed, unless that is
+// because it has failed since.
+static bool is_no_better(choice *c) {
+  const selection *old = c->plan->chosen, *s = c->selection;
+  if (!old) return false;
+  if (!strcmp(old->origin, s->origin))
+    return old->variant.hash == s->variant.hash && old->is_final >= s->is_final;
+  return !strcmp(old->origin, "tuned") && !check_record(c, &old->variant, true);
+}
+
+static kw_status build(choice *c, candidate *winner) {
+  selection *s = c->selection;
+  const gen_variant *v = &s->variant;
+  const db_problem *tuned = winner ? &winner->winner->problem : &c->key;
+  if (is_no_better(c)) return KW_OK;
+  TRY(build_launcher(c, v, tuned, &s->launcher));
+  s->variant_name = hash_to_name(v->hash);
+  s->built_from = v->launch_count
+                      ? program_cache_origin(&c->plan->handle->programs, v->program_hash)
+                      : "nothing";
+  return v->may_need_alignment ? build_unaligned(c, winner, tuned) : KW_OK;
+}
+
+// Undoes a choice that has failed.
+static void take_back(selection *s) {
+  gen_variant_free(&s->variant);
+  text_free(&s->why);
 }
 
 // A configuration that was wrong or crashed at any size is refused, unless it is the current winner
@@ -109,32 +128,33 @@ static kw_status try_candidate(choice *c, candidate *next) {
   const bool is_vouched_for = failed && is_exact && !is_on_given_data(failed) &&
                               (is_of_edition || *w->basis || !strcmp(failed->edition, w->edition));
   if (failed && !is_vouched_for) return refuse_for(failed);
-  TRY(gen_variant_create(r->template, c->key.shape, next->winner->config, &c->plan->variant));
-  TRY(check_record(c, false));
-  TRY(build(c, next));
-  explain_winner(next, c->key.shape, &c->plan->origin, &c->plan->why);
-  return KW_OK;
+  selection *s = c->selection;
+  TRY(gen_variant_create(r->template, c->key.shape, w->config, &s->variant));
+  TRY(check_record(c, &s->variant, false));
+  explain_winner(next, c->key.shape, &s->origin, &s->why);
+  s->is_final = is_exact && !db_is_busy(w->conditions);
+  return build(c, next);
 }
 
 // `outranked` is the best winner that is left, or NULL.
 static kw_status try_default(choice *c, const candidate *outranked) {
-  kwhet_plan *plan = c->plan;
+  selection *s = c->selection;
   const bool had_none = c->remarks.length == 0 && !outranked;
-  TRY(gen_variant_default(c->ranking.template, c->key.shape, &plan->variant));
-  const kw_status record = check_record(c, true);
+  TRY(gen_variant_default(c->ranking.template, c->key.shape, &s->variant));
+  const kw_status record = check_record(c, &s->variant, true);
   if (record) {
     return FAIL(record, "there is no usable variant of %s at %s: the default is %s, and %s",
-                c->key.kernel, c->key.shape, plan->variant.config, error_text());
+                c->key.kernel, c->key.shape, s->variant.config, error_text());
   }
-  TRY(build(c, NULL));
-  plan->origin = "default";
-  text_add(&plan->why, "the template's default");
-  if (outranked) explain_lack_of_reach(outranked, &plan->why);
+  s->origin = "default";
+  s->is_final = false;
+  text_add(&s->why, "the template's default");
+  if (outranked) explain_lack_of_reach(outranked, &s->why);
   if (had_none) {
-    text_printf(&plan->why, ", since %s has no winner for this device model, kernel and choices",
-                text_string(&plan->handle->db_path));
+    text_printf(&s->why, ", since %s has no winner for this device model, kernel and choices",
+                text_string(&c->plan->handle->db_path));
   }
-  return KW_OK;
+  return build(c, NULL);
 }
 
 static kw_status choose(choice *c) {
@@ -153,12 +173,12 @@ static kw_status choose(choice *c) {
       const kw_status status = try_default(c, next);
       if (status == KW_OK || status == KW_MEMORY) return status;
       text_printf(&c->remarks, "; the default was passed over: %s", error_text());
-      gen_variant_free(&c->plan->variant);
+      take_back(c->selection);
       has_default = false;
     }
     const kw_status status = try_candidate(c, next);
     if (status == KW_OK || status == KW_MEMORY) return status;
-    gen_variant_free(&c->plan->variant);
+    take_back(c->selection);
     next->passed_over = true;
     if (first) {
       text_printf(&c->remarks, "; the winner at %s was passed over: %s",
@@ -167,14 +187,14 @@ static kw_status choose(choice *c) {
   }
 }
 
-kw_status plan_choose(kwhet_plan *plan, loaded_kernel *kernel) {
+kw_status plan_choose(const kwhet_plan *plan, loaded_kernel *kernel, selection *out) {
   kwhet *k = plan->handle;
-  choice c = {.plan = plan, .key = catalog_key(&kernel->template, &plan->problem, &k->device)};
+  choice c = {plan, out, .key = catalog_key(&kernel->template, &plan->problem, &k->device)};
   c.refuses_edited = kernel->is_adopted;
   c.ranking = (ranking){&kernel->candidates, k->database, &kernel->template, &c.key, false};
   kw_status status = choose(&c);
-  text_add(&plan->why, text_string(&c.remarks));
-  if (!status && (plan->why.failed || c.remarks.failed)) status = FAIL_MEMORY();
+  text_add(&out->why, text_string(&c.remarks));
+  if (!status && (out->why.failed || c.remarks.failed)) status = FAIL_MEMORY();
   text_free(&c.remarks);
   arena_free(&c.memory);
   return status;

@@ -45,6 +45,13 @@ static hash_name model_id(const device_info *d, const char *name, size_t length)
 }
 
 // NVIDIA 580 says 256 for kernels that run at 1024. Every other driver's answer is binding.
+uint64_t device_card(const device_info *d, size_t index) {
+  enum { DEVICE_UUID_KHR = 0x106a };
+  unsigned char uuid[16] = {(unsigned char)index};
+  clGetDeviceInfo(d->handle, DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
+  return hash_bytes(hash_string(0, d->name), uuid, sizeof uuid);
+}
+
 size_t device_group_limit(const device_info *d, cl_kernel kernel) {
   size_t limit = d->max_group;
   if (!d->compute_capability)

@@ -30,6 +30,8 @@ typedef struct {
 kw_status device_query(cl_device_id handle, device_info *d);
 // The part of a device's name that is the same under every driver. Mesa's versions follow it.
 void device_model_stem(const char *name, const char **start, size_t *length);
+// Tells two cards of one model apart. `index` stands in for a UUID where the driver has none.
+uint64_t device_card(const device_info *d, size_t index);
 // The most items that a group of this kernel may have.
 size_t device_group_limit(const device_info *d, cl_kernel kernel);
 // Appends the JSON object that templates see as `device`.

@@ -33,6 +33,7 @@ void explain_winner(const candidate *chosen, const char *shape, const char **ori
   }
   text_printf(why, " at %s, on %s", exact ? "this shape" : w->problem.shape, w->tuned_at);
   if (chosen->kind == CANDIDATE_EDITED) text_add(why, ", but the template has changed since");
+  if (db_is_busy(w->conditions)) text_add(why, ", beside a running application");
   if (exact) return;
   text_add(why, "; ");
   if (chosen->distance > 0) {

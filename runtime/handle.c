@@ -6,6 +6,8 @@
 
 #include "base/os/system.h"
 #include "runtime/catalog.h"
+#include "runtime/command.h"
+#include "runtime/log.h"
 
 // A tuner's commit takes milliseconds. After this long, the file is read in spite of the lock.
 enum { PATIENCE_MS = 50 };
@@ -35,6 +37,7 @@ static bool is_replaced(const loaded_kernel *kernel, db *d) {
 }
 
 static void forget_database(kwhet *k) {
+  k->db_changes++;
   for (loaded_kernel **link = &k->kernels; *link;) {
     if (is_replaced(*link, k->database)) {
       drop_kernel(link);
@@ -142,13 +145,43 @@ static kw_status start(kwhet *k, cl_context context, cl_device_id device, const 
   TRY(device_query(device, &k->device));
   const kw_status status = db_resolve_path(db_path, &k->db_path);
   if (status && status != KW_DATABASE) return status;
-  const char *record_path = system_trusted_variable("KWHET_RECORD");
-  if (record_path) text_add(&k->record.path, record_path);
-  if (k->record.path.failed) return FAIL_MEMORY();
   TRY(opencl_check(clRetainContext(context), "retaining the context"));
   k->programs.context = context;
   k->programs.device = &k->device;
   return KW_OK;
+}
+
+kw_status handle_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out) {
+  kwhet *k = calloc(1, sizeof *k);
+  *out = NULL;
+  if (!k) return FAIL_MEMORY();
+  atomic_init(&k->users, 1);
+  mutex_open(&k->lock);
+  const kw_status status = start(k, context, device, db_path);
+  if (status) kwhet_close(k);
+  if (!status) *out = k;
+  return status;
+}
+
+// Plans may hold the text of a failure, so only the first is kept.
+kw_status handle_tune_in_background(kwhet *k, double seconds, size_t trials) {
+  mutex_lock(&k->lock);
+  const kw_status status =
+      k->background ? KW_OK : background_open(text_string(&k->db_path), &k->device, &k->background);
+  if (!status) background_set_budget(k->background, seconds, trials);
+  if (status && !k->background_failure.length)
+    text_printf(&k->background_failure, "failed: %s", error_text());
+  mutex_unlock(&k->lock);
+  return status;
+}
+
+static kw_status follow_environment(kwhet *k) {
+  const char *record_path = system_trusted_variable("KWHET_RECORD");
+  double seconds;
+  if (record_path) text_add(&k->record.path, record_path);
+  if (command_is_wanted(&seconds) && handle_tune_in_background(k, seconds, 0))
+    log_line("KWHET_TUNE: %s", error_text());
+  return k->record.path.failed ? FAIL_MEMORY() : KW_OK;
 }
 
 kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out) {
@@ -159,18 +192,18 @@ kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_
                               : !device ? "device"
                                         : "out");
   }
-  kwhet *k = calloc(1, sizeof *k);
-  if (!k) return (kwhet_status)FAIL_MEMORY();
-  atomic_init(&k->users, 1);
-  mutex_open(&k->lock);
-  const kw_status status = start(k, context, device, db_path);
+  kwhet *k;
+  kw_status status = handle_open(context, device, db_path, &k);
+  if (!status) status = follow_environment(k);
   if (status) kwhet_close(k);
-  *out = status ? NULL : k;
+  if (!status) *out = k;
   return (kwhet_status)status;
 }
 
 void kwhet_close(kwhet *k) {
   if (!k || atomic_fetch_sub(&k->users, 1) > 1) return;
+  background_close(k->background);
+  text_free(&k->background_failure);
   handle_forget(k);
   program_cache_clear(&k->programs);
   if (k->programs.context) clReleaseContext(k->programs.context);
@@ -185,4 +218,4 @@ const char *kwhet_error(void) {
   return error_text();
 }
 
-_Static_assert((int)KWHET_SYSTEM_ERROR == (int)KW_SYSTEM, "the two lists of statuses must agree");
+_Static_assert((int)KWHET_CANCELLED == (int)KW_CANCELLED, "the two lists of statuses must agree");

@@ -14,7 +14,7 @@ struct launcher {
   cl_device_id device;
   size_t sub_buffer_alignment;
   cl_kernel *kernels;  // one for each launch, with its constant arguments already set
-  cl_mem *scratch;
+  cl_mem *scratch;     // NULL once it is retired
   // Held from setting arguments to enqueueing, since a kernel's arguments are shared state.
   mutex lock;
   bool has_offsets;  // the kernels hold those of the last call
@@ -88,6 +88,15 @@ void launcher_destroy(launcher *l) {
   free(l);
 }
 
+// The work in flight keeps the buffers.
+void launcher_retire(launcher *l) {
+  if (!l) return;
+  mutex_lock(&l->lock);
+  release_scratch(l, l->scratch);
+  l->scratch = NULL;
+  mutex_unlock(&l->lock);
+}
+
 bool launcher_holds(launcher *l, const void *queue) {
   mutex_lock(&l->lock);
   const bool holds = l->last_queue == queue;
@@ -138,6 +147,7 @@ static kw_status renew_scratch(launcher *l) {
 // An event costs over 2 us on NVIDIA's driver 580, so none is made while only one in-order queue is
 // used. When a second queue appears there is thus no event to wait for, and the scratch is renewed.
 static kw_status enqueue_with_scratch(launcher *l, chain *c) {
+  if (!l->scratch) TRY(renew_scratch(l));
   const bool same_queue = !l->last_queue || l->last_queue == c->call->queue || l->scratch_is_lent;
   if (!l->scratch_is_shared && !c->linked && same_queue) {
     remember_queue(l, c->call->queue);

@@ -39,6 +39,8 @@ typedef struct {
 // Fails if a launch does not match its kernel or exceeds the device's limits.
 kw_status launcher_create(const launcher_parts *parts, launcher **out);
 void launcher_destroy(launcher *l);
+// Frees its scratch memory. A call that still comes gets that anew. Accepts NULL.
+void launcher_retire(launcher *l);
 // Whether it keeps a reference to that queue, as it does to the last one if it has scratch memory.
 bool launcher_holds(launcher *l, const void *queue);
 // Safe for several threads at once.

@@ -30,6 +30,10 @@ target_link_libraries(print_default PRIVATE test_support)
 add_executable(run_axpy fixtures/run_axpy.c)
 target_link_libraries(run_axpy PRIVATE kwhet)
 
+add_executable(tuning_host fixtures/tuning_host.c)
+target_compile_definitions(tuning_host PRIVATE _GNU_SOURCE)
+target_link_libraries(tuning_host PRIVATE kwhet)
+
 add_executable(ordinary fixtures/ordinary.c)
 target_compile_definitions(ordinary PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(ordinary PRIVATE OpenCL::OpenCL Threads::Threads)
@@ -83,7 +87,9 @@ endforeach()
 list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
 target_sources(test_resources PRIVATE device/accounting.c)
 target_link_options(test_resources PRIVATE ${wrapped})
-kwhet_label(threads test_threads)
+target_compile_definitions(test_tuning PRIVATE KWHET_BUILT_COMMAND="$<TARGET_FILE:kwhet_command>")
+add_dependencies(test_tuning kwhet_command)
+kwhet_label(threads test_threads test_tuning)
 
 # With -DKWHET_SANITIZE=fuzzer-no-link and Clang, these are libFuzzer's. Otherwise they replay their corpus.
 string(REGEX MATCH fuzzer fuzzing "${KWHET_SANITIZE}")
@@ -133,8 +139,8 @@ endforeach()
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
   test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images test_spills)
-kwhet_label(threads test_layer)
+kwhet_label(threads test_layer test_in_app)
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
-  test_real_calls test_types test_plain test_programs test_layer
+  test_real_calls test_types test_plain test_programs test_layer test_in_app test_tuning
   PROPERTIES RESOURCE_LOCK tuner COST 100)

@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "runtime/tuning_protocol.h"
 #include "tuner/cli/commands/all.h"
 #include "tuner/cli/context.h"
+#include "tuner/cli/in_app/main.h"
 #include "tuner/cli/table.h"
 #include "tuner/engine/worker/main.h"
 #include "tuner/engine/worker/protocol.h"
@@ -97,6 +99,7 @@ static kw_status run(int count, char **words) {
 int main(int argc, char **argv) {
   const char *first = argc > 1 ? argv[1] : "";
   if (argc == 2 && !strcmp(first, WORKER_COMMAND)) return worker_main(tree_read);
+  if (argc == 2 && !strcmp(first, TUNING_COMMAND)) return in_app_main();
   kw_status status = KW_OK;
   if (argc == 2 && !strcmp(first, "--version")) {
     puts("kwhet " KWHET_VERSION);

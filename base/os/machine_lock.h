@@ -11,9 +11,12 @@ typedef struct {
   int file;
 } machine_lock;
 
-// Processes that give the same name get the same lock. It stays open until the process ends.
+// Processes that give the same name get the same lock.
 kw_status machine_lock_open(machine_lock *lock, const char *name);
+void machine_lock_close(machine_lock *lock);
 // Waits until the lock can be held in that way.
 void machine_lock_set(machine_lock *lock, lock_hold hold);
+// Takes it exclusively if that needs no waiting. It must not be held already.
+bool machine_lock_try(machine_lock *lock);
 
 #endif

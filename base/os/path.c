@@ -1,8 +1,11 @@
 #include "base/os/path.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/os/file.h"
 
 const char *path_name(const char *path) {
   const char *slash = strrchr(path, '/');
@@ -84,6 +87,21 @@ void path_add_own_folder(text *out) {
   free(own);
 }
 
+// dladdr would give the name that the file was loaded by, which may be relative to an earlier
+// working folder.
+void path_add_module_folder(text *out) {
+  const uintptr_t code = (uintptr_t)path_add_module_folder;
+  FILE *mappings = fopen("/proc/self/maps", "re");
+  char *line = NULL, *end;
+  for (size_t room = 0; mappings && getline(&line, &room, mappings) > 0;) {
+    const char *file = strchr(line, '/');
+    if (file && code >= strtoull(line, &end, 16) && code < strtoull(end + 1, NULL, 16))
+      text_add_bytes(out, file, (size_t)(path_name(file) - file) - 1);
+  }
+  free(line);
+  if (mappings) fclose(mappings);
+}
+
 bool path_add_data_folder(text *out) {
   const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
   if (data && path_is_absolute(data)) {
@@ -94,14 +112,28 @@ bool path_add_data_folder(text *out) {
   return home && *home;
 }
 
-bool path_has_program(const char *name) {
-  bool found = false;
-  for (const char *at = getenv("PATH"); at && *at && !found; at += *at == ':') {
-    text path = {0};
-    text_printf(&path, "%.*s/%s", (int)strcspn(at, ":"), at, name);
-    found = access(text_string(&path), X_OK) == 0;
-    text_free(&path);
+static bool add_if_program(const char *folder, size_t length, const char *name, text *out) {
+  text path = {0};
+  text_printf(&path, "%.*s/%s", (int)length, folder, name);
+  const bool is_program =
+      file_inspect(text_string(&path)).kind == FILE_REGULAR && access(path.data, X_OK) == 0;
+  if (is_program) path_add_absolute(path.data, out);
+  text_free(&path);
+  return is_program;
+}
+
+bool path_add_program(const char *folder, const char *name, text *out) {
+  if (folder) return add_if_program(folder, strlen(folder), name, out);
+  for (const char *at = secure_getenv("PATH"); at && *at; at += *at == ':') {
+    if (add_if_program(at, strcspn(at, ":"), name, out)) return true;
     at += strcspn(at, ":");
   }
-  return found;
+  return false;
+}
+
+bool path_has_program(const char *name) {
+  text path = {0};
+  const bool is_found = path_add_program(NULL, name, &path);
+  text_free(&path);
+  return is_found;
 }

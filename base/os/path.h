@@ -22,8 +22,13 @@ void path_add_normal(const char *path, text *out);
 bool path_add_within(const char *folder, const char *file, text *out);
 // The folder that holds this process's program, without a separator at its end.
 void path_add_own_folder(text *out);
+// Likewise for the file that holds this code, which may be a shared library.
+void path_add_module_folder(text *out);
 // The folder in which programs keep this user's data. False if there is none.
 bool path_add_data_folder(text *out);
+// The program of that name in `folder`, or on the search path if that is NULL. False if there is
+// none.
+bool path_add_program(const char *folder, const char *name, text *out);
 
 // Whether a program of that name is on the search path.
 bool path_has_program(const char *name);

@@ -19,24 +19,6 @@
 // The descriptors that a child is given.
 enum { CHILD_SOCKET = 3, CHILD_MEMORY = 4 };
 
-bool channel_send(channel c, const void *bytes, size_t count) {
-  for (size_t done = 0; done < count;) {
-    const ssize_t sent = send(c.socket, (const char *)bytes + done, count - done, MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return false;
-    if (sent > 0) done += (size_t)sent;
-  }
-  return true;
-}
-
-bool channel_receive(channel c, void *bytes, size_t count) {
-  for (size_t done = 0; done < count;) {
-    const ssize_t received = recv(c.socket, (char *)bytes + done, count - done, 0);
-    if (received == 0 || (received < 0 && errno != EINTR)) return false;
-    if (received > 0) done += (size_t)received;
-  }
-  return true;
-}
-
 void process_add_own_path(text *out) {
   text_printf(out, "/proc/%d/exe", getpid());
 }

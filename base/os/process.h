@@ -3,18 +3,10 @@
 #ifndef KWHET_BASE_OS_PROCESS_H
 #define KWHET_BASE_OS_PROCESS_H
 
+#include "base/os/channel.h"
 #include "base/text.h"
 
 enum { PROCESS_MOST_WAITED_FOR = 64 };
-
-// One end of a two-way stream of bytes.
-typedef struct {
-  int socket;
-} channel;
-
-// These wait until all is transferred. False if the other end has gone.
-bool channel_send(channel c, const void *bytes, size_t count);
-bool channel_receive(channel c, void *bytes, size_t count);
 
 typedef struct {
   int id;

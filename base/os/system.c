@@ -5,9 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { USUAL_COLUMNS = 80 };
+// Beside a process that never rests, this leaves a tenth of a core.
+enum { LOW_PRIORITY = 10 };
 
 size_t system_cores(void) {
   cpu_set_t cores;
@@ -24,6 +27,10 @@ const char *system_trusted_variable(const char *name) {
 
 void system_set_variable(const char *name, const char *value) {
   setenv(name, value, 1);
+}
+
+void system_lower_priority(void) {
+  if (getpriority(PRIO_PROCESS, 0) < LOW_PRIORITY) setpriority(PRIO_PROCESS, 0, LOW_PRIORITY);
 }
 
 size_t system_terminal_columns(void) {

@@ -12,6 +12,8 @@ double system_memory_bytes(void);
 // An environment variable; but NULL in a program that has more privileges than its user.
 const char *system_trusted_variable(const char *name);
 void system_set_variable(const char *name, const char *value);
+// Makes this process, and those that it starts, give way to others. Call it from the main thread.
+void system_lower_priority(void);
 
 // Sends what the process writes to standard output to standard error, or with `discards` nowhere,
 // until the result is given to system_restore_output.

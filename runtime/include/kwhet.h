@@ -4,8 +4,10 @@
  *   kwhet_plan_create   once per kernel and shape; chooses and builds
  *   kwhet_enqueue       as often as you like
  *
+ * Winners come from the kwhet command, which kwhet_tune and kwhet_tune_in_background can run for you.
+ *
  * Handles and plans may be shared between threads. The library never exits or aborts, never
- * changes the database, and prints (to standard error) only if KWHET_LOG is set. A function that
+ * itself changes the database, and prints (to standard error) only if KWHET_LOG is set. A function that
  * fails sets its `out` to NULL and leaves the reason for kwhet_error. */
 #ifndef KWHET_H
 #define KWHET_H
@@ -33,9 +35,10 @@ typedef enum kwhet_status {
   KWHET_UNSUPPORTED = 5,      /* the device lacks the type or the memory, or no variant fits it */
   KWHET_BUILD_ERROR = 6,      /* the OpenCL compiler refused the source */
   KWHET_OPENCL_ERROR = 7,     /* another OpenCL call failed */
-  KWHET_DATABASE_ERROR = 8,   /* the kernel could only come from a database that cannot be read */
+  KWHET_DATABASE_ERROR = 8,   /* a kernel cannot be read from the database, or a winner stored */
   KWHET_OUT_OF_MEMORY = 9,    /* on the host */
-  KWHET_SYSTEM_ERROR = 10     /* a file or other resource of the system */
+  KWHET_SYSTEM_ERROR = 10,    /* a file or other resource of the system */
+  KWHET_CANCELLED = 11        /* by the progress callback of kwhet_tune */
 } kwhet_status;
 
 typedef struct kwhet kwhet;
@@ -52,7 +55,8 @@ typedef struct {
 
 /* Opens a handle, which retains `context`. A NULL `db_path` means $KWHET_DB, else kwhet/kwhet.db
  * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. If
- * $KWHET_RECORD names a file, the handle notes there each kernel and shape that it plans. */
+ * $KWHET_RECORD names a file, the handle notes there each kernel and shape that it plans. If
+ * $KWHET_TUNE is "background", it calls kwhet_tune_in_background, and ignores any failure of that. */
 kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out);
 
 /* Gives up the handle. Its plans stay usable. Accepts NULL. */
@@ -88,15 +92,55 @@ kwhet_status kwhet_enqueue_at(kwhet_plan *plan, cl_command_queue queue, size_t a
                               const kwhet_arg *args, const size_t *offsets, cl_uint wait_count,
                               const cl_event *wait_list, cl_event *done);
 
-/* A fact about the plan, valid for its lifetime, or NULL for an unknown key:
+/* Gives the plan a better variant, if the database has one by now. That takes some microseconds if
+ * the database has not changed, and otherwise as long as making a plan. Other threads may go on
+ * using the plan, and never wait for this. After a failure the plan works as before. */
+kwhet_status kwhet_plan_refresh(kwhet_plan *plan);
+
+/* A fact about the plan as it is now, valid for the plan's lifetime, or NULL for an unknown key:
  *   "origin"      "tuned", "nearest", "stale", "preset" or "default"
  *   "why"         a sentence on how the variant was chosen
  *   "config"      its parameters, as a JSON object
  *   "source"      its OpenCL source
  *   "shape"       the shape in its stored form
  *   "variant"     its hash, as in the database's views
- *   "built_from"  "binary", "source", or "nothing" if the shape needs no launch */
+ *   "built_from"  "binary", "source", or "nothing" if the shape needs no launch
+ *   "tuning"      in the background: "off", "waiting", "running", "done", "the budget is spent", or
+ *                 "failed: " and the reason */
 const char *kwhet_plan_info(const kwhet_plan *plan, const char *key);
+
+/* Valid during the call that reports it. Later releases may add fields at its end. */
+typedef struct {
+  double fraction;      /* an estimate that rises from 0, and is 1 only at a successful end */
+  size_t trials;        /* the variants tried so far, in earlier runs too */
+  double best_ms;       /* the time of the fastest of them, or 0 */
+  const char *activity; /* a few words, such as "timing the finalists" */
+} kwhet_progress;
+
+/* A field that is 0 takes its default, and a NULL for the whole takes all of them. */
+typedef struct {
+  size_t size;    /* sizeof(kwhet_tune_options) */
+  double seconds; /* the budget */
+  size_t trials;  /* the most variants for a shape, stored ones included */
+  /* Is called on the caller's thread, about ten times a second. Any result but 0 cancels. */
+  int (*progress)(void *user, const kwhet_progress *progress);
+  void *user;
+} kwhet_tune_options;
+
+/* Tunes `kernel` at `shape`, and returns when the winner is stored. With neither `seconds` nor
+ * `trials`, it takes at most about 30 s. Trials are kept however it ends, and the next call resumes.
+ *
+ * The work is done in a process of its own by the kwhet command: $KWHET_COMMAND, else the one beside
+ * this library, else the one on the path. The device should be idle. If the handle's plans are
+ * called meanwhile, the times count as those of the background do. */
+kwhet_status kwhet_tune(kwhet *k, const char *kernel, const char *shape,
+                        const kwhet_tune_options *options);
+
+/* From now on, the shapes of plans that the handle makes or refreshes are tuned at low priority, the
+ * most used first, for `seconds` in all (by default 300). Another call sets a new budget. It takes
+ * no `progress`. The tuning ends with the handle and its plans, or with the application, and the
+ * next run resumes. Its times never displace a winner that was timed while the device was quiet. */
+kwhet_status kwhet_tune_in_background(kwhet *k, const kwhet_tune_options *options);
 
 /* Describes a kernel's shape keys, arguments and parameters as JSON, without building anything.
  * `shape` may be partial or NULL. The caller frees `*json` with free(). */

@@ -4,6 +4,8 @@
 
 #include "base/os/mutex.h"
 #include "base/os/system.h"
+#include "runtime/command.h"
+#include "runtime/layer/background.h"
 #include "runtime/layer/follow/capture_format.h"
 #include "runtime/layer/record/recorder.h"
 #include "runtime/layer/serve/server.h"
@@ -43,7 +45,9 @@ EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
     if (folder && *folder) {
       recorder_install(&table, folder);
     } else {
+      double seconds;
       server_install(&table);
+      if (command_is_wanted(&seconds)) background_install(&table, seconds);
     }
   }
   has_started = true;

@@ -143,6 +143,17 @@ class CommandTest(unittest.TestCase):
             return 0
         return self.sql("SELECT count(*) FROM trials")[0][0]
 
+    def processes(self):
+        """Those that this test started, known by their environment."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            try:
+                if f"KWHET_DB={self.db}\0".encode() in (entry / "environ").read_bytes():
+                    found.append(entry)
+            except OSError:
+                continue
+        return found
+
     def wait_until(self, condition):
         deadline = time.monotonic() + 300
         while not condition():

@@ -25,6 +25,13 @@ int main(void) {
   cl_int error = 0;
   { FRAGMENT; return clFinish(queue) || error || *kwhet_error(); }
 }"""
+AROUND_PLAN = """kwhet *k;
+kwhet_plan *plan;
+const kwhet_arg args[] = {KWHET_ARG(x), KWHET_ARG(h), KWHET_ARG(y)};
+kwhet_open(context, device, NULL, &k);
+CODE
+kwhet_plan_destroy(plan);
+kwhet_close(k);"""
 AROUND_PYTHON = """
 import kwhet, numpy as np, pyopencl as cl, pyopencl.array
 queue = cl.CommandQueue(cl.create_some_context(interactive=False))
@@ -78,6 +85,10 @@ class Samples(PageTest):
 
     def test_library(self):
         self.follow("docs/library.md", c=self.c)
+
+    def test_applications(self):
+        (self.folder / "build").symlink_to(BUILD)
+        self.follow("docs/applications.md", c=lambda code: self.c(AROUND_PLAN.replace("CODE", code)))
 
     def test_python(self):
         self.kwhet("-m", "venv", "env", program=sys.executable)

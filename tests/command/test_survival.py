@@ -15,17 +15,6 @@ from harness import SIMPLE, CommandTest, many_variants
 class Survival(CommandTest):
     workers = 2
 
-    def processes(self):
-        """Those that this test started, known by their environment."""
-        found = []
-        for entry in Path("/proc").glob("[0-9]*"):
-            try:
-                if f"KWHET_DB={self.db}\0".encode() in (entry / "environ").read_bytes():
-                    found.append(entry)
-            except OSError:
-                continue
-        return found
-
     def tune_after_waiting(self, seconds, *options):
         """Keeps a tuner from timing anything for so long, and returns what it prints in the end."""
         path = "/tmp/kwhet-cpu.lock"

@@ -306,8 +306,42 @@ TEST(describing_takes_a_partial_shape) {
   kwhet_close(k);
 }
 
+static const char *refreshed(kwhet_plan *plan) {
+  assert_ok(kwhet_plan_refresh(plan));
+  return formatted("%s %s", kwhet_plan_info(plan, "origin"), kwhet_plan_info(plan, "config"));
+}
+
+TEST(a_refresh_takes_a_better_variant_and_keeps_the_old_texts) {
+  kwhet *k;
+  kwhet_plan *plan;
+  begin("refresh.db");
+  assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
+  assert_ok(kwhet_plan_create(k, template_path, "n=64", &plan));
+  kwhet_close(k);
+  const char *first = kwhet_plan_info(plan, "config");
+  try("n=32", 1, TRIAL_OK, 1);
+  assert_string_equal(refreshed(plan), "default {\"mark\":0}");
+  assert_ptr_equal(kwhet_plan_info(plan, "config"), first);
+  win("n=64", 1);
+  assert_string_equal(refreshed(plan), "tuned {\"mark\":1}");
+  win("n=64", 2);
+  assert_string_equal(refreshed(plan), "tuned {\"mark\":2}");
+  assert_string_equal(first, "{\"mark\":0}");
+
+  assert_ok(remove(db_path));
+  assert_string_equal(refreshed(plan), "tuned {\"mark\":2}");
+  try("n=64", 2, TRIAL_WRONG, 0);
+  assert_string_equal(refreshed(plan), "default {\"mark\":0}");
+
+  write_file("t.lua", template_with(formatted("%s summary = 'edited',", fields)));
+  assert_refused(kwhet_plan_refresh(plan), KWHET_TEMPLATE_ERROR, "needs a new plan");
+  assert_refused(kwhet_plan_refresh(NULL), KWHET_INVALID_ARGUMENT, "NULL");
+  kwhet_plan_destroy(plan);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_refresh_takes_a_better_variant_and_keeps_the_old_texts),
       cmocka_unit_test(tuned_then_nearest_then_default),
       cmocka_unit_test(a_winner_must_hold_pass_and_build),
       cmocka_unit_test(a_default_known_to_be_wrong_is_not_served),

@@ -49,6 +49,22 @@ static void *plan_and_enqueue(void *context) {
   return NULL;
 }
 
+// The plan's variant is replaced meanwhile, once a winner is stored at its shape.
+static void *refresh_and_enqueue(void *context) {
+  helper *h = context;
+  const char *first = kwhet_plan_info(shared_plan, "why");
+  const size_t length = strlen(first);
+  for (size_t i = 0; i < CALLS; i++) {
+    while (i == CALLS / 2 && !h->failed && strcmp(kwhet_plan_info(shared_plan, "origin"), "tuned") != 0)
+      h->failed |= kwhet_plan_refresh(shared_plan) != KWHET_OK;
+    h->failed |= (h->number % 2 && kwhet_plan_refresh(shared_plan)) ||
+                 enqueue(shared_plan, shared_queue, h->calls[i], NULL, NULL);
+  }
+  h->failed |= strlen(first) != length;
+  clFinish(shared_queue);
+  return NULL;
+}
+
 static void run_threads(void *(*work)(void *)) {
   helper helpers[THREADS] = {0};
   for (int i = 0; i < THREADS; i++) {
@@ -63,6 +79,11 @@ static void run_threads(void *(*work)(void *)) {
     assert_false(h->failed);
     for (size_t i = 0; i < CALLS; i++) finish_call(h->calls[i]);
   }
+}
+
+TEST(a_refresh_is_safe_beside_calls_and_work_in_flight) {
+  assert_string_equal(kwhet_plan_info(shared_plan, "origin"), "default");
+  run_threads(refresh_and_enqueue);
 }
 
 TEST(threads_share_a_plan_and_its_scratch_across_queues) {
@@ -92,6 +113,7 @@ static int tear_down(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_refresh_is_safe_beside_calls_and_work_in_flight),
       cmocka_unit_test(threads_share_a_plan_and_its_scratch_across_queues),
       cmocka_unit_test(threads_share_a_handle_and_keep_their_own_errors),
   };

@@ -1,5 +1,7 @@
 """The Python package's behaviour. tests/command/test_python.py installs it and runs this."""
 
+import tempfile
+import time
 import unittest
 import warnings
 from pathlib import Path
@@ -26,6 +28,20 @@ class Package(unittest.TestCase):
         index, value = library.run("argmin", a=a, shape="op=max")
         assert_array_equal(index, a.argmax(axis=1), strict=True)
         assert_array_equal(value, a.max(axis=1), strict=True)
+
+    def test_tuning_in_the_background_reaches_plans_and_runs(self):
+        with tempfile.TemporaryDirectory() as folder:
+            own = kwhet.Library(queue, Path(folder) / "background.db")
+            self.assertEqual(own.plan("fir", n=256, taps=1).tuning, "off")
+            own.tune_in_background(trials=2)
+            assert_array_equal(own.run("fir", ramp, [2]), 2 * ramp)
+            plan = own.plan("fir", n=256, taps=1)
+            self.assertEqual((plan.origin, plan.refresh()), ("default", False))
+            while plan.tuning in ("waiting", "running"):
+                time.sleep(0.1)
+            self.assertEqual((plan.tuning, plan.refresh(), plan.origin), ("done", True, "tuned"))
+            assert_array_equal(own.run("fir", ramp, [2]), 2 * ramp)
+            self.assertEqual([kept.origin for kept, _, _ in own._prepared.values()], ["tuned"])
 
     def test_an_optional_axis_is_there_if_an_input_has_it(self):
         self.assertEqual(library.run("fir", ramp, [1]).shape, (256,))

@@ -10,10 +10,9 @@ kw_status application_open(const context *c, const char *kernel, const gen_templ
   *out = NULL;
   cl_context cl = clCreateContext(NULL, 1, &c->device.handle, NULL, NULL, &code);
   TRY(opencl_check(code, "creating a context"));
-  const kw_status status = (kw_status)kwhet_open(cl, c->device.handle, c->db_path.data, out);
+  const kw_status status = handle_open(cl, c->device.handle, c->db_path.data, out);
   clReleaseContext(cl);
   if (status) return status;
-  text_free(&(*out)->record.path);
   (*out)->read_tree = tree_read;
   // The library cannot read a T1 file, so it is given the template that the file stands for now.
   return t1_is_path(kernel) ? handle_adopt(*out, kernel, &t->files) : KW_OK;
@@ -30,8 +29,9 @@ kw_status application_plan(const context *c, const char *kernel, const gen_templ
 
 json_t *application_plan_json(const kwhet_plan *plan) {
   if (!plan) return json_null();
+  const selection *s = plan->chosen;
   return json_pack("{so so ss so ss ss so}", "device", json_text(plan->handle->device.name),
-                   "shape", json_text(plan->problem.shape), "origin", plan->origin, "config",
-                   json_parsed(plan->variant.config), "variant", plan->variant_name.hex,
-                   "built_from", plan->built_from, "why", json_text(text_string(&plan->why)));
+                   "shape", json_text(plan->problem.shape), "origin", s->origin, "config",
+                   json_parsed(s->variant.config), "variant", s->variant_name.hex,
+                   "built_from", s->built_from, "why", json_text(text_string(&s->why)));
 }

@@ -159,10 +159,10 @@ kw_status call_check_types(kwhet_plan *plan) {
   const kwhet *k = plan->handle;
   const program_cache programs = {k->programs.context, &k->device, .keeps_types = true};
   text warning = {0};
-  type_check check = {&plan->problem, &plan->variant, .suffix = "", .programs = &programs,
+  type_check check = {&plan->problem, &plan->chosen->variant, .suffix = "", .programs = &programs,
                       .warning = &warning};
-  if (!plan->variant.launch_count) return KW_OK;
-  TRY(program_build(&programs, plan->variant.program_source, plan->variant.options,
+  if (!plan->chosen->variant.launch_count) return KW_OK;
+  TRY(program_build(&programs, plan->chosen->variant.program_source, plan->chosen->variant.options,
                     &check.program));
   check.queue = clCreateCommandQueue(programs.context, k->device.handle, 0, NULL);
   const bool agree = argument_types_agree(&check);

@@ -97,6 +97,13 @@ kw_status context_load(const context *c, const char *kernel, gen_template *t, us
   return context_load_beside(c, kernel, &(t1_naming){0}, t, data);
 }
 
+void context_fill_request(const context *c, tune_request *request) {
+  request->database = c->database;
+  request->settings.device = &c->device;
+  request->settings.device_index = c->device_index;
+  request->settings.folder = &c->folder;
+}
+
 // A name that has results is taken as it is. Anything else is loaded, to learn its name.
 kw_status context_stored_name(context *c, const char *kernel, const char **name) {
   const char *builtin = catalog_forced_builtin(kernel);

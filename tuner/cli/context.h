@@ -5,7 +5,7 @@
 #include "db/db.h"
 #include "runtime/device.h"
 #include "tuner/cli/options.h"
-#include "tuner/engine/user_data.h"
+#include "tuner/engine/request.h"
 
 enum { READER_PATIENCE_MS = 5000, WRITER_PATIENCE_MS = 30000 };
 
@@ -40,6 +40,8 @@ typedef struct {
 kw_status context_load_beside(const context *c, const char *kernel, t1_naming *naming,
                               gen_template *t, user_data *data);
 
+// Gives a request the context's database, device and folder.
+void context_fill_request(const context *c, tune_request *request);
 // The name that a kernel's results are stored under. It lasts until the context is closed.
 kw_status context_stored_name(context *c, const char *kernel, const char **name);
 // Replaces the open database with a copy, which no tuner can change or be kept waiting by.

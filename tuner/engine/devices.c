@@ -31,6 +31,8 @@ kw_status devices_prepare_drivers(temp_folder *folder) {
                                           "MESA_SHADER_CACHE_DIR", "AMD_COMGR_CACHE_DIR"};
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     system_set_variable(variables[i], folder->path.data);
+  // The layer may be in every process of the user's, and must not set about tuning the workers.
+  system_set_variable("KWHET_TUNE", "");
   // A worker has one queue. With its usual eight channels, NVIDIA's driver 580 takes over a second
   // longer to start and stop twelve workers.
   system_set_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");

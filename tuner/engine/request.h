@@ -31,6 +31,13 @@ typedef enum {
   SHARE_BY_GAIN,  // half is shared equally, and the rest goes where a gain is likely
 } time_sharing;
 
+// When a problem that has a current winner is tuned again.
+typedef enum {
+  REPEAT_ALWAYS,
+  REPEAT_IF_UNFINISHED,  // if a variant within `trials` is untried, or was tried since the finals
+  REPEAT_NEVER,
+} repeat_rule;
+
 typedef struct {
   db *database;
   const tune_problem *problems;  // those of one template are together
@@ -46,6 +53,10 @@ typedef struct {
   const strategy *strategy;
   bool fresh;            // measure again what earlier requests have stored
   size_t shard, shards;  // search only part `shard`, counted from 0, of so many; 0 for all
+  repeat_rule repeats;
+  // An application may be using the device. The times are then marked, and are used neither against
+  // a winner that was timed in quiet, nor for any other shape, nor for the device's limits.
+  bool is_busy;
   tune_observer observer;
 } tune_request;
 

@@ -26,6 +26,7 @@ typedef struct {
   double variants;  // in the whole space, or -1 if there are too many to count
   double seconds;
   bool had_winner;         // before this request
+  bool was_finished;       // that winner stands without any search, by the request's `repeats`
   bool is_spare;           // other winners cover its part of a range, so it is not stored
   const char *covers;      // NULL, or the part of a range where it is the fastest, as in "m=1..49"
   bool kept_previous;      // the earlier winner stayed, because a faster time was within the noise

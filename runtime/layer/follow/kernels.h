@@ -15,7 +15,7 @@ typedef struct {
   layer_build *build;  // NULL if nothing is known of its program
   char name[CAPTURE_NAME_BYTES];
   bool reaches_svm;   // through pointers that are no arguments
-  void *_Atomic own;  // the mode's
+  void *_Atomic own;  // the server's
   cl_uint argument_count;
   kernel_argument arguments[];
 } layer_kernel;

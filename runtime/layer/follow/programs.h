@@ -11,7 +11,8 @@ typedef struct {
   atomic_size_t references;
   capture_obstacle obstacle;
   program_identity identity;  // with CAPTURE_FROM_BINARY, only a `hash`, which is the binary's
-  void *own;                  // the mode's
+  bool is_saved;              // by the recorder
+  void *own;                  // the server's
 } layer_build;
 
 // Recording and serving each fill one in. A function may be NULL.

@@ -66,8 +66,8 @@ static bool save(uint64_t program, const char *place, const char *name, const ch
 // The options lead to the copies of the headers. The source goes last, and so vouches for the rest.
 void recording_save_program(layer_build *build) {
   const program_identity *id = &build->identity;
-  if (build->own || build->obstacle) return;
-  build->own = build;
+  if (build->is_saved || build->obstacle) return;
+  build->is_saved = true;
   text options = {0};
   text_add(&options, id->options);
   for (size_t i = 0; id->header_count && i < id->folder_count; i++)

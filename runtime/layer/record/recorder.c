@@ -131,15 +131,12 @@ static cl_int launch_watched(launch_call call, timed_command *command) {
   return code;
 }
 
-static cl_int CL_API_CALL record_launch(cl_command_queue queue, cl_kernel handle, cl_uint rank,
-                                        const size_t *offset, const size_t *items,
-                                        const size_t *group, EVENT_PARAMETERS) {
-  const launch_call call = {queue, handle, rank, offset, items, group, EVENT_ARGUMENTS};
-  const layer_kernel *kernel = kernel_find(handle);
+cl_int recorder_launch(const launch_call *call) {
+  const layer_kernel *kernel = kernel_find(call->kernel);
   capture_kind like = {0};
-  if (!kernel || !geometry_of(&call, &like.geometry) || !has_all_arguments(kernel) ||
-      !device_of_queue(queue))
-    return launch_as_given(&call);
+  if (!kernel || !geometry_of(call, &like.geometry) || !has_all_arguments(kernel) ||
+      !device_of_queue(call->queue))
+    return launch_as_given(call);
   capture_argument arguments[GEN_MOST_ARGS] = {0};
   copy_truncated(like.kernel, sizeof like.kernel, kernel->name);
   like.program = kernel->build ? kernel->build->identity.hash : 0;
@@ -149,32 +146,39 @@ static cl_int CL_API_CALL record_launch(cl_command_queue queue, cl_kernel handle
     like.hash = hash_bytes(hash_bytes(0, &like.geometry, sizeof like.geometry), arguments,
                            kernel->argument_count * sizeof *arguments);
   }
-  timed_command command = {.queue = queue};
+  timed_command command = {.queue = call->queue};
   text folder = {0};
   mutex_lock(&recording_lock);
   count_launch(&like, kernel, arguments, &command, &folder);
   mutex_unlock(&recording_lock);
   if (folder.length && !folder.failed)
-    command.snapshot = snapshot_begin(&call, kernel, arguments, folder.data);
+    command.snapshot = snapshot_begin(call, kernel, arguments, folder.data);
   text_free(&folder);
-  return command.kind ? launch_watched(call, &command) : launch_as_given(&call);
+  return command.kind ? launch_watched(*call, &command) : launch_as_given(call);
 }
 
-static void note_build(double seconds) {
+static cl_int CL_API_CALL record_launch(cl_command_queue queue, cl_kernel handle, cl_uint rank,
+                                        const size_t *offset, const size_t *items,
+                                        const size_t *group, EVENT_PARAMETERS) {
+  const launch_call call = {queue, handle, rank, offset, items, group, EVENT_ARGUMENTS};
+  return recorder_launch(&call);
+}
+
+void recorder_note_build(double seconds) {
   mutex_lock(&recording_lock);
   capture_process *process = recording_process();
   if (process) process->build_nanoseconds += (uint64_t)(1e9 * seconds);
   mutex_unlock(&recording_lock);
 }
 
-static void note_binary(layer_build *build, uint64_t hash) {
+void recorder_note_binary(layer_build *build, uint64_t hash) {
   mutex_lock(&recording_lock);
   recording_save_binary(build, hash);
   mutex_unlock(&recording_lock);
 }
 
 void recorder_install(cl_icd_dispatch *table, const char *folder) {
-  static layer_mode mode = {.build_took = note_build, .binary_fetched = note_binary};
+  static layer_mode mode = {.build_took = recorder_note_build, .binary_fetched = recorder_note_binary};
   if (!recording_open(folder)) return;
   mode.refuses_binaries = recording_refuses_binaries();
   programs_install(table, &mode);

@@ -10,7 +10,7 @@ static handle_map first_events = HANDLE_MAP_EMPTY;
 // Only a rewritten variant's last launch writes anything but scratch memory.
 bool events_enqueue(kwhet_plan *plan, const kwhet_arg *args, const launch_call *call,
                     bool is_independent) {
-  const size_t count = plan->variant.launch_count;
+  const size_t count = plan->chosen->variant.launch_count;
   const bool needs_first =
       count > 1 && call->event && queue_has(call->queue, CL_QUEUE_PROFILING_ENABLE);
   cl_event last = NULL, *each = needs_first ? (cl_event *)calloc(count, sizeof(cl_event)) : NULL;
@@ -20,7 +20,7 @@ bool events_enqueue(kwhet_plan *plan, const kwhet_arg *args, const launch_call *
     return FALSE_BECAUSE("its wait list is not valid");
   }
   const kw_status status = launcher_enqueue(
-      plan->launcher,
+      plan->chosen->launcher,
       &(launcher_call){call->queue, plan->problem.arg_count, args, call->wait_count,
                        call->wait_list, call->event ? &last : NULL, each, NULL, is_independent});
   if (!status && each && handles_add(&first_events, last, each[0])) each[0] = NULL;

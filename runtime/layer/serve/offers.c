@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "runtime/layer/serve/unedited.h"
-#include "runtime/layer/serve/winners.h"
 
 // What a build's `own` points to.
 typedef struct build_offers {
@@ -31,23 +30,36 @@ static void start_offer(offer *o, const db_winner *w, size_t prefix_length) {
   o->state = OFFER_WITHDRAWN;
 }
 
-static offer_list *new_list(const layer_kernel *kernel, cl_kernel handle, cl_device_id device) {
+// The start of the names of a kernel's templates, and how many winners have such a name.
+typedef struct {
+  const winner_list *known;
   char prefix[2 * CAPTURE_NAME_BYTES];
+  size_t count;
+} named_winners;
+
+static named_winners winners_of(const layer_kernel *kernel) {
+  named_winners named = {.known = winners_get()};
+  snprintf(named.prefix, sizeof named.prefix, CAPTURED_KERNEL, kernel->name,
+           offers_program_of(kernel->build));
+  for (size_t at = 0; winners_next(named.known, named.prefix, &at);) named.count++;
+  return named;
+}
+
+static offer_list *new_list(const layer_kernel *kernel, cl_kernel handle, cl_device_id device,
+                            const named_winners *named) {
   device_info info;
-  size_t most = 0, at = 0;
-  snprintf(prefix, sizeof prefix, CAPTURED_KERNEL, kernel->name, offers_program_of(kernel->build));
-  while (winners_next(prefix, &at)) most++;
-  offer_list *list = calloc(1, sizeof *list + most * sizeof *list->all);
+  size_t at = 0;
+  offer_list *list = calloc(1, sizeof *list + named->count * sizeof *list->all);
   if (!list) return NULL;
   list->device = device;
+  list->named = named->count;
   copy_truncated(list->kernel, sizeof list->kernel, kernel->name);
   below.clGetKernelInfo(handle, CL_KERNEL_CONTEXT, sizeof(cl_context), (void *)&list->context,
                         NULL);
-  if (!most || device_query(device, &info)) return list;
-  at = 0;
-  for (const db_winner *w; (w = winners_next(prefix, &at));) {
+  if (!named->count || device_query(device, &info)) return list;
+  for (const db_winner *w; (w = winners_next(named->known, named->prefix, &at));) {
     if (!strcmp(w->problem.device_id, info.id.hex) && !strcmp(w->problem.driver, info.driver))
-      start_offer(&list->all[list->count++], w, strlen(prefix));
+      start_offer(&list->all[list->count++], w, strlen(named->prefix));
   }
   return list;
 }
@@ -61,16 +73,19 @@ static offer_list *find_list(const layer_kernel *kernel, cl_kernel handle, cl_de
   offer_list *list = own ? own->lists : NULL;
   while (list && (list->device != device || strcmp(list->kernel, kernel->name) != 0))
     list = list->next;
-  if (own && !list && (list = new_list(kernel, handle, device))) {
+  const named_winners named = winners_of(kernel);
+  if (own && (!list || list->named != named.count) &&
+      (list = new_list(kernel, handle, device, &named))) {
     list->next = own->lists;
     own->lists = list;
   }
+  if (list) list->known = named.known;
   return list;
 }
 
 offer_list *offers_for(layer_kernel *kernel, cl_kernel handle, cl_device_id device) {
   offer_list *list = kernel->own;
-  if (list && list->device == device) return list;
+  if (list && list->device == device && list->known == winners_get()) return list;
   mutex_lock(&lists_lock);
   kernel->own = list = find_list(kernel, handle, device);
   mutex_unlock(&lists_lock);
@@ -143,7 +158,7 @@ static kw_status read_template(offer *o, const layer_build *build) {
 }
 
 static kw_status load(const offer_list *list, offer *o, const layer_build *build) {
-  TRY((kw_status)kwhet_open(list->context, list->device, NULL, &o->handle));
+  TRY(handle_open(list->context, list->device, NULL, &o->handle));
   mutex_lock(&o->handle->lock);
   const kw_status status = read_template(o, build);
   mutex_unlock(&o->handle->lock);
@@ -154,8 +169,8 @@ static kw_status load(const offer_list *list, offer *o, const layer_build *build
 static kw_status make_plan(offer *o) {
   const db_problem *tuned = &o->winner->problem;
   kw_status status = (kw_status)kwhet_plan_create(o->handle, tuned->kernel, tuned->shape, &o->plan);
-  if (!status && strcmp(o->plan->origin, "tuned") != 0)
-    status = FAIL(KW_TEMPLATE, "it must be tuned again: %s", text_string(&o->plan->why));
+  if (!status && strcmp(o->plan->chosen->origin, "tuned") != 0)
+    status = FAIL(KW_TEMPLATE, "it must be tuned again: %s", text_string(&o->plan->chosen->why));
   handle_forget(o->handle);
   return status;
 }
@@ -206,7 +221,7 @@ static long references_in(const build_offers *own, const void *object) {
   long count = own->lists && own->lists->context == object ? own->context_references : 0;
   for (const offer_list *list = own->lists; list; list = list->next) {
     for (const offer *o = list->all; o < list->all + list->count; o++)
-      count += o->state == OFFER_READY && launcher_holds(o->plan->launcher, object);
+      count += o->state == OFFER_READY && launcher_holds(o->plan->chosen->launcher, object);
   }
   return count;
 }

@@ -5,6 +5,7 @@
 
 #include "runtime/handle.h"
 #include "runtime/layer/follow/kernels.h"
+#include "runtime/layer/serve/winners.h"
 
 typedef enum { OFFER_NEW, OFFER_LOADED, OFFER_READY, OFFER_WITHDRAWN } offer_state;
 
@@ -32,13 +33,15 @@ typedef struct offer_list {
   cl_context context;
   cl_device_id device;
   char kernel[CAPTURE_NAME_BYTES];
+  const winner_list *_Atomic known;  // the latest that has been found to hold no more for it
+  size_t named;                      // the winners of that name, on any device
   size_t count;
   offer all[];
 } offer_list;
 
 // The identity of a build's source, or 0 if it is unknown.
 uint64_t offers_program_of(const layer_build *build);
-// NULL if memory runs out. The list lasts as long as the kernel's build.
+// NULL if memory runs out. The list lasts as long as the kernel's build, though a later call gives another if the kernel has gained a winner.
 offer_list *offers_for(layer_kernel *kernel, cl_kernel handle, cl_device_id device);
 void offers_drop(layer_build *build);
 

@@ -10,6 +10,7 @@
 #include "runtime/layer/serve/match.h"
 #include "runtime/layer/serve/verify.h"
 #include "runtime/layer/serve/winners.h"
+#include "runtime/log.h"
 
 // A program whose sizes keep changing would otherwise fill the terminal.
 enum { MOST_LINES = 1000 };
@@ -63,7 +64,7 @@ static const char *why_unverified(offer *o, const layer_kernel *kernel, const la
 // The lock keeps such a call from being enqueued between the test and this one.
 static bool enqueue_winner(const offer *o, const kwhet_arg *args, const launch_call *call) {
   static mutex lock = MUTEX_UNLOCKED;
-  if (!o->plan->variant.scratch_count) return events_enqueue(o->plan, args, call, false);
+  if (!o->plan->chosen->variant.scratch_count) return events_enqueue(o->plan, args, call, false);
   mutex_lock(&lock);
   const bool is_enqueued = events_enqueue(o->plan, args, call, gates_are_open());
   mutex_unlock(&lock);
@@ -81,12 +82,12 @@ static const char *try_offer(const offer_list *list, offer *o, const layer_kerne
   why = why_unverified(o, kernel, call, g, args);
   if (why) return why;
   if (!enqueue_winner(o, args, call)) return error_text();
-  if (logs) say(kernel, g, "the winner, ", o->plan->variant.config);
+  if (logs) say(kernel, g, "the winner, ", o->plan->chosen->variant.config);
   return NULL;
 }
 
 static const char *try_offers(layer_kernel *kernel, const launch_call *call,
-                              const capture_geometry *g) {
+                              const capture_geometry *g, bool *has_verdict) {
   const char *why = logs ? why_unknown(kernel) : kernel_uses_svm(kernel) ? "" : NULL;
   if (why) return why;
   cl_device_id device = device_of_queue(call->queue);
@@ -97,23 +98,29 @@ static const char *try_offers(layer_kernel *kernel, const launch_call *call,
   const unsigned tag = capture_geometry_tag(g);
   why = "it was tuned at other sizes or global offsets";
   for (offer *o = list->all; why && o < list->all + list->count; o++) {
-    if (o->geometry_tag == tag) why = try_offer(list, o, kernel, call, g);
+    if (o->geometry_tag != tag) continue;
+    why = try_offer(list, o, kernel, call, g);
+    *has_verdict |= o->state == OFFER_WITHDRAWN;
   }
   return why;
+}
+
+serving server_try(const launch_call *call) {
+  layer_kernel *kernel = kernel_find(call->kernel);
+  capture_geometry geometry;
+  bool has_verdict = false;
+  if (!kernel || !geometry_of(call, &geometry)) return SERVED_NOTHING;
+  const char *why = try_offers(kernel, call, &geometry, &has_verdict);
+  if (!why) return SERVED_WINNER;
+  if (logs) say(kernel, &geometry, "its own kernel, since ", why);
+  return has_verdict ? SERVED_VERDICT : SERVED_NOTHING;
 }
 
 static cl_int CL_API_CALL serve_launch(cl_command_queue queue, cl_kernel handle, cl_uint rank,
                                        const size_t *offset, const size_t *items,
                                        const size_t *group, EVENT_PARAMETERS) {
   const launch_call call = {queue, handle, rank, offset, items, group, EVENT_ARGUMENTS};
-  layer_kernel *kernel = kernel_find(handle);
-  capture_geometry geometry;
-  if (kernel && geometry_of(&call, &geometry)) {
-    const char *why = try_offers(kernel, &call, &geometry);
-    if (!why) return CL_SUCCESS;
-    if (logs) say(kernel, &geometry, "its own kernel, since ", why);
-  }
-  return launch_as_given(&call);
+  return server_try(&call) == SERVED_WINNER ? CL_SUCCESS : launch_as_given(&call);
 }
 
 static bool follows_programs(void) {
@@ -123,7 +130,7 @@ static bool follows_programs(void) {
 static bool follows_kernel(const layer_build *build, const char *name) {
   char prefix[2 * CAPTURE_NAME_BYTES];
   snprintf(prefix, sizeof prefix, CAPTURED_KERNEL, name, offers_program_of(build));
-  return logs || (offers_program_of(build) && winners_next(prefix, &(size_t){0}));
+  return logs || (offers_program_of(build) && winners_next(winners_get(), prefix, &(size_t){0}));
 }
 
 static cl_int hide_references(cl_int code, const void *object, bool is_count, cl_uint *value) {
@@ -151,7 +158,7 @@ static bool is_set(const char *variable) {
 
 void server_install(cl_icd_dispatch *table) {
   static const layer_mode mode = {follows_programs, follows_kernel, .build_ends = offers_drop};
-  logs = is_set("KWHET_LOG");
+  logs = log_is_on();
   verifies = is_set(LAYER_VERIFIES);
   programs_install(table, &mode);
   kernels_install(table, &mode);

@@ -7,4 +7,12 @@
 
 void server_install(cl_icd_dispatch *table);
 
+typedef enum {
+  SERVED_WINNER,   // which has been enqueued
+  SERVED_NOTHING,  // and tuning might change that
+  SERVED_VERDICT,  // these sizes have been tuned, and the program's own kernel is to run
+} serving;
+
+serving server_try(const launch_call *call);
+
 #endif

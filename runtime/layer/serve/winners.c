@@ -10,8 +10,8 @@
 enum { PATIENCE_MS = 50 };
 
 static mutex loading = MUTEX_UNLOCKED;
-static atomic_bool is_loaded;
-static winner_list list;
+static const winner_list *_Atomic latest;
+static winner_list first;
 static arena memory;
 
 // Only a captured kernel's name has an identity of 16 digits between two dashes.
@@ -20,7 +20,7 @@ static bool is_captured(const db_winner *w) {
   return dash && strspn(dash + 1, "0123456789abcdef") == sizeof(hash_name) - 1;
 }
 
-static kw_status load(db *database) {
+static kw_status read_list(db *database, winner_list *list) {
   db_winner *all;
   db_origin *origins;
   size_t count, kept = 0;
@@ -29,25 +29,35 @@ static kw_status load(db *database) {
     if (is_captured(&all[i]) && !db_is_unverified(all[i].conditions)) all[kept++] = all[i];
   }
   TRY(db_origins(database, &memory, &origins, &count));
-  list = (winner_list){all, kept, origins, count, NULL};
+  *list = (winner_list){all, kept, origins, count, NULL};
   return KW_OK;
 }
 
+static kw_status load(winner_list *list) {
+  text path = {0};
+  db *database = NULL;
+  kw_status status = db_resolve_path(NULL, &path);
+  if (!status) status = db_open(path.data, DB_SERVE, PATIENCE_MS, &database);
+  if (!status) status = read_list(database, list);
+  db_close(database);
+  text_free(&path);
+  return status;
+}
+
 const winner_list *winners_get(void) {
-  if (is_loaded) return &list;
+  if (latest) return latest;
   mutex_lock(&loading);
-  if (!is_loaded) {
-    text path = {0};
-    db *database = NULL;
-    if (db_resolve_path(NULL, &path) || db_open(path.data, DB_SERVE, PATIENCE_MS, &database) ||
-        load(database))
-      list.trouble = arena_string(&memory, error_text());
-    db_close(database);
-    text_free(&path);
-  }
-  is_loaded = true;
+  if (!latest && load(&first)) first.trouble = arena_string(&memory, error_text());
+  if (!latest) latest = &first;
   mutex_unlock(&loading);
-  return &list;
+  return latest;
+}
+
+void winners_reload(void) {
+  mutex_lock(&loading);
+  winner_list *list = arena_alloc(&memory, 1, sizeof *list);
+  if (list && !load(list)) latest = list;
+  mutex_unlock(&loading);
 }
 
 uint64_t winners_origin_of(uint64_t binary) {
@@ -58,8 +68,7 @@ uint64_t winners_origin_of(uint64_t binary) {
   return 0;
 }
 
-const db_winner *winners_next(const char *prefix, size_t *at) {
-  const winner_list *known = winners_get();
+const db_winner *winners_next(const winner_list *known, const char *prefix, size_t *at) {
   const size_t length = strlen(prefix);
   while (*at < known->count) {
     const db_winner *w = &known->all[(*at)++];

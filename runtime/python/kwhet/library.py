@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import os
 import warnings
 import weakref
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_size_t, c_void_p, sizeof
 from typing import Any, Optional
 
 import numpy as np
@@ -70,6 +71,7 @@ class Library:
 
     def __init__(self, queue: cl.CommandQueue, db: Name | None = None) -> None:
         self.queue, self.db = queue, db
+        self._background: native.TuneOptions | None = None
         self._open()
 
     def _open(self) -> None:
@@ -79,6 +81,8 @@ class Library:
         self._close = release_with(self, "kwhet_close", self._handle)
         self._prepared: dict[object, tuple[Plan, dict[str, tuple[int, ...]], str]] = {}
         self._arguments: dict[object, dict[str, Argument]] = {}
+        if self._background:
+            check(lib().kwhet_tune_in_background(self._handle, byref(self._background)))
 
     def describe(self, kernel: Name, shape: Shape = None, /, **keys: int | str) -> dict[str, Any]:
         """The kernel's shape keys, arguments and parameters. The shape may be partial."""
@@ -150,6 +154,12 @@ class Library:
             self._open()
             close_old()
 
+    def tune_in_background(self, seconds: float = 0, trials: int = 0) -> None:
+        """Has the shapes that are planned or run from now on tuned at low priority. A limit of 0 is the usual one."""
+        options = native.TuneOptions(sizeof(native.TuneOptions), seconds, trials)
+        check(lib().kwhet_tune_in_background(self._handle, byref(options)))
+        self._background = options
+
     def _name(
         self, kernel: Name, shape: str, args: tuple[object, ...], named: Mapping[str, object]
     ) -> tuple[dict[str, Any], dict[str, Outline]]:
@@ -189,8 +199,13 @@ class Library:
         signature = (kernel, shape, *outlines.items())
         if prepared := self._prepared.get(signature):
             # A file may have been edited since, which only a new plan notices.
-            is_file = os.fsdecode(kernel).lower().endswith(".lua")
-            return (self.plan(kernel, prepared[0].shape), *prepared[1:]) if is_file else prepared
+            if os.fsdecode(kernel).lower().endswith(".lua"):
+                return self.plan(kernel, prepared[0].shape), *prepared[1:]
+            if self._background or prepared[0].tuning != "off":
+                # After a failure, the plan works as before.
+                with contextlib.suppress(native.Error):
+                    prepared[0].refresh()
+            return prepared
         plan = self.plan(kernel, self._infer(kernel, shape, outlines))
         keys = self.describe(kernel, plan.shape)["shape"]
         choices = {key["name"]: key["value"] for key in keys if key["kind"] == "choice"}

@@ -8,7 +8,7 @@ import os
 import shutil
 import weakref
 from collections.abc import Callable, Mapping
-from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any, Union
 
@@ -36,11 +36,19 @@ class Array(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("type", c_char_p), ("rank", c_size_t), ("extents", POINTER(c_size_t))]
 
 
+class TuneOptions(ctypes.Structure):
+    """The start of kwhet_tune_options, whose `size` tells the library how much of it there is."""
+
+    _fields_ = [("size", c_size_t), ("seconds", c_double), ("trials", c_size_t)]
+
+
 # The result, then the parameters.
 SIGNATURES: dict[str, list[Any]] = {
     "kwhet_open": [c_int, c_void_p, c_void_p, c_char_p, c_void_p],
     "kwhet_close": [None, c_void_p],
     "kwhet_plan_create": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
+    "kwhet_plan_refresh": [c_int, c_void_p],
+    "kwhet_tune_in_background": [c_int, c_void_p, c_void_p],
     "kwhet_plan_destroy": [None, c_void_p],
     "kwhet_enqueue_at": [c_int, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p, c_uint, c_void_p, c_void_p],
     "kwhet_plan_info": [c_char_p, c_void_p, c_char_p],

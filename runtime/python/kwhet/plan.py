@@ -39,8 +39,8 @@ class Plan:
     ) -> None:
         self._handle, self.queue, self.arguments, self._replan = handle, queue, tuple(arguments), replan
         release_with(self, "kwhet_plan_destroy", handle)
-        self.shape, self.origin, self.why = (self._info(key) for key in ("shape", "origin", "why"))
-        self.config: dict[str, Any] = json.loads(self._info("config"))
+        self.shape = self._info("shape")
+        self._read_variant()
         self._keys = dict(entry.split("=") for entry in self.shape.split(",") if entry)
         self._layouts: dict[str, Plan] = {}
         # PoCL 3.1 does not keep a sampler alive for the calls that use it.
@@ -49,9 +49,27 @@ class Plan:
     def _info(self, key: str) -> str:
         return str(lib().kwhet_plan_info(self._handle, key.encode()), errors="replace")
 
+    def _read_variant(self) -> None:
+        self._variant, self.origin, self.why = (self._info(key) for key in ("variant", "origin", "why"))
+        self.config: dict[str, Any] = json.loads(self._info("config"))
+
     @property
     def source(self) -> str:
         return self._info("source")
+
+    @property
+    def tuning(self) -> str:
+        """How its tuning in the background goes: "off", "waiting", "running", "done", or why it has stopped."""
+        return self._info("tuning")
+
+    def refresh(self) -> bool:
+        """Takes a better variant, if the database has one by now, and tells whether the variant or origin changed."""
+        for plan in (self, *self._layouts.values()):
+            check(lib().kwhet_plan_refresh(plan._handle))
+        has_changed = (self._info("variant"), self._info("origin")) != (self._variant, self.origin)
+        if has_changed:
+            self._read_variant()
+        return has_changed
 
     def _pack(self, argument: Argument, value: Any) -> tuple[np.ndarray[Any, Any], object]:
         """The bytes that clSetKernelArg gets, and what must live as long as they are used."""

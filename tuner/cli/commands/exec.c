@@ -1,4 +1,6 @@
 // kwhet exec
+#include <stdlib.h>
+
 #include "base/memory.h"
 #include "base/os/path.h"
 #include "runtime/layer/follow/capture_format.h"
@@ -13,6 +15,15 @@ static const char *whole_database_path(context *c, const invocation *given) {
   return must_keep_text(&c->memory, &whole);
 }
 
+// An installed layer does not lie beside the command, which need not be on the path.
+static const char *own_path(context *c) {
+  text folder = {0}, path = {0};
+  path_add_own_folder(&folder);
+  path_add_program(text_string(&folder), "kwhet", &path);
+  text_free(&folder);
+  return must_keep_text(&c->memory, &path);
+}
+
 static kw_status run(context *c, const invocation *given) {
   layered_program p;
   if (option_text(given, "--device") || option_text(given, "--json"))
@@ -21,6 +32,8 @@ static kw_status run(context *c, const invocation *given) {
   layered_program_set(&p, "KWHET_DB", whole_database_path(c, given));
   layered_program_set(&p, LAYER_RECORDS_TO, "");
   if (option_text(given, "--verify")) layered_program_set(&p, LAYER_VERIFIES, "1");
+  if (getenv("KWHET_TUNE") && !getenv("KWHET_COMMAND"))
+    layered_program_set(&p, "KWHET_COMMAND", own_path(c));
   return attached_become(&p.program);
 }
 

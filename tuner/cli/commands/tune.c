@@ -98,10 +98,7 @@ static kw_status tune(tune_request *request, const context *c, bool prints_each)
   const double started = os_seconds();
   progress_display display = {.request = request, .prints_each = prints_each};
   tune_results results = {0};
-  request->database = c->database;
-  request->settings.device = &c->device;
-  request->settings.device_index = c->device_index;
-  request->settings.folder = &c->folder;
+  context_fill_request(c, request);
   request->observer = progress_observer(&display);
   fprintf(stderr, "Device %zu: %s (driver %s). Database: %s\n", c->device_index, c->device.name,
           c->device.driver, c->db_path.data);

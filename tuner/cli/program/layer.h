@@ -6,7 +6,7 @@
 #include "base/os/attached.h"
 #include "tuner/cli/options.h"
 
-enum { LAYER_MOST_VARIABLES = 4 };
+enum { LAYER_MOST_VARIABLES = 5 };
 
 typedef struct {
   attached_program program;

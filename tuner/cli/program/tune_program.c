@@ -7,16 +7,13 @@
 
 #include "base/memory.h"
 #include "base/os/clock.h"
-#include "base/os/file.h"
 #include "base/os/signals.h"
 #include "runtime/catalog.h"
 #include "tuner/cli/devices.h"
 #include "tuner/cli/program/outcomes.h"
 #include "tuner/cli/program/profile.h"
+#include "tuner/cli/program/tune_kind.h"
 #include "tuner/cli/tune/progress.h"
-#include "tuner/engine/engine.h"
-#include "tuner/formats/captures/frozen.h"
-#include "tuner/formats/captures/template.h"
 #include "tuner/formats/t1/t1.h"
 
 // A kind with less than this share of the device's time is not worth tuning.
@@ -24,38 +21,17 @@ static const double least_share = 0.01;
 // With fewer seconds than these, a tuning does little more than start and verify.
 static const double least_cpu_seconds = 6, least_gpu_seconds = 4;
 
-// Results point into these, so they last until the results are printed.
-typedef struct loaded_file {
-  struct loaded_file *next;
-  gen_template template;
-  user_data data;
-  tune_problem problem;
-  bool has_problem;
-} loaded_file;
-
 typedef struct {
   context *context;
-  const tune_request *options;
-  bool is_exact;
+  tune_request options;
+  progress_display display;
+  kind_tuner tuner;
   const recorded_program *recorded;
   device_list devices;
   const device_info *only;  // from --device
   double deadline;
   kind_outcome *outcomes;
-  loaded_file *files;
 } program_tuning;
-
-static const device_info *device_in_use(const program_tuning *t) {
-  return &t->devices.all[t->context->device_index];
-}
-
-static void close_files(loaded_file *first) {
-  for (loaded_file *f = first; f; f = f->next) {
-    if (f->has_problem) gen_problem_free(&f->problem.at);
-    gen_template_close(&f->template);
-    arena_free(&f->data.memory);
-  }
-}
 
 static bool names_kernel(const char *word, const char **kernels, size_t count) {
   for (size_t i = 0; i < count; i++) {
@@ -87,7 +63,7 @@ static bool is_first_of_kernel(const captured_run *run, const captured_kind *k) 
 static bool is_wanted(const program_tuning *t, const captured_kind *k) {
   const captured_run *run = &t->recorded->run;
   return k->seconds >= least_share * run->kernel_seconds ||
-         (t->options->trials && is_first_of_kernel(run, k));
+         (t->options.trials && is_first_of_kernel(run, k));
 }
 
 static double least_seconds(const device_info *device) {
@@ -103,70 +79,26 @@ static double seconds_for(const program_tuning *t, const captured_kind *k) {
   double sharers = k->seconds;
   for (const captured_kind *next = k + 1; next < run->kinds + run->kind_count; next++) {
     if (!is_wanted(t, next) || next->kind.obstacle || !next->launch_count) continue;
-    if (!t->options->trials && left * next->seconds < least * (sharers + next->seconds)) break;
+    if (!t->options.trials && left * next->seconds < least * (sharers + next->seconds)) break;
     sharers += next->seconds;
   }
   return isfinite(left) && k->seconds > 0 ? fmax(left * k->seconds / sharers, fmin(left, least))
                                           : left;
 }
 
-static kw_status run_engine(const program_tuning *t, const tune_problem *problem, double deadline,
-                            tune_results *results) {
-  const context *c = t->context;
-  tune_request request = *t->options;
-  progress_display display = {.request = &request, .is_of_program = true};
-  request.database = c->database;
-  request.problems = problem;
-  request.problem_count = 1;
-  request.seconds = fmax(deadline - os_seconds(), 1);
-  request.settings.device = device_in_use(t);
-  request.settings.device_index = c->device_index;
-  request.settings.folder = &c->folder;
-  request.observer = progress_observer(&display);
-  const kw_status status = engine_tune(&request, results);
-  progress_clear(&display);
+static kw_status tune_template(program_tuning *t, const captured_template *template,
+                               kind_outcome *o) {
+  const kind_task task = {&t->recorded->run, o->kind, template,
+                          &t->devices.all[t->context->device_index],
+                          os_seconds() + seconds_for(t, o->kind)};
+  fprintf(stderr, "Tuning %s %s on %s\n", o->kind->kind.kernel, kind_items(o->kind),
+          task.device->name);
+  const kw_status status = tune_kind(&t->tuner, &task, &o->results);
+  progress_clear(&t->display);
   return status;
 }
 
-static kw_status tune_file(program_tuning *t, const char *path, double deadline,
-                           tune_results *results) {
-  loaded_file *f = must_alloc_in(&t->context->memory, 1, sizeof *f);
-  f->next = t->files;
-  t->files = f;
-  TRY(context_load(t->context, path, &f->template, &f->data));
-  if (t->is_exact) TRY(bundle_put_derived(&f->template.files, BUNDLE_NOTES, "exact\n"));
-  TRY(tune_problem_create(&f->template, &f->data, f->template.typical[0], device_in_use(t),
-                          &f->problem));
-  f->has_problem = true;
-  TRY(run_engine(t, &f->problem, deadline, results));
-  if (!results->count || !results->all->winner.config)
-    return FAIL(KW_TEMPLATE, "no variant passed, not even the kernel as it is written");
-  if (results->all->unstored) return KW_OK;
-  return frozen_winner_store(&f->template, &f->problem.at, &results->all->winner,
-                             t->context->database);
-}
-
-// A kernel may rely on its data in ways that no analysis shows, and then fail on random numbers or
-// give nothing to compare.
-static kw_status tune_template(program_tuning *t, const captured_template *template,
-                               kind_outcome *o) {
-  const captured_run *run = &t->recorded->run;
-  const double deadline = os_seconds() + seconds_for(t, o->kind);
-  const char *path;
-  TRY(captured_template_write(run, o->kind, template, run->folder, &path));
-  fprintf(stderr, "Tuning %s %s on %s\n", o->kind->kind.kernel, kind_items(o->kind),
-          t->context->device.name);
-  const kw_status status = tune_file(t, path, deadline, &o->results);
-  const bool has_failed = status == KW_TEMPLATE || (!status && o->results.all->blindness);
-  if (!has_failed || !template->real_content || interrupt_count()) return status;
-  fputs("It cannot be verified on random numbers, so it is tuned on its own data alone\n", stderr);
-  arena_free(&o->results.memory);
-  o->results = (tune_results){0};
-  TRY(file_replace(path, template->real_content, strlen(template->real_content)));
-  return tune_file(t, path, deadline, &o->results);
-}
-
-static kw_status tune_kind(program_tuning *t, kind_outcome *o, bool is_first) {
+static kw_status try_kind(program_tuning *t, kind_outcome *o, bool is_first) {
   context *c = t->context;
   captured_template template = {0};
   TRY(program_device_of(o->kind, &t->devices, t->only, &c->device_index));
@@ -188,7 +120,7 @@ static kw_status tune_kinds(program_tuning *t) {
   for (kind_outcome *o = t->outcomes; o < t->outcomes + run->kind_count; o++) {
     if (!is_wanted(t, o->kind) && !o->kind->kind.obstacle) continue;
     const kw_status status = interrupt_count() ? FAIL(KW_SYSTEM, "the tuning was interrupted")
-                                               : tune_kind(t, o, is_first);
+                                               : try_kind(t, o, is_first);
     if (status == KW_DATABASE) return status;
     if (status) o->reason = must_keep(&t->context->memory, error_text());
     is_first &= status != KW_OK;
@@ -234,7 +166,7 @@ static kw_status record_and_tune(program_tuning *t, const invocation *given, tem
   TRY(context_open_database(c, given, DB_WRITE));
   TRY(temp_folder_open(folder));
   TRY(program_record(c, given, folder, recorded));
-  t->deadline = os_seconds() + t->options->seconds;
+  t->deadline = os_seconds() + t->options.seconds;
   if (!c->json) profile_print(recorded);
   TRY(captured_run_store_origins(&recorded->run, c->database));
   return tune_recorded(t, given);
@@ -245,11 +177,13 @@ kw_status tune_program(context *c, const invocation *given, const tune_request *
   recorded_program recorded = {0};
   program_tuning *t = must_alloc_in(&c->memory, 1, sizeof *t);
   t->context = c;
-  t->options = request;
-  t->is_exact = option_text(given, "--exact") != NULL;
+  t->options = *request;
+  t->display = (progress_display){.request = &t->options, .is_of_program = true};
+  t->options.observer = progress_observer(&t->display);
+  t->tuner = (kind_tuner){c, &t->options, .is_exact = option_text(given, "--exact") != NULL};
   t->recorded = &recorded;
   const kw_status status = record_and_tune(t, given, &folder, &recorded);
-  close_files(t->files);
+  kind_tuner_close(&t->tuner);
   captured_run_free(&recorded.run);
   temp_folder_close(&folder);
   return status;

@@ -54,6 +54,7 @@ static void add_winner(table *t, const json_t *w) {
   const char *config = config_of(w), *stale = json_text_at(w, "stale");
   if (!strncmp(conditions, "cold", 4)) config = must_format("%s (cold caches)", config);
   if (strstr(conditions, "given")) config = must_format("%s (given data)", config);
+  if (db_is_busy(conditions)) config = must_format("%s (busy device)", config);
   if (db_is_unverified(conditions)) config = must_format("%s (unverified)", config);
   if (*stale) config = must_format("%s (stale: %s)", config, stale);
   TABLE_ROW(t, json_text_at(w, "kernel"), json_text_at(w, "shape"), format_ms(ms),

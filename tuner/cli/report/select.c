@@ -12,14 +12,14 @@
 typedef struct {
   const char *kernel, *shape, *device, *driver;
   bool only_builtin, device_is_here;
-} selection;
+} report_selection;
 
 bool report_names_device(const char *words, const db_problem *p) {
   return find_ignoring_case(must_format("%s %s", p->device, p->driver), words) ||
          (strlen(words) >= 6 && !strncmp(p->device_id, words, strlen(words)));
 }
 
-static bool is_selected(const report *r, const selection *s, const db_problem *p) {
+static bool is_selected(const report *r, const report_selection *s, const db_problem *p) {
   const bool on_device =
       !s->device || (s->device_is_here ? !strcmp(p->device_id, r->context->device.id.hex)
                                        : report_names_device(s->device, p));
@@ -28,7 +28,7 @@ static bool is_selected(const report *r, const selection *s, const db_problem *p
 }
 
 // A device may be another machine's, and known only from its results.
-static kw_status choose_device(report *r, selection *s, const db_problem *problems, size_t count) {
+static kw_status choose_device(report *r, report_selection *s, const db_problem *problems, size_t count) {
   context *c = r->context;
   const kw_status status = devices_choose(s->device, &c->device, &c->device_index);
   s->device_is_here = !status;
@@ -38,7 +38,7 @@ static kw_status choose_device(report *r, selection *s, const db_problem *proble
   return s->device || !c->database ? status : KW_OK;
 }
 
-static kw_status take_shape(report *r, selection *s, const char *kernel, const char *shape) {
+static kw_status take_shape(report *r, report_selection *s, const char *kernel, const char *shape) {
   context *c = r->context;
   gen_template t = {0};
   text stored = {0};
@@ -65,7 +65,7 @@ kw_status report_select(report *r) {
   context *c = r->context;
   const char *kernel = r->given->operand_count ? r->given->operands[0] : NULL;
   const char *shape = option_text(r->given, "--shape");
-  selection s = {.device = option_text(r->given, "--device"),
+  report_selection s = {.device = option_text(r->given, "--device"),
                  .driver = option_text(r->given, "--driver"),
                  .only_builtin = kernel && catalog_forced_builtin(kernel)};
   if (shape && !kernel) return FAIL(KW_INVALID, "--shape needs a kernel");

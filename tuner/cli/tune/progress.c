@@ -8,20 +8,25 @@
 #include "tuner/cli/tune/summary.h"
 #include "tuner/formats/figures.h"
 
-static void describe(const tune_status *s, text *line) {
+const char *progress_activity(tune_activity activity) {
   static const char *const activities[] = {
       [DOING_REFERENCE] = "running the reference",
+      [DOING_TRIALS] = "trying variants",
       [DOING_FINALIST_BUILDS] = "building the finalists",
       [DOING_FINALS] = "timing the finalists",
       [DOING_WINNER_CHECKS] = "checking the winner at other sizes",
       [DOING_BINARY] = "fetching the winner's binary"};
+  return activities[activity];
+}
+
+static void describe(const tune_status *s, text *line) {
   text_printf(line, "  %zu", s->tried);
   if (s->total > 0) text_printf(line, "/%.0f", s->total);
   text_add(line, " done");
   if (s->failed) text_printf(line, " (%zu failed)", s->failed);
   if (s->best_ms > 0) text_printf(line, ", best %s", format_ms(s->best_ms));
   if (s->activity != DOING_TRIALS) {
-    text_printf(line, ": %s", activities[s->activity]);
+    text_printf(line, ": %s", progress_activity(s->activity));
   } else if (isfinite(s->seconds_left)) {
     text_printf(line, ", %s%s left", s->may_end_sooner ? "at most " : "",
                 format_seconds(s->seconds_left));

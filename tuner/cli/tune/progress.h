@@ -15,5 +15,7 @@ typedef struct {
 // It also passes Ctrl-C on to the engine: the first asks it to stop soon, and the second at once.
 tune_observer progress_observer(progress_display *display);
 void progress_clear(progress_display *display);
+// In a few words.
+const char *progress_activity(tune_activity activity);
 
 #endif

@@ -211,6 +211,7 @@ static kw_status find_group(const schedule *s, size_t first, problem_group *out)
     count++;
   *out = (problem_group){problems, first, count, .start = now(s)};
   out->seconds = (s->deadline - out->start) * (double)count / (double)left;
+  if (s->request->is_busy) return KW_OK;
   for (size_t i = 0; i < problems->template->key_count; i++)
     out->has_reach |= problems->template->keys[i].kind == GEN_KEY_SIZE;
   out->has_reach &= can_compare_elsewhere(s->request, problems->data);
@@ -245,6 +246,12 @@ static kw_status finish_group(schedule *s, const problem_group *g, double middle
   return measure_reaches(s, g->problems, end);
 }
 
+static bool was_finished(const schedule *s, const problem_group *g) {
+  size_t at = g->first;
+  while (at < s->results->count && s->results->all[at].was_finished) at++;
+  return at == g->first + g->count;
+}
+
 // Trials of neighbours' winners may overrun by up to `neighbours_share` of a template's time.
 static kw_status share_equally(schedule *s) {
   while (may_begin(s)) {
@@ -256,6 +263,7 @@ static kw_status share_equally(schedule *s) {
     const double middle = 1 - last_share(&g);
     const double searches = middle - (g.has_neighbours ? neighbours_share : 0);
     TRY(search_equally(s, g.first + g.count, g.start + searches * g.seconds));
+    if (was_finished(s, &g)) continue;
     TRY(finish_group(s, &g, g.start + middle * g.seconds, neighbours_share * g.seconds,
                      g.start + g.seconds));
   }

@@ -8,6 +8,7 @@
 #include "tuner/engine/stages/explore.h"
 #include "tuner/engine/stages/finals.h"
 #include "tuner/engine/stages/run_reference.h"
+#include "tuner/engine/stages/standing.h"
 #include "tuner/engine/stages/store_winner.h"
 
 // A trial that takes less than this share of the stored winner's time is worth new finals.
@@ -71,6 +72,15 @@ static db_winner winner_of(const stage_context *c, const finals_outcome *finals,
   };
 }
 
+static db_winner kept_winner(const stage_context *c, const db_winner *stored, arena *memory) {
+  db_winner w = *stored;
+  const char **const texts[] = {&w.variant, &w.config, &w.conditions, &w.tuned_at,
+                                &w.edition, &w.basis,  &w.reach};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) *texts[i] = must_keep(memory, *texts[i]);
+  w.problem = c->log.key;
+  return w;
+}
+
 // A stored winner that has now failed must not stay, even if nothing takes its place.
 static kw_status decide(stage_context *c, prepared_problem *prepared, finals_outcome *finals) {
   TRY(run_finals(c, &prepared->baselines, finals));
@@ -78,7 +88,7 @@ static kw_status decide(stage_context *c, prepared_problem *prepared, finals_out
     return finals->previous_failed ? db_drop_winner(c->request->database, &c->log.key) : KW_OK;
   if (finals->unstored) return KW_OK;
   const db_winner winner = winner_of(c, finals, &prepared->memory);
-  return store_winner(c, &winner);
+  return store_winner(c, &winner, finals);
 }
 
 static kw_status explain(gen_template *t, const db_winner *w, arena *memory, gen_explanation *out) {
@@ -96,7 +106,9 @@ static kw_status explain(gen_template *t, const db_winner *w, arena *memory, gen
 static kw_status summarise(const stage_context *c, const finals_outcome *finals, arena *memory,
                            tune_result *out) {
   gen_template *t = c->problem->template;
-  *out = (tune_result){.winner = winner_of(c, finals, memory),
+  *out = (tune_result){.winner = finals->was_spared ? kept_winner(c, finals->previous, memory)
+                                                    : winner_of(c, finals, memory),
+                       .was_finished = finals->was_spared,
                        .trials = trial_log_count(&c->log),
                        .variants = c->variants,
                        .seconds = stage_now(c) - c->budget.started,
@@ -130,6 +142,9 @@ static kw_status search_stages(const pipeline_input *in, search_options options,
   TRY(search_start(s, &prepared->space, request->strategy, request->settings.seed));
   search_keep_shard(s, request->shard, request->shards);
   c->variants = s->size;
+  finals->previous = prepared->baselines.previous;
+  TRY(standing_is_finished(c, prepared, &finals->was_spared));
+  if (finals->was_spared) return KW_OK;
   TRY(start_workers(in, c, s->size));
   TRY(prepare_search(prepared, &c->log, s));
 

@@ -45,7 +45,7 @@ kw_status run_reference(stage_context *c, reference_options options, arena *memo
   if (isfinite(c->request->seconds))
     reference->most_seconds = fmax(c->request->seconds, least_reference_seconds);
   // The limits are of use only where the template says how much work a call is.
-  const bool needs_limits = (count == 0 || options.remeasure_limits) &&
+  const bool needs_limits = (count == 0 || options.remeasure_limits) && !c->request->is_busy &&
                             !c->pool->has_probed_limits && (at->flops > 0 || at->bytes > 0);
   out->limits = needs_limits ? submit(c, memory, JOB_LIMITS, "") : NULL;
   for (size_t i = 1; i < c->pool->size; i++) submit(c, memory, JOB_TRIAL, at->shape);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "generator/variant.h"
+#include "tuner/engine/stages/standing.h"
 
 static kw_status store_source(const stage_context *c, const db_winner *winner, const gen_variant *v,
                               bool is_unaligned) {
@@ -15,19 +16,38 @@ static kw_status store_source(const stage_context *c, const db_winner *winner, c
   return v->source_reads ? db_put_source(c->request->database, &winner->problem, &source) : KW_OK;
 }
 
-// `programs` becomes 2 if unaligned calls need a program of their own.
-static kw_status store_sources(const stage_context *c, const db_winner *winner, size_t *programs) {
+// The winner, and what serves its unaligned calls, with a job that fetches the binary of each.
+typedef struct {
+  gen_variant variants[2];
+  size_t variant_count;
+  job binaries[2];
+  size_t binary_count;
+} winner_parts;
+
+static kw_status generate(const stage_context *c, const db_winner *winner, winner_parts *parts) {
   gen_template *t = c->problem->template;
-  gen_variant v, unaligned = {0};
-  TRY(gen_variant_create(t, winner->problem.shape, winner->config, &v));
-  kw_status status = store_source(c, winner, &v, false);
-  const bool has_second = v.may_need_alignment &&
-                          !gen_variant_unaligned(t, winner->problem.shape, v.config, &unaligned);
-  if (!status && has_second) status = store_source(c, winner, &unaligned, true);
-  *programs = has_second && unaligned.program_hash != v.program_hash ? 2 : 1;
-  gen_variant_free(&unaligned);
-  gen_variant_free(&v);
-  return status;
+  gen_variant *v = parts->variants;
+  TRY(gen_variant_create(t, winner->problem.shape, winner->config, v));
+  const bool has_second =
+      v->may_need_alignment && !gen_variant_unaligned(t, winner->problem.shape, v->config, v + 1);
+  parts->variant_count = has_second ? 2 : 1;
+  return KW_OK;
+}
+
+// Fetching a binary takes two more calls, and saves an application less than one of them.
+static kw_status fetch_binaries(stage_context *c, const db_winner *winner, winner_parts *parts) {
+  const gen_variant *v = parts->variants;
+  const size_t count = parts->variant_count > 1 && v[1].program_hash != v[0].program_hash ? 2 : 1;
+  if (winner->ms > SLOW_CALL_MS || c->request->settings.unverified) return KW_OK;
+  for (size_t i = 0; i < count; i++) {
+    job_init(&parts->binaries[i], JOB_BINARY, winner->problem.shape, winner->config);
+    parts->binaries[i].is_unaligned = i > 0;
+    pool_submit(c->pool, &parts->binaries[i]);
+  }
+  bool finished;
+  TRY(stage_wait(c, parts->binaries, count, DOING_BINARY, STOP_NOW, &finished));
+  parts->binary_count = finished ? count : 0;
+  return KW_OK;
 }
 
 static kw_status store_binary(const stage_context *c, const db_winner *winner, const job *j) {
@@ -42,24 +62,31 @@ static kw_status store_binary(const stage_context *c, const db_winner *winner, c
   return KW_OK;
 }
 
-kw_status store_winner(stage_context *c, const db_winner *winner) {
+static kw_status store_parts(const stage_context *c, const db_winner *winner,
+                             const winner_parts *parts, finals_outcome *finals) {
   const bundle *files = &c->problem->template->files;
+  bool gives_way;
+  TRY(standing_is_protected(c, finals->previous_failed ? finals->previous : NULL, &gives_way));
+  if (gives_way) finals->unstored = "it was timed while the device was quiet";
+  if (gives_way) return KW_OK;
   TRY(db_put_winner(c->request->database, winner, files->files,
                     files->kind == BUNDLE_BUILTIN ? 0 : files->count));
-  size_t programs;
-  TRY(store_sources(c, winner, &programs));
-  // Fetching a binary takes two more calls, and saves an application less than one of them.
-  if (winner->ms > SLOW_CALL_MS || c->request->settings.unverified) return KW_OK;
-  job *jobs = must_alloc(programs, sizeof *jobs);
-  for (size_t i = 0; i < programs; i++) {
-    job_init(&jobs[i], JOB_BINARY, winner->problem.shape, winner->config);
-    jobs[i].is_unaligned = i > 0;
-    pool_submit(c->pool, &jobs[i]);
-  }
-  bool finished;
-  kw_status status = stage_wait(c, jobs, programs, DOING_BINARY, STOP_NOW, &finished);
-  for (size_t i = 0; i < programs && finished && !status; i++)
-    status = store_binary(c, winner, &jobs[i]);
-  free(jobs);
+  for (size_t i = 0; i < parts->variant_count; i++)
+    TRY(store_source(c, winner, &parts->variants[i], i > 0));
+  for (size_t i = 0; i < parts->binary_count; i++)
+    TRY(store_binary(c, winner, &parts->binaries[i]));
+  return KW_OK;
+}
+
+// It is all one transaction, so a running application never sees the winner without its binary.
+kw_status store_winner(stage_context *c, const db_winner *winner, finals_outcome *finals) {
+  db *database = c->request->database;
+  winner_parts *parts = must_alloc(1, sizeof *parts);
+  kw_status status = generate(c, winner, parts);
+  if (!status && fetch_binaries(c, winner, parts)) request_warn(c->request);
+  if (!status) status = db_begin(database);
+  if (!status) status = db_end(database, store_parts(c, winner, parts, finals));
+  for (size_t i = 0; i < COUNT_OF(parts->variants); i++) gen_variant_free(&parts->variants[i]);
+  free(parts);
   return status;
 }

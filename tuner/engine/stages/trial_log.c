@@ -12,6 +12,7 @@ void trial_conditions(const tune_request *request, const user_data *data, text *
               data->timed ? "given:" : "generated",
               data->timed ? hash_to_name(data->timed).hex : "");
   if (request->settings.unverified) text_add(out, ",unverified");
+  if (request->is_busy) text_add(out, ",busy");
 }
 
 static const char *basis_of(const trial_log *log, trial_status status, bool elsewhere) {

@@ -1,12 +1,7 @@
 #include "tuner/engine/worker/device_lock.h"
 
-enum { DEVICE_UUID_KHR = 0x106a };
-
-// The index stands in for a UUID where the driver has none.
 void device_lock_name(const device_info *device, size_t index, text *out) {
-  unsigned char uuid[16] = {(unsigned char)index};
-  clGetDeviceInfo(device->handle, DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
-  const hash_name card = hash_to_name(hash_bytes(hash_string(0, device->name), uuid, sizeof uuid));
+  const hash_name card = hash_to_name(device_card(device, index));
   text_printf(out, "kwhet-%s", device->is_cpu ? "cpu" : card.hex);
 }
 

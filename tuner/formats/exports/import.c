@@ -139,15 +139,16 @@ kw_status import_add(importer *m, db *source, const char *name, db *local) {
   return status ? FAIL(KW_DATABASE, "%s: %s", name, error_text()) : KW_OK;
 }
 
-// Prefers the winner that was verified, else the one that the built-in admits, else the later, else
-// the faster; the rest only breaks ties. Stored templates are not consulted: which is stored
+// Prefers the winner that was verified, else the one that the built-in admits, else the one timed in quiet, else the later, else the faster; the rest only breaks ties. Stored templates are not consulted: which is stored
 // depends on the order of imports.
 static bool outranks(const db_winner *a, const db_winner *b, cached_template *t) {
   if (db_is_unverified(a->conditions) != db_is_unverified(b->conditions))
     return db_is_unverified(b->conditions);
   const int by_fit = t ? admits(t, &a->problem, a->config) - admits(t, &b->problem, b->config) : 0;
+  if (by_fit) return by_fit > 0;
+  if (db_is_busy(a->conditions) != db_is_busy(b->conditions)) return db_is_busy(b->conditions);
   const int by_time = strcmp(a->tuned_at, b->tuned_at);
-  if (by_fit || by_time) return (by_fit ? by_fit : by_time) > 0;
+  if (by_time) return by_time > 0;
   if (a->ms != b->ms) return a->ms < b->ms;
   db_winner same_problem = *b;
   same_problem.problem = a->problem;

@@ -84,9 +84,10 @@ function heading(entry, more) {
 
 function winnerSection(w) {
   const conditions = `${w.conditions.startsWith("cold") ? "cold" : "warm"} caches and ${w.conditions.includes("given") ? "given" : "generated"} data`;
+  const load = w.conditions.includes("busy") ? ", beside a running application" : "";
   const source = w.source ? html("pre", {}, w.source) : html("p", { class: "soft" }, "On its own device, kwhet emit prints it.");
   return html("section", { id: w.anchor },
-    heading(w, `Tuned on ${w.tuned_at.slice(0, 10)}, with ${conditions}.`),
+    heading(w, `Tuned on ${w.tuned_at.slice(0, 10)}, with ${conditions}${load}.`),
     tiles([
       [formats.time(w.ms), "a call"],
       [formats.gain(ratio(w.default_ms, w.ms)), "over the default"],

@@ -1,0 +1,26 @@
+#include "tuner/cli/in_app/main.h"
+
+#include "base/memory.h"
+#include "base/os/system.h"
+#include "tuner/cli/in_app/launches.h"
+#include "tuner/cli/in_app/shape.h"
+
+int in_app_main(void) {
+  static app_link app;
+  const tuning_request *request = &app.request;
+  if (!helper_attach(&app.channel) ||
+      !channel_receive(app.channel, &app.request, sizeof app.request))
+    return 2;
+  if (request->task != TUNING_OF_SHAPE) system_lower_priority();
+  app.is_busy = request->task != TUNING_OF_SHAPE;
+  context c = {0};
+  text_add(&c.db_path, request->database);
+  kw_status status = db_open(request->database, DB_WRITE, WRITER_PATIENCE_MS, &c.database);
+  if (!status)
+    status = (request->task == TUNING_OF_LAUNCHES ? tune_launches : tune_shape)(&app, &c);
+  const char *reason = must_format("%s", status ? error_text() : "");
+  context_close(&c);
+  app.reply.status = status;
+  app_send(&app, TUNING_ENDED, reason);
+  return status != KW_OK;
+}
