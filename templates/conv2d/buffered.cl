@@ -3,6 +3,7 @@ $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers
 $ local T, W, width, halo = v.scalar, p.vector, p.vectors * p.vector, s.frows - 1
 $ local layout = shared.layout(s)
 $ local lda, ldout = layout.lda, layout.ldout
+$ local sums = require("kwhet.registers").new("sum", v.name, p.item_rows, p.vectors)
 $ local function load(r, x) return ("*(local const any_vector *)(from + %s)"):format(numbers.plus("j", r * s.pitch + x * W)) end
 ${v:declaration()}
 typedef ${v.name} __attribute__((aligned(${numbers.wide_size(s.type)}))) any_vector;
@@ -38,21 +39,14 @@ $   for at = 0, width - 1, 64 // sizeof(s.type) do
 $   end
 $ end
       local const ${T} *from = buffer + x;
-      ${shared.block { p = p, s = s, v = v, fma = fma, pitch = s.pitch, load = load, columns_unrolled = 1 }}
+      ${shared.block { p = p, s = s, v = v, sums = sums, fma = fma, pitch = s.pitch, load = load, columns_unrolled = 1 }}
       if (y + ${p.item_rows} <= height && x + ${width} <= width) {
-$ for r = 0, p.item_rows - 1 do
-$   for x = 0, p.vectors - 1 do
-        ${v:store("to", numbers.plus(r .. " * " .. ldout, x * W), ("sum%d_%d"):format(r, x))}
-$   end
+$ for sum, r, x in sums:each() do
+        ${v:store("to", numbers.plus(r .. " * " .. ldout, x * W), sum)}
 $ end
         continue;
       }
-      ${v.name} sums[${p.item_rows}][${p.vectors}];
-$ for r = 0, p.item_rows - 1 do
-$   for x = 0, p.vectors - 1 do
-      sums[${r}][${x}] = sum${r}_${x};
-$   end
-$ end
+      ${sums:spill("sums")}
       for (int r = 0; r < min(height - y, ${p.item_rows}); r++) {
         for (int c = 0; c < min(width - x, ${width}); c++) ${v:write("to", "r * " .. ldout .. " + c", "((" .. T .. " *)sums[r])[c]")}
       }

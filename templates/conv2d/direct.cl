@@ -1,6 +1,7 @@
 $ local shared, numbers = require "shared", require "kwhet.numbers"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device)
 $ local T, width, layout = v.scalar, p.vectors * p.vector, shared.layout(s)
+$ local sums = require("kwhet.registers").new("sum", v.name, p.item_rows, p.vectors)
 $ local function load(r, x) return v:load("from", numbers.plus(("%d * %s + j"):format(r, layout.lda), x * v.width)) end
 ${v:declaration()}
 
@@ -23,10 +24,8 @@ ${shared.head(s, device, { group = p.group, tile = "get_global_id(0)", height = 
   }
 
   global const ${v.stored} *from = image + first_row * ${layout.lda} + first_col;
-  ${shared.block { p = p, s = s, v = v, fma = fma, pitch = layout.lda, load = load, columns_unrolled = device.is_cpu and 1 or 8 }}
-$ for r = 0, p.item_rows - 1 do
-$   for x = 0, p.vectors - 1 do
-  ${v:store("out", numbers.plus(("(top + %d) * %s + left"):format(r, layout.ldout), x * v.width), ("sum%d_%d"):format(r, x))}
-$   end
+  ${shared.block { p = p, s = s, v = v, sums = sums, fma = fma, pitch = layout.lda, load = load, columns_unrolled = device.is_cpu and 1 or 8 }}
+$ for sum, r, x in sums:each() do
+  ${v:store("out", numbers.plus(("(top + %d) * %s + left"):format(r, layout.ldout), x * v.width), sum)}
 $ end
 }

@@ -98,11 +98,7 @@ $   end
 }
 $ end
 ${v.name} in;
-$ for r = 0, p.item_rows - 1 do
-$   for x = 0, p.vectors - 1 do
-${v.name} sum${r}_${x} = 0;
-$   end
-$ end
+${sums:declare()}
 global const ${v.stored} *weights = filter;
 #pragma unroll 1
 for (int i = 0; i < ${s.frows // p.unroll}; i++, from += ${p.unroll} * ${pitch}, weights += ${p.unroll * s.fcols}) {
@@ -111,9 +107,10 @@ for (int i = 0; i < ${s.frows // p.unroll}; i++, from += ${p.unroll} * ${pitch},
 ${s.frows % p.unroll > 0 and capture(rows_of_filter, s.frows % p.unroll) or ""}
 ]]
 
---- Statements that sum a block of `p.item_rows` by `p.vectors` vectors into `sumR_X`. The pointer
+--- Statements that declare and compute `sums`, a block of `p.item_rows` by `p.vectors` vectors. The pointer
 --- `from` is at the first pixel that it needs, and `load(r, x)` gives a vector at column `j` from there.
----@param block { p: table, s: table, v: Vector, fma: string, pitch: string, load: function, columns_unrolled: integer }
+---@param block { p: table, s: table, v: Vector, sums: RegisterBlock, fma: string, pitch: string, load: function,
+---  columns_unrolled: integer }
 ---@return string
 function shared.block(block) return render(BLOCK, block) end
 

@@ -5,6 +5,7 @@ $ local T, V, G, own = v.scalar, v.name, p.group, p.vectors * W
 $ local margin, pitch, filter_pitch = round_up(s.fcols // 2, W), s.width // W, ceil_div(s.fcols, W)
 $ local skew, layout = margin - s.fcols // 2, shared.layout(s)
 $ local lda, ldout = layout.lda, layout.ldout
+$ local sums = require("kwhet.registers").new("sum", T, p.item_rows, own)
 $
 $ -- Copies the window in runs. Every load of a run is under way before the first is waited for.
 $ local function copy(load)
@@ -72,11 +73,7 @@ $ local taps = s.frows * s.fcols
 
   const uint y = item / ${p.lanes} * ${p.item_rows}, x = item % ${p.lanes} * ${own};
   local const ${V} *from = window + y * ${pitch} + x / ${W}, *weights = taps;
-$ for r = 0, p.item_rows - 1 do
-$   local names = {}
-$   for c = 1, own do names[c] = ("sum%d_%d"):format(r, c - 1) end
-  ${T} ${table.concat(names, " = 0, ")} = 0;
-$ end
+  ${sums:declare()}
 #pragma unroll 1
   for (uint i = 0; i < ${s.frows // p.unroll}; i++, from += ${p.unroll * pitch}, weights += ${p.unroll * filter_pitch}) {
     ${capture(rows_of_filter, p.unroll)}
@@ -85,10 +82,7 @@ $ end
 
   const int height = min(rows - top - y, ${p.item_rows}L), width = min(cols - left - x, ${own}L);
   out += (top + y) * ${ldout} + left + x;
-$ for r = 0, p.item_rows - 1 do
-$   for c = 0, own - 1, io.width do
-$     local value = io:build(function(lane) return ("sum%d_%d"):format(r, c + lane) end)
+$ for value, r, c in sums:each(io) do
   if (height > ${r} && width > ${c}) ${io:store("out", plus(r .. " * " .. ldout, c), value)}
-$   end
 $ end
 }

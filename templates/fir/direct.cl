@@ -2,6 +2,7 @@ $ local common = require("shared").pieces(s, device)
 $ local v = require("kwhet.vectors").new(s.type, p.vector, device)
 $ local T, S, V, span = v.scalar, v.stored, v.name, p.tile * p.vector
 $ local taps, multiply_add = common.taps, common.multiply_add
+$ local sums = require("kwhet.registers").new("sum", V, p.tile)
 $
 $ -- Applies `count` taps, from `h[first]` on. Taps that are a vector's width apart see the same
 $ -- vectors of samples, one accumulator further on, so each such set of taps shares its loads.
@@ -54,9 +55,7 @@ $ end
   }
 
   ${V} in;
-$ for j = 0, p.tile - 1 do
-  ${V} sum${j} = 0;
-$ end
+  ${sums:declare()}
 $ local looped = s.taps // p.unroll * p.unroll
 $ if looped > 0 then
 #pragma unroll 1
@@ -69,8 +68,8 @@ $ if s.taps > looped then
 $   apply(looped, s.taps - looped)
   }
 $ end
-$ for j = 0, p.tile - 1 do
-  ${v:store("y", "start + " .. j * p.vector, "sum" .. j)}
+$ for sum, j in sums:each() do
+  ${v:store("y", "start + " .. j * p.vector, sum)}
 $ end
 }
 

@@ -3,10 +3,7 @@ $ local blocks, v = require "kwhet.blocks", require("kwhet.vectors").new(s.type,
 $ local S, ldc = v.stored, blocks.pitch(s, "ldc", "n")
 $ local T, fma, plus = v.scalar, numbers.multiply_add(device), numbers.plus
 $ local a, b = table.unpack(shared.operands(s))
-$ local sums = {}
-$ for i = 0, p.item_m - 1 do
-$   for j = 0, p.item_n - 1 do sums[#sums + 1] = ("sum%d_%d"):format(i, j) end
-$ end
+$ local sums = require("kwhet.registers").new("sum", T, p.item_m, p.item_n)
 ${shared.functions(s, device)}
 
 ${groups.kernel(p.group, device)} gemm(${T} alpha, global const ${S} *restrict a, global const ${S} *restrict b, ${T} beta,
@@ -24,7 +21,7 @@ $ end
 $ for j = 0, p.item_n - 1 do
   const ulong col${j} = min(${plus("left", j)}, n - 1);
 $ end
-  ${T} ${table.concat(sums, " = 0, ")} = 0;
+  ${sums:declare()}
 #pragma unroll ${p.unroll}
   for (ulong i = first + lane; i < end; i += ${p.lanes}) {
 $ for i = 0, p.item_m - 1 do
@@ -38,12 +35,10 @@ $   end
 $ end
   }
 
-  ${groups.add(T, sums, p)}
+  ${groups.add(T, sums.names, p)}
   if (matrix >= batch || lane > 0) return;
   c += (piece * m + top) * ${ldc} + left;
-$ for i = 0, p.item_m - 1 do
-$   for j = 0, p.item_n - 1 do
-  if (${plus("top", i)} < m && ${plus("left", j)} < n) update1(${plus(i == 0 and "c" or "c + " .. i .. " * " .. ldc, j)}, sum${i}_${j}, alpha, beta);
-$   end
+$ for sum, i, j in sums:each() do
+  if (${plus("top", i)} < m && ${plus("left", j)} < n) update1(${plus(i == 0 and "c" or "c + " .. i .. " * " .. ldc, j)}, ${sum}, alpha, beta);
 $ end
 }

@@ -4,7 +4,7 @@ $ local v, given = vectors.new(numbers.wide(s.type), p.vector, device), vectors.
 $ local T, S, V, W, line = v.scalar, given.stored, v.name, v.width, 64 // size
 $ local fma, plus, ldc = numbers.multiply_add(device), numbers.plus, blocks.pitch(s, "ldc", "n")
 $ local a, b = table.unpack(shared.operands(s))
-$ local side = { m = p.rows, n = p.vectors * W }
+$ local side, sums = { m = p.rows, n = p.vectors * W }, require("kwhet.registers").new("sum", V, p.rows, p.vectors)
 $
 $ -- A piece is whatever lies together in the operand: a panel's rows, or eight rows of every panel.
 $ local function pack_function(operand)
@@ -59,14 +59,6 @@ $       end
 $     end
 $   end
 $ end
-$
-$ local function each_sum(statement)
-$   for i = 0, p.rows - 1 do
-$     for j = 0, p.vectors - 1 do
-${statement(i, j, ("sum%d_%d"):format(i, j))}
-$     end
-$   end
-$ end
 ${v:declaration()}
 
 ${shared.functions(s, device)}
@@ -98,7 +90,7 @@ $ for j = 0, p.vectors - 1 do
   ${V} b${j};
 $ end
   ${V} factor;
-  ${capture(each_sum, function(_, _, sum) return V .. " " .. sum .. " = 0;" end)}
+  ${sums:declare()}
 #pragma unroll 1
   for (; depth >= ${p.unroll}; depth -= ${p.unroll}, a += ${p.unroll * side.m}, b += ${p.unroll * side.n}) {
     ${capture(terms, p.unroll)}
@@ -110,13 +102,13 @@ $ if p.unroll > 1 then
   }
 $ end
 
-$ local function update(i, j, sum) return ("update%d(c + %d * n + %d, %s, alpha, beta);"):format(W, i, j * W, sum) end
   if (height >= ${side.m} && width >= ${side.n}) {
-    ${capture(each_sum, update)}
+$ for sum, i, j in sums:each() do
+    update${W}(c + ${i} * n + ${j * W}, ${sum}, alpha, beta);
+$ end
     return;
   }
-  ${V} sums[${p.rows}][${p.vectors}];
-  ${capture(each_sum, function(i, j, sum) return ("sums[%d][%d] = %s;"):format(i, j, sum) end)}
+  ${sums:spill("sums")}
   for (uint i = 0; i < min(height, ${side.m}UL); i++) {
     for (uint j = 0; j < min(width, ${side.n}UL); j++) update1(c + i * n + j, ((${T} *)sums[i])[j], alpha, beta);
   }

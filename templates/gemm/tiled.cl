@@ -15,20 +15,15 @@ $ local function distance(o, e) return e // o.run * o.run * o.lanes + e % o.run 
 $ local function variable(o, term, e) return ("%s%d_%d"):format(o.name, term - term % o.terms, e - e % o.run) end
 $ local function value(o, term, e) return o.read:lane(variable(o, term, e), o.along_k and term % o.terms or e % o.run) end
 $
-$ local sums = {}
+$ local block, sums = require("kwhet.registers").new("sum", T, p.item_m, p.item_n), {}
+$ for i = 0, p.item_m - 1 do sums[distance(a, i)] = {} end
+$ for sum, i, j in block:each() do sums[distance(a, i)][distance(b, j)] = sum end
+$
 $ local function start()
 $   local across = p.tile_n // (p.lanes * p.item_n)
 const uint row = item / ${32 * across} * ${a.lanes * a.own} + item % 32 / ${p.lanes} * ${a.run};
 const uint col = item / 32 % ${across} * ${b.lanes * b.own} + item % ${p.lanes} * ${b.run};
-$   for i = 0, p.item_m - 1 do
-$     local names, own = {}, {}
-$     for j = 0, p.item_n - 1 do
-$       names[j + 1] = ("sum%d_%d"):format(i, j)
-$       own[distance(b, j)] = names[j + 1]
-$     end
-$     sums[distance(a, i)] = own
-${T} ${table.concat(names, " = 0, ")} = 0;
-$   end
+${block:declare()}
 $   for _, o in ipairs(operands) do
 $     for term = 0, p.tile_k - 1, o.terms do
 $       local names = {}
