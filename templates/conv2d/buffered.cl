@@ -1,9 +1,8 @@
 $ local shared, numbers = require "shared", require "kwhet.numbers"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), numbers.multiply_add(device)
 $ local T, W, width, halo = v.scalar, p.vector, p.vectors * p.vector, s.frows - 1
-$ local layout = shared.layout(s)
+$ local layout, sums = shared.layout(s), require("kwhet.registers").new("sum", v.name, p.item_rows, p.vectors)
 $ local lda, ldout = layout.lda, layout.ldout
-$ local sums = require("kwhet.registers").new("sum", v.name, p.item_rows, p.vectors)
 $ local function load(r, x) return ("*(local const any_vector *)(from + %s)"):format(numbers.plus("j", r * s.pitch + x * W)) end
 ${v:declaration()}
 typedef ${v.name} __attribute__((aligned(${numbers.wide_size(s.type)}))) any_vector;

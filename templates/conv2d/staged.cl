@@ -7,19 +7,12 @@ $ local skew, layout = margin - s.fcols // 2, shared.layout(s)
 $ local lda, ldout = layout.lda, layout.ldout
 $ local sums = require("kwhet.registers").new("sum", T, p.item_rows, own)
 $
-$ -- Copies the window in runs. Every load of a run is under way before the first is waited for.
+$ -- Copies the window from `load(row, column)`. To spare its registers, an item holds at most 48 pixels at a time.
 $ local function copy(load)
-$   local across, run = s.width // io.width, 48 // io.width
-$   local count = s.height * across
-$   for first = 0, count - 1, run * G do
-$     for at = first, math.min(first + run * G, count) - 1, G do
-$       local place = at + G > count and ("min(item + %d, %du)"):format(at, count - 1) or "(" .. plus("item", at) .. ")"
-const ${io.name} in${at} = ${load(("%s / %d"):format(place, across), ("%s %% %d * %d"):format(place, across, io.width))};
-$     end
-$     for at = first, math.min(first + run * G, count) - 1, G do
-${at + G > count and ("if (item < %d) "):format(count - at) or ""}((local ${io.name} *)window)[${plus("item", at)}] = in${at};
-$     end
-$   end
+$   local across = s.width // io.width
+$   local function from(step) return load(step.clamped .. " / " .. across, ("%s %% %d * %d"):format(step.clamped, across, io.width)) end
+$   return require("kwhet.copies").run { name = "in", c_type = io.name, count = s.height * across, group = G,
+$     to = "window", from = from, batch = 48 // io.width }.copy
 $ end
 $
 $ -- Each row of pixels is read once, for all the rows of outputs that these rows of the filter give it to.
@@ -62,9 +55,9 @@ $ local taps = s.frows * s.fcols
   const ${T} tap = ${v:read("filter", ("min(item, %du)"):format(taps - 1))};
   if (first_row >= 0 && first_row + ${s.height} <= rows && first_col >= 0 && first_col + ${s.width} <= cols) {
     global const ${v.stored} *const corner = image + first_row * ${lda} + first_col;
-    ${capture(copy, function(r, c) return io:load("corner", r .. " * " .. lda .. " + " .. c) end)}
+    ${copy(function(r, c) return io:load("corner", r .. " * " .. lda .. " + " .. c) end)}
   } else {
-    ${capture(copy, function(r, c) return ("near_edge(%s, first_row + %s, first_col + %s)"):format(layout.image, r, c) end)}
+    ${copy(function(r, c) return ("near_edge(%s, first_row + %s, first_col + %s)"):format(layout.image, r, c) end)}
   }
   for (uint k = item; k < ${taps}; k += ${G}) {
     ((local ${T} *)taps)[k / ${s.fcols} * ${filter_pitch * W} + k % ${s.fcols}] = k == item ? tap : ${v:read("filter", "k")};

@@ -23,7 +23,13 @@ $   if o.along_k then return ("%s%d_%d_0.s%d"):format(o.name, phase, e, term) en
 $   return ("%s%d_%d_%d.s%d"):format(o.name, phase, e - e % 4, term, e % 4)
 $ end
 $
-$ local sums = {}
+$ -- An instruction gives the item four sums, of two rows and two columns.
+$ local block, sums = require("kwhet.registers").new("sum", "float4", a.own // 2, b.own), {}
+$ for i = 0, a.own - 1 do sums[distance(a, i)] = {} end
+$ for sum, i, j in block:each() do
+$   for lane = 0, 3 do sums[distance(a, 2 * i + lane // 2)][distance(b, j) + lane % 2 * b.run] = sum .. ".s" .. lane end
+$ end
+$
 $ local function start()
 $   local across = p.tile_n // p.warp_n
 const uint warp_top = item / ${32 * across} * ${p.warp_m}, warp_left = item / 32 % ${across} * ${p.warp_n};
@@ -38,17 +44,7 @@ $       for i, read in ipairs(reads(o, phase)) do names[i] = read[1] end
 float${o.along_k and 2 or 4} ${table.concat(names, ", ")};
 $     end
 $   end
-$   for i = 0, a.own - 1 do sums[distance(a, i)] = {} end
-$   for i = 0, a.own - 1, 2 do
-$     local names = {}
-$     for j = 0, b.own - 1 do
-$       names[j + 1] = ("sum%d_%d"):format(i, j)
-$       for lane = 0, 3 do
-$         sums[distance(a, i + lane // 2)][distance(b, j) + lane % 2 * b.run] = names[j + 1] .. ".s" .. lane
-$       end
-$     end
-float4 ${table.concat(names, " = 0, ")} = 0;
-$   end
+${block:declare()}
 $ end
 $
 $ local function load(phase)
@@ -77,9 +73,9 @@ $     for lane = 0, 3 do values[lane + 1] = value(a, phase, i + lane % 2, lane /
   ${capture(fragment, "float4", x, values)}
 $     for j = 0, b.own - 1 do
 $       if splits then
-  sum${i}_${j} += product(${x}_high, y${j}_high, product(${x}_high, y${j}_low, product(${x}_low, y${j}_high, 0)));
+  sum${i // 2}_${j} += product(${x}_high, y${j}_high, product(${x}_high, y${j}_low, product(${x}_low, y${j}_high, 0)));
 $       else
-  sum${i}_${j} = product(${x}_high, y${j}_high, sum${i}_${j});
+  sum${i // 2}_${j} = product(${x}_high, y${j}_high, sum${i // 2}_${j});
 $       end
 $     end
 $   end
@@ -110,8 +106,6 @@ float4 product(float4 a, float2 b, float4 c) {
   return (float4)(d0, d1, d2, d3);
 }
 
-$ local source = require("tiles").source(p, s, device, {
-$   group = group, operands = operands, start = capture(start), sums = sums, phases = p.tile_k // 8,
-$   load = function(phase) return capture(load, phase) end, multiply = function(phase) return capture(multiply, phase) end,
-$ })
-${source}
+$ local product = { group = group, operands = operands, sums = sums, phases = p.tile_k // 8 }
+$ product.start, product.load, product.multiply = capture(start), load, multiply
+${require("tiles").source(p, s, device, product)}

@@ -53,8 +53,6 @@ $     end
 $   end
 $ end
 $
-$ local source = require("tiles").source(p, s, device, {
-$   group = group, operands = operands, start = capture(start), sums = sums, phases = p.tile_k,
-$   load = function(term) return capture(load, term) end, multiply = function(term) return capture(multiply, term) end,
-$ })
-${source}
+$ local product = { group = group, operands = operands, sums = sums, phases = p.tile_k }
+$ product.start, product.load, product.multiply = capture(start), load, multiply
+${require("tiles").source(p, s, device, product)}

@@ -3,18 +3,13 @@ $ local blocks, wide = require "kwhet.blocks", require("kwhet.numbers").wide(s.t
 $ local T, G, size, operands, ldc = ctype(wide), product.group, sizeof(wide), product.operands, blocks.pitch(s, "ldc", "n")
 $ local is_async, Offset = p.copy == "async", s.long_rows and "ulong" or "uint"
 $
-$ -- An item copies `count` vectors of each tile. All sizes are powers of two, so its own part of a
-$ -- position and the constant part never carry.
+$ -- Each operand is also the tile that `kwhet.copies` steps through.
 $ for _, o in ipairs(operands) do
-$   local width = math.min(s[o.name .. "_width"], math.max(o.lines * o.length // G, 1))
-$   o.v, o.count = vectors.new(o.is_packed and wide or s.type, width, device, true), ceil_div(o.lines * o.length, G * width)
+$   o.group, o.width = G, math.min(s[o.name .. "_width"], math.max(o.lines * o.length // G, 1))
+$   o.v = vectors.new(o.is_packed and wide or s.type, o.width, device, true)
 $   o.pitch, o.first = o.along_k and s.dense and "k" or o.name .. "_pitch", o.outer == "m" and "top" or "left"
 $ end
-$ local function place(o, u)
-$   local ahead = u * G * o.v.width
-$   local line, along = ahead // o.length, ahead % o.length
-$   return plus(o.name .. "_line", line), plus(o.name .. "_along", along), line * o.stride + along
-$ end
+$ local function steps(o) return require("kwhet.copies").steps(o, o.name .. "_line", o.name .. "_along") end
 $
 $ local function locate(o)
 $   local item = o.lines * o.length < G and "item % " .. o.lines * o.length or "item"
@@ -25,8 +20,7 @@ $   if s[o.name .. "_ragged"] then
 // What lies past the edge is never stored, so anything within may stand in for it.
 const uint ${o.name}_last = min(${o.outer} - ${o.first}, ${o.side}UL) - ${o.along_k and 1 or o.v.width};
 $   end
-$   for u = 0, o.count - 1 do
-$     local line, along = place(o, u)
+$   for u, line, along in steps(o) do
 $     local function within(at) return s[o.name .. "_ragged"] and ("min(%s, %s_last)"):format(at, o.name) or "(" .. at .. ")" end
 const ${Offset} ${o.name}_at${u} = ${o.along_k and within(line) or "(" .. line .. ")"} * (${Offset})${o.pitch} + ${o.along_k and along or within(along)};
 ${is_async and "" or ("%s %s_held%d;"):format(o.v.name, o.name, u)}
@@ -36,8 +30,7 @@ $
 $ -- Starts the next tiles on their way to `buffer`. Only the first can be short of terms.
 $ local function fetch(buffer, is_first)
 $   for _, o in ipairs(operands) do
-$     for u = 0, o.count - 1 do
-$       local line, along, slot = place(o, u)
+$     for u, line, along, slot in steps(o) do
 $       local exists, at, bytes = (o.along_k and along or line) .. " < odd", o.name .. "_at" .. u, o.v.width * size
 $       if is_async then
 $         local to = ("(uint)(size_t)(%s_tiles[%s] + %s)"):format(o.name, buffer, plus(o.name .. "_slot", slot))
@@ -62,8 +55,8 @@ $   if is_async then
 asm volatile("cp.async.wait_group ${p.buffers - 2};" ::: "memory");
 $   end
 $   for _, o in ipairs(is_async and {} or operands) do
-$     for u = 0, o.count - 1 do
-*(local ${o.v.name} *)(${o.name}_tiles[${buffer}] + ${plus(o.name .. "_slot", select(3, place(o, u)))}) = ${o.name}_held${u};
+$     for u, _, _, slot in steps(o) do
+*(local ${o.v.name} *)(${o.name}_tiles[${buffer}] + ${plus(o.name .. "_slot", slot)}) = ${o.name}_held${u};
 $     end
 $   end
 barrier(CLK_LOCAL_MEM_FENCE);
@@ -128,7 +121,7 @@ $ for ahead = 1, p.buffers - 2 do
   ${commit}
 $ end
   ${capture(arrive, 0)}
-  ${p.lookahead and product.load(0) or ""}
+  ${p.lookahead and capture(product.load, 0) or ""}
 #pragma unroll 1
   for (uint to_go = steps, buffer = 0, spare = ${p.buffers - 1}; to_go > 0; to_go--) {
     if (to_go > ${math.max(p.buffers - 1, 1)}) {
@@ -137,8 +130,8 @@ $ end
     ${commit}
 $ for phase = 0, product.phases - 1 do
     ${p.lookahead and phase == product.phases - 1 and capture(turn) or ""}
-    ${product.load(p.lookahead and (phase + 1) % product.phases or phase)}
-    ${product.multiply(phase)}
+    ${capture(product.load, p.lookahead and (phase + 1) % product.phases or phase)}
+    ${capture(product.multiply, phase)}
 $ end
     ${p.lookahead and "" or capture(turn)}
   }

@@ -206,8 +206,8 @@ end
 ---@field operands Operand[]
 ---@field start string declares `row` and `col`, the item's place in the tile, its sums, and what is loaded
 ---@field phases integer
----@field load fun(phase: integer): string
----@field multiply fun(phase: integer): string
+---@field load fun(phase: integer) has the lines that read local memory
+---@field multiply fun(phase: integer) has those that add the products to the sums
 ---@field sums table<integer, table<integer, string>> the sums, by their distance from `row` and `col`
 
 ---@param p table

@@ -7,53 +7,42 @@ local Block = {}
 Block.__index = Block
 
 --- The variables `NAMEi_j` for each row i and column j, from 0. Without `cols`, they are `NAMEi`.
----@param name string
----@param c_type string
----@param rows integer
----@param cols integer?
 ---@return RegisterBlock
 function registers.new(name, c_type, rows, cols)
   local names = {}
   for i = 0, rows - 1 do
     for j = 0, (cols or 1) - 1 do names[#names + 1] = name .. i .. (cols and "_" .. j or "") end
   end
-  return setmetatable({ names = names, c_type = c_type, rows = rows, cols = cols or 1 }, Block)
+  return setmetatable({ names = names, c_type = c_type, rows = rows, cols = cols or 1, is_flat = not cols }, Block)
 end
 
---- Iterates over the variables, each with its row and column. With `v`, it gives vectors of neighbouring ones.
----@param v Vector?
----@return fun(): string?, integer?, integer?
+--- Iterates over the variables, each with its row and column. With the Vector `v`, it gives vectors of neighbours.
 function Block:each(v)
-  local done = 0
+  local width = v and v.width or 1
+  local at = -width
+  local function name(lane) return self.names[at + lane + 1] end
   return function()
-    if done == #self.names then return nil end
-    local at = done
-    local function name(lane) return self.names[at + lane + 1] end
-    done = done + (v and v.width or 1)
-    return v and v:build(name) or name(0), at // self.cols, at % self.cols
+    at = at + width
+    if at < #self.names then return v and v:build(name) or name(0), at // self.cols, at % self.cols end
   end
 end
 
-local DECLARE = [[
-$ for first = 1, #names, cols do
-${c_type} ${table.concat(names, " = 0, ", first, first + cols - 1)} = 0;
-$ end
-]]
-
 --- Statements that declare the variables, as zeros.
----@return string
-function Block:declare() return render(DECLARE, self) end
+function Block:declare()
+  local lines = {}
+  for first = 1, #self.names, self.cols do
+    local row = table.concat(self.names, " = 0, ", first, first + self.cols - 1)
+    lines[#lines + 1] = ("%s %s = 0;"):format(self.c_type, row)
+  end
+  return table.concat(lines, "\n")
+end
 
-local SPILL = [[
-${block.c_type} ${array}[${block.rows}][${block.cols}];
-$ for name, i, j in block:each() do
-${array}[${i}][${j}] = ${name};
-$ end
-]]
-
---- Statements that copy the block to a new private array, which a loop can index.
----@param array string
----@return string
-function Block:spill(array) return render(SPILL, { block = self, array = array }) end
+--- Statements that copy the block to a new private array of that name, which a loop can index.
+function Block:spill(array)
+  local element = array .. (self.is_flat and "[%d]" or "[%d][%d]")
+  local lines = { ("%s %s;"):format(self.c_type, element:format(self.rows, self.cols)) }
+  for name, i, j in self:each() do lines[#lines + 1] = ("%s = %s;"):format(element:format(i, j), name) end
+  return table.concat(lines, "\n")
+end
 
 return registers

@@ -1,7 +1,7 @@
 $ local shared = require "shared"
 $ local v, fma = require("kwhet.vectors").new(s.type, p.vector, device), require("kwhet.numbers").multiply_add(device)
 $ local T, N, count, skips = v.scalar, s.neurons, p.tile // p.vector, p.skip ~= "none"
-$ local strips = ceil_div(N, p.tile)
+$ local strips, sums = ceil_div(N, p.tile), require("kwhet.registers").new("sum", v.name, count)
 $
 $ local function step()
 global const ${T} *const factors = factors_of(work, sequence, t);
@@ -17,9 +17,7 @@ for (uint k = 0; k < ${p.prefetch}; k++) listed[count + k] = 0;
 $   end
 for (uint strip = first_strip; strip < end_strip; strip++) {
   global const ${T} *const weights = weights_of(work, strip);
-$   for u = 0, count - 1 do
-  ${v.name} sum${u} = 0;
-$   end
+  ${sums:declare()}
 #pragma unroll 1
   for (uint k = 0; k < ${skips and "count" or N}; k++) {
     const size_t j = ${skips and "listed[k]" or "k"};
@@ -31,10 +29,7 @@ $   for u = 0, count - 1 do
     sum${u} = ${fma}(${v:load("weights", ("j * %d + %d"):format(p.tile, u * v.width))}, factor, sum${u});
 $   end
   }
-  ${v.name} sums[${count}];
-$   for u = 0, count - 1 do
-  sums[${u}] = sum${u};
-$   end
+  ${sums:spill("sums")}
   const uint top = strip * ${p.tile};
   for (uint k = 0; k < ${N % p.tile == 0 and p.tile or ("min(%du, %d - top)"):format(p.tile, N)}; k++) {
     settle(work, batch, steps, t, sequence, top + k, ((${T} *)sums)[k]${s.trace == "yes" and ", states" or ""});

@@ -31,9 +31,7 @@ local ${v.name} by_slice[${slices}][${share * parts}];
 local ${T} by_team[${teams}][${outputs}];
 const uint slice = item / ${parts}, part = item % ${parts};
 global const ${T} *const weights = weights_of(work, strip) + part * ${v.width};
-$ for b = 0, share - 1 do
-${v.name} sum${b} = 0;
-$ end
+${require("kwhet.registers").new("sum", v.name, share):declare()}
 uint j = slice;
 $ local span = slices * p.unroll
 $ if N >= span then

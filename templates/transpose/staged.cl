@@ -1,15 +1,10 @@
-$ local vectors, plus = require "kwhet.vectors", require("kwhet.numbers").plus
+$ local vectors, plus, steps = require "kwhet.vectors", require("kwhet.numbers").plus, require("kwhet.copies").steps
 $ local moved, lda, ldout = require("kwhet.numbers").moved(s.type), require("shared").pitches(s)
 $ local from = vectors.new(moved, p.vector, device, s.aligned_in)
 $ local to = vectors.new(moved, p.vector, device, s.aligned_out)
 $ local W, count = p.vector, p.tile_rows * p.tile_cols // (p.vector * p.group)
-$
-$ -- Where the item's vector `u` lies among lines of `length` elements. Both are powers of two, so
-$ -- the item's own part of the position and the constant part never carry.
-$ local function place(line, along, length, u)
-$   local ahead = (p.access == "strided" and u * p.group or u) * W
-$   return plus(line, ahead // length), plus(along, ahead % length)
-$ end
+$ local of_a = { lines = p.tile_rows, length = p.tile_cols, width = W, group = p.group, access = p.access }
+$ local of_out = { lines = p.tile_cols, length = p.tile_rows, width = W, group = p.group, access = p.access }
 ${from:declaration()}
 
 ${require("shared").head(p, s, require("kwhet.groups").kernel(p.group, device))}
@@ -22,19 +17,17 @@ $ for u = 0, count - 1 do
   ${from.name} in${u};
 $ end
   if (whole) {
-$ for u = 0, count - 1 do
-    in${u} = ${from:load("a", ("(%s) * " .. lda .. " + %s"):format(place("r", "c", p.tile_cols, u)))};
+$ for u, row, col in steps(of_a, "r", "c") do
+    in${u} = ${from:load("a", ("(%s) * %s + %s"):format(row, lda, col))};
 $ end
   } else {
-$ for u = 0, count - 1 do
-$   local row, col = place("r", "c", p.tile_cols, u)
+$ for u, row, col in steps(of_a, "r", "c") do
 $   for i = 0, W - 1 do
     ${from:lane("in" .. u, i)} = ${row} < height && ${plus(col, i)} < width ? a[(${row}) * ${lda} + ${plus(col, i)}] : 0;
 $   end
 $ end
   }
-$ for u = 0, count - 1 do
-$   local row, col = place("r", "c", p.tile_cols, u)
+$ for u, row, col in steps(of_a, "r", "c") do
 $   for i = 0, W - 1 do
   tile[${row}][${plus(col, i)}] = ${from:lane("in" .. u, i)};
 $   end
@@ -43,14 +36,12 @@ $ end
 
   const uint x = first / ${p.tile_rows}, y = first % ${p.tile_rows};
   if (whole) {
-$ for u = 0, count - 1 do
-$   local col, row = place("x", "y", p.tile_rows, u)
+$ for _, col, row in steps(of_out, "x", "y") do
 $   local value = to:build(function(i) return ("tile[%s][%s]"):format(plus(row, i), col) end)
     ${to:store("out", ("(%s) * %s + %s"):format(col, ldout, row), value)}
 $ end
   } else {
-$ for u = 0, count - 1 do
-$   local col, row = place("x", "y", p.tile_rows, u)
+$ for _, col, row in steps(of_out, "x", "y") do
 $   for i = 0, W - 1 do
     if (${col} < width && ${plus(row, i)} < height) out[(${col}) * ${ldout} + ${plus(row, i)}] = tile[${plus(row, i)}][${col}];
 $   end
