@@ -1,10 +1,9 @@
-$ local shared, groups, sweeps = require "shared", require "kwhet.groups", require "kwhet.sweeps"
+$ local shared, groups, dots = require "shared", require "kwhet.groups", require "kwhet.dots"
 $ local aligned = p.vector > 1 and s.neurons % p.vector == 0 and require("kwhet.blocks").may_align(s, device)
 $ local v = require("kwhet.vectors").new(s.type, p.vector, device, aligned)
-$ local T, N, fma = v.scalar, s.neurons, require("kwhet.numbers").multiply_add(device)
-$ local sums = {}
-$ for b = 1, p.share do sums[b] = "sum" .. b - 1 end
+$ local T, N, states = v.scalar, s.neurons, {}
 $
+$ -- A step's products are added to one another first, so that only one addition waits for the step before.
 $ local function step(offsets)
 $   for u, offset in ipairs(offsets) do
 const ${v.name} w${u} = ${v:load("w", offset)};
@@ -13,16 +12,6 @@ $   for b = 0, p.share - 1 do
 $     local products = {}
 $     for u, offset in ipairs(offsets) do products[u] = ("w%d * %s"):format(u, v:load("now" .. b, offset)) end
 sums${b} += ${table.concat(products, " +\n         ")};
-$   end
-$ end
-$ local function gather_lanes()
-$   for b = 0, p.share - 1 do
-${T} sum${b} = ${v:total("sums" .. b)};
-$   end
-$ end
-$ local function tail()
-$   for b = 0, p.share - 1 do
-sum${b} = ${fma}(w[j], now${b}[j], sum${b});
 $   end
 $ end
 ${v:declaration()}
@@ -39,17 +28,10 @@ ${groups.kernel(p.group, device)} advance(global const ${T} *restrict w, global 
   global const ${T} *const now = t == 0 ? state : both + (t - 1) % 2 * batch * ${N};
   w += i * ${N};
 $ for b = 0, p.share - 1 do
+$   states[b + 1] = "now" .. b
   global const ${T} *const now${b} = now + min(first + ${b}, batch - 1) * ${N};
-  ${v.name} sums${b} = 0;
 $ end
-$ local loop = sweeps.loop {
-$   p = p, lanes = p.lanes, lane = "get_local_id(0) % " .. p.lanes, ahead = { { name = "w", size = sizeof(s.type) } },
-$   step = function(offsets) return capture(step, offsets) end,
-$   after = capture(gather_lanes), tail = N % v.width > 0 and capture(tail),
-$ }
-  ${loop}
-
-  ${groups.add(T, sums, p)}
+  ${dots.sums(p, s, device, { v = v, rows = { "w" }, vectors = states, has_tail = N % v.width > 0, step = step })}
 $ for b = 0, p.share - 1 do
   if (first + ${b} < batch${p.lanes > 1 and (" && get_local_id(0) %% %d == 0"):format(p.lanes) or ""}) {
     const ulong sequence = first + ${b};
