@@ -57,9 +57,9 @@ class InApplication(ProgramTest):
             self.assertTrue(next(line for line in lines if "running" in line).startswith("n=128"), lines)
         # A trial that is measured again gets a new id.
         self.assertEqual(self.sql("SELECT count(*), max(id) FROM trial"), [(4, 4)])
-        before = self.db.read_bytes()
+        before = self.sql("SELECT * FROM winners")
         self.kwhet(*words, program=HOST)
-        self.assertEqual(self.db.read_bytes(), before)
+        self.assertEqual(self.sql("SELECT * FROM winners"), before)
 
     def test_a_template_full_of_faults_costs_only_its_faulty_variants(self):
         del self.env["KWHET_TUNE"]

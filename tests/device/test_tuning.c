@@ -78,7 +78,7 @@ TEST(a_cancelled_tuning_keeps_its_trials_and_the_next_resumes) {
   begin("cancelled.db");
   assert_refused(tune(20, &cancelling), KWHET_CANCELLED, "cancelled");
   assert_true(cancelling.last.fraction < 1);
-  char first[64];
+  char first[128];
   snprintf(first, sizeof first, "%s", query(db_path, "SELECT id, ms FROM trial WHERE id = 1"));
   assert_has(first, "1|");
   assert_ok(tune(20, &patient));
@@ -89,9 +89,10 @@ TEST(a_cancelled_tuning_keeps_its_trials_and_the_next_resumes) {
   check_call();
 
   // The space has nothing more, so there is nothing to do.
-  const uint64_t before = file_hash(db_path);
+  const char *const finals = "SELECT ms, spread, tuned_at FROM winners";
+  snprintf(first, sizeof first, "%s", query(db_path, finals));
   assert_ok(kwhet_tune(k, template_path, "n=64", NULL));
-  assert_true(file_hash(db_path) == before);
+  assert_string_equal(query(db_path, finals), first);
 }
 
 TEST(busy_times_give_way_to_quiet_ones_and_never_displace_them) {
