@@ -19,7 +19,11 @@ typedef enum {
   KW_SYSTEM,
 } kw_status;
 
-#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+// The build sets this where the compiler's name for standard C's formats is another.
+#ifndef PRINTF_STYLE
+#define PRINTF_STYLE printf
+#endif
+#define PRINTF_LIKE(at) __attribute__((format(PRINTF_STYLE, at, (at) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 // Replaces the description. error_text() may be among the arguments.

@@ -23,7 +23,8 @@ typedef struct {
 void text_add_bytes(text *t, const char *bytes, size_t count);
 void text_add(text *t, const char *string);
 void text_printf(text *t, const char *format, ...) PRINTF_LIKE(2);
-void text_vprintf(text *t, const char *format, va_list args) __attribute__((format(printf, 2, 0)));
+void text_vprintf(text *t, const char *format, va_list args)
+    __attribute__((format(PRINTF_STYLE, 2, 0)));
 // Adds `string` as a JSON string, quotes included.
 void text_add_json(text *t, const char *string);
 // Adds `string` with bad UTF-8 and control characters other than line feeds replaced by '?'.

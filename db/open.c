@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os/file.h"
+#include "base/os/native.h"
 #include "base/os/path.h"
 #include "base/os/system.h"
 #include "db/connection.h"
@@ -19,7 +20,8 @@ kw_status db_resolve_path(const char *given, text *path) {
   } else if (path_add_data_folder(path)) {
     text_add(path, "/kwhet/kwhet.db");
   } else {
-    return FAIL(KW_DATABASE, "there is no place for the database: set KWHET_DB or HOME");
+    return FAIL(KW_DATABASE,
+                "there is no place for the database: set KWHET_DB or " OS_HOME_VARIABLE);
   }
   return path->failed ? FAIL_MEMORY() : KW_OK;
 }
@@ -117,7 +119,7 @@ static kw_status prepare_reader(db *d, const db_schema *schema) {
 
 kw_status db_skip_locks(db *d) {
   text uri = {0};
-  text_add(&uri, path_is_absolute(d->path) ? "file://" : "file:./");
+  text_add(&uri, *d->path == '/' ? "file://" : path_is_absolute(d->path) ? "file:" : "file:./");
   for (const char *at = d->path; *at; at++)
     text_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
   text_add(&uri, "?immutable=1");

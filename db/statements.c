@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/os/system.h"
 #include "db/connection.h"
 
 kw_status db_failure(const db *d) {
@@ -22,10 +23,10 @@ kw_status db_failure(const db *d) {
       return FAIL(KW_DATABASE, "the database %s is damaged: %s", d->path, reason);
     case SQLITE_CANTOPEN:
       return FAIL(KW_DATABASE, "cannot open the database %s: %s", d->path,
-                  system ? strerror(system) : reason);
+                  system ? system_error_text(system) : reason);
     case SQLITE_IOERR:
       return FAIL(KW_DATABASE, "cannot read or write the database %s: %s; is the disk full?",
-                  d->path, system ? strerror(system) : reason);
+                  d->path, system ? system_error_text(system) : reason);
     default:
       return FAIL(KW_DATABASE, "the database %s: %s", d->path, reason);
   }

@@ -46,6 +46,8 @@ static kw_status add_from_disk(bundle *b, const char *name, const text *path) {
 }
 
 static kw_status add_from_folder(bundle *b, const char *name) {
+  if (!path_is_plain(name))
+    return FAIL(KW_TEMPLATE, "'%s' must be a path in the template's folder, written with /", name);
   text path = {0};
   text_printf(&path, "%s%s", b->folder, name);
   const kw_status status = add_from_disk(b, name, &path);
@@ -125,6 +127,7 @@ kw_status bundle_open_path(bundle *b, const char *path) {
   char *folder = arena_string(&b->memory, path);
   if (!folder) return FAIL_MEMORY();
   folder[name - path] = '\0';
+  path_use_slashes(folder);
   b->kind = BUNDLE_FOLDER;
   b->folder = folder;
   const kw_status status = bundle_read(b, name, true, &content);

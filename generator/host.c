@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "base/hash.h"
+#include "base/os/path.h"
 #include "base/suggest.h"
 #include "generator/elements.h"
 #include "generator/fields.h"
@@ -107,6 +108,19 @@ static int is_folder(lua_State *lua) {
   return 1;
 }
 
+// host.split_root(path): its root, which is empty if it is relative, and the rest. Both have only
+// '/' for a separator.
+static int split_root(lua_State *lua) {
+  size_t length;
+  const char *given = luaL_checklstring(lua, 1, &length);
+  char *path = memcpy(lua_newuserdatauv(lua, length + 1, 0), given, length + 1);
+  path_use_slashes(path);
+  const size_t root = path_root_length(path);
+  lua_pushlstring(lua, path, root);
+  lua_pushlstring(lua, path + root, length - root);
+  return 2;
+}
+
 // host.hash_code(source): a hash of OpenCL C without its comments and spacing.
 static int hash_code(lua_State *lua) {
   const char *cursor = luaL_checkstring(lua, 1);
@@ -196,10 +210,19 @@ static int unpack(lua_State *lua) {
 
 void host_install(lua_State *lua, bundle *files) {
   static const luaL_Reg functions[] = {
-      {"read", read_file},       {"header", read_header},    {"is_folder", is_folder},
-      {"hash_code", hash_code},  {"helper", read_helper},    {"unknown", unknown},
-      {"types", types},          {"pack_float", pack_float}, {"unpack", unpack},
-      {"derived", read_derived}, {"tree", read_tree},        {NULL, NULL},
+      {"read", read_file},
+      {"header", read_header},
+      {"is_folder", is_folder},
+      {"hash_code", hash_code},
+      {"helper", read_helper},
+      {"unknown", unknown},
+      {"types", types},
+      {"pack_float", pack_float},
+      {"unpack", unpack},
+      {"derived", read_derived},
+      {"tree", read_tree},
+      {"split_root", split_root},
+      {NULL, NULL},
   };
   lua_register(lua, "require", require);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);

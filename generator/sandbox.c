@@ -1,12 +1,12 @@
 #include "generator/sandbox.h"
 
 #include <lauxlib.h>
-#include <locale.h>
 #include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/os/c_locale.h"
+#include "base/os/clock.h"
 #include "generator/heap.h"
 #include "generator/host.h"
 
@@ -19,7 +19,7 @@ enum {
 struct sandbox {
   lua_State *lua;
   bundle *files;
-  locale_t locale;  // "C", so that the application's locale cannot affect numbers or sorting
+  c_locale *locale;  // so that the application's locale cannot affect numbers or sorting
   heap heap;
   size_t bytes;
   bool over_memory;
@@ -57,9 +57,7 @@ static void check_time(lua_State *lua, lua_Debug *unused) {
   (void)unused;
   sandbox *box = sandbox_of(lua);
   box->instructions += INSTRUCTIONS_PER_CHECK;
-  struct timespec clock;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &clock);
-  const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+  const double now = os_thread_seconds();
   if (box->deadline == 0) box->deadline = now + MOST_SECONDS;
   if (now < box->deadline) return;
   lua_sethook(lua, check_time, LUA_MASKCOUNT, 1);
@@ -128,7 +126,7 @@ static kw_status failure(const sandbox *box, int outcome) {
 }
 
 static kw_status protect(sandbox *box, lua_CFunction function, bool counted) {
-  const locale_t host_locale = uselocale(box->locale);
+  c_locale_enter(box->locale);
   box->deadline = 0;
   box->over_memory = false;
   // The instruction count carries over between calls, so that short calls add up too. Built-ins are
@@ -143,7 +141,7 @@ static kw_status protect(sandbox *box, lua_CFunction function, bool counted) {
   const int outcome = lua_pcall(box->lua, 0, 0, 1);
   const kw_status status = outcome == LUA_OK ? KW_OK : failure(box, outcome);
   lua_settop(box->lua, 0);
-  uselocale(host_locale);
+  c_locale_leave(box->locale);
   return status;
 }
 
@@ -155,7 +153,7 @@ kw_status sandbox_open(bundle *files, sandbox **out) {
   sandbox *box = calloc(1, sizeof *box);
   if (!box) return FAIL_MEMORY();
   box->files = files;
-  box->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  box->locale = c_locale_open();
   box->lua = box->locale ? lua_newstate(allocate, box) : NULL;
   const kw_status status = box->lua ? protect(box, start, false) : FAIL_MEMORY();
   if (status) sandbox_close(box);
@@ -167,7 +165,7 @@ void sandbox_close(sandbox *box) {
   if (!box) return;
   if (box->lua) lua_close(box->lua);
   heap_close(&box->heap);
-  if (box->locale) freelocale(box->locale);
+  c_locale_close(box->locale);
   free(box);
 }
 

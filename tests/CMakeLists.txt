@@ -75,14 +75,7 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
-set(wrapped malloc calloc realloc strdup free clCreateBuffer clCreateKernel clCreateProgramWithSource
-  clCreateProgramWithBinary clEnqueueNDRangeKernel)
-foreach(kind Context CommandQueue MemObject Program Kernel Event)
-  list(APPEND wrapped clRetain${kind} clRelease${kind})
-endforeach()
-list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
-target_sources(test_resources PRIVATE device/accounting.c)
-target_link_options(test_resources PRIVATE ${wrapped})
+include(device/accounting.cmake)
 kwhet_label(threads test_threads)
 
 # With -DKWHET_SANITIZE=fuzzer-no-link and Clang, these are libFuzzer's. Otherwise they replay their corpus.

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/startup.h"
 #include "base/suggest.h"
 #include "tuner/cli/commands/all.h"
 #include "tuner/cli/context.h"
@@ -95,6 +96,7 @@ static kw_status run(int count, char **words) {
 }
 
 int main(int argc, char **argv) {
+  startup(&argc, &argv);
   const char *first = argc > 1 ? argv[1] : "";
   if (argc == 2 && !strcmp(first, WORKER_COMMAND)) return worker_main(tree_read);
   kw_status status = KW_OK;

@@ -14,7 +14,8 @@ typedef struct {
 
 // Waits for its end. Ctrl-C meanwhile ends only the program. `*status` is as a shell reports it.
 kw_status attached_run(const attached_program *program, int *status);
-// This process becomes the program. It returns only if that fails.
+// This process becomes the program, or on Windows waits and ends with its status. It returns only
+// if the program cannot be run.
 kw_status attached_become(const attached_program *program);
 
 #endif

@@ -6,6 +6,8 @@
 
 // Seconds on a clock that only moves forwards, and that all processes share.
 double os_seconds(void);
+// The processor time that the calling thread has used.
+double os_thread_seconds(void);
 void os_sleep(double seconds);
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define KWHET_BASE_OS_FILE_H
 
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/text.h"
 
@@ -29,10 +30,20 @@ kw_status file_append(const char *path, const void *bytes, size_t count);
 kw_status file_write_new(char *pattern, const void *bytes, size_t count);
 // Writes a new file and moves it to `path`, so that no reader sees a part of it.
 kw_status file_replace(const char *path, const void *bytes, size_t count);
-// Moves a file within one file system, and creates the folders that lead to its new place.
+// Moves a file within one file system, in the place of any that is there.
+kw_status file_rename(const char *from, const char *to);
+// Likewise, and creates the folders that lead to its new place.
 kw_status file_move(const char *from, const char *to);
 // Creates the folders that lead to `path`.
 kw_status file_make_parents(const char *path);
+
+// Standard C's functions take no UTF-8 on Windows, so these stand in for them. They set errno.
+
+// As fopen, with the mode "rb", "w" or "wx". No line ends are translated.
+FILE *file_open_stream(const char *path, const char *mode);
+// A descriptor for reading, for a library that takes one; or -1.
+int file_open_descriptor(const char *path);
+bool file_remove(const char *path);
 
 // Makes the first `size` bytes of a file readable at `*bytes`, until file_unmap.
 kw_status file_map(const char *path, size_t size, void **bytes);

@@ -4,11 +4,12 @@
 #define KWHET_BASE_OS_MACHINE_LOCK_H
 
 #include "base/error.h"
+#include "base/os/native.h"
 
 typedef enum { HOLD_NONE, HOLD_SHARED, HOLD_EXCLUSIVE } lock_hold;
 
 typedef struct {
-  int file;
+  os_handle file;
 } machine_lock;
 
 // Processes that give the same name get the same lock. It stays open until the process ends.

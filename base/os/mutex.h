@@ -2,27 +2,22 @@
 #ifndef KWHET_BASE_OS_MUTEX_H
 #define KWHET_BASE_OS_MUTEX_H
 
+// MUTEX_UNLOCKED starts a static one.
+#ifdef _WIN32
+typedef struct {
+  void *state;  // an SRWLOCK
+} mutex;
+#define MUTEX_UNLOCKED \
+  { 0 }
+#else
 #include <pthread.h>
-
 typedef pthread_mutex_t mutex;
-
-// Starts a static one.
 #define MUTEX_UNLOCKED PTHREAD_MUTEX_INITIALIZER
+#endif
 
-static inline void mutex_open(mutex *m) {
-  pthread_mutex_init(m, NULL);
-}
-
-static inline void mutex_close(mutex *m) {
-  pthread_mutex_destroy(m);
-}
-
-static inline void mutex_lock(mutex *m) {
-  pthread_mutex_lock(m);
-}
-
-static inline void mutex_unlock(mutex *m) {
-  pthread_mutex_unlock(m);
-}
+void mutex_open(mutex *m);
+void mutex_close(mutex *m);
+void mutex_lock(mutex *m);
+void mutex_unlock(mutex *m);
 
 #endif

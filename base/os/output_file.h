@@ -21,4 +21,8 @@ kw_status output_close(output_file *out, kw_status status);
 // Fails as output_open would, and leaves nothing behind.
 kw_status output_check(const char *path);
 
+// The part of output_open that each system has its own of. A link is followed, and a pipe or device
+// is written as it is, without a draft. A failure gives NULL and sets errno.
+FILE *output_open_stream(const char *path, text *resolved, text *draft);
+
 #endif

@@ -1,4 +1,5 @@
-// Taking paths apart, and finding places.
+// Taking paths apart, and finding places. On Windows, a path may have either slash, and those that
+// are made here have '/', so that other code can join them in one way.
 #ifndef KWHET_BASE_OS_PATH_H
 #define KWHET_BASE_OS_PATH_H
 
@@ -6,7 +7,15 @@
 
 // The last component. What comes before it in `path` is the folder, with its separator.
 const char *path_name(const char *path);
+// The length of its root, which is "/", or on Windows also the likes of "C:/" and "//". It is 0 if
+// the path is relative.
+size_t path_root_length(const char *path);
 bool path_is_absolute(const char *path);
+// Turns the system's other separator, if it has one, into '/'.
+void path_use_slashes(char *path);
+// Whether the system reads a relative path only as names with '/' between them. On Windows, a
+// backslash or a drive could lead it out of its folder.
+bool path_is_plain(const char *path);
 // Whether it names a device, such as a terminal, and not a file.
 bool path_is_device(const char *path);
 // Whether two paths lead to one place, which need not exist yet.
@@ -18,6 +27,8 @@ bool path_is_same(const char *a, const char *b);
 void path_add_absolute(const char *path, text *out);
 // Likewise, and without any `.` or `..`, which are taken out as if there were no links.
 void path_add_normal(const char *path, text *out);
+// A result of path_add_normal, in a form that can follow another folder's path.
+void path_add_nested(const char *normal, text *out);
 // The path of `file` relative to `folder`. False if the file is not in or below that folder.
 bool path_add_within(const char *folder, const char *file, text *out);
 // The folder that holds this process's program, without a separator at its end.

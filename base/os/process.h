@@ -3,13 +3,14 @@
 #ifndef KWHET_BASE_OS_PROCESS_H
 #define KWHET_BASE_OS_PROCESS_H
 
+#include "base/os/native.h"
 #include "base/text.h"
 
 enum { PROCESS_MOST_WAITED_FOR = 64 };
 
 // One end of a two-way stream of bytes.
 typedef struct {
-  int socket;
+  os_handle socket;  // on Windows, a pipe
 } channel;
 
 // These wait until all is transferred. False if the other end has gone.
@@ -17,11 +18,12 @@ bool channel_send(channel c, const void *bytes, size_t count);
 bool channel_receive(channel c, void *bytes, size_t count);
 
 typedef struct {
-  int id;
+  os_handle id;
+  os_handle job;  // on Windows, what holds it and all that it starts
   channel channel;
   void *shared;  // zeroed at first
   size_t shared_bytes;
-  int log;
+  os_handle log;
 } process;
 
 // Appends a path by which another program can run this one, even if its file has been replaced.
@@ -35,7 +37,7 @@ kw_status process_start(process *p, const char *program, const char *const *word
 // those in `ready`. NULL entries are passed over. False if the wait was interrupted.
 bool process_wait(const process *const *all, size_t count, double seconds, bool *ready);
 
-// How a process ended.
+// How a process ended. On Windows, an exception counts as the signal that C has for it.
 typedef struct {
   const char *signal_name;  // NULL if it exited by itself
   int number;               // of the signal, or else its exit status

@@ -1,4 +1,5 @@
-// Ctrl-C and SIGTERM, for the command. The library leaves the application's signals alone.
+// Ctrl-C, and SIGTERM or on Windows Ctrl-Break, for the command. The library leaves the
+// application's signals alone.
 #ifndef KWHET_BASE_OS_SIGNALS_H
 #define KWHET_BASE_OS_SIGNALS_H
 

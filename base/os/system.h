@@ -9,8 +9,19 @@
 size_t system_cores(void);
 double system_memory_bytes(void);
 
-// An environment variable; but NULL in a program that has more privileges than its user.
+// As aligned_alloc, which Windows lacks. Only system_free_aligned frees the block.
+void *system_alloc_aligned(size_t alignment, size_t bytes);
+void system_free_aligned(void *block);
+
+// The meaning of errno's value, or on Windows of GetLastError's. It lasts until this thread's next
+// call.
+const char *system_error_text(int code);
+
+// An environment variable, or NULL. It lasts until this thread reads another.
+const char *system_variable(const char *name);
+// Likewise; but NULL in a program that has more privileges than its user.
 const char *system_trusted_variable(const char *name);
+// A NULL value removes it.
 void system_set_variable(const char *name, const char *value);
 
 // Sends what the process writes to standard output to standard error, or with `discards` nowhere,

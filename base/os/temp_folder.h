@@ -3,11 +3,15 @@
 #ifndef KWHET_BASE_OS_TEMP_FOLDER_H
 #define KWHET_BASE_OS_TEMP_FOLDER_H
 
+#include "base/os/native.h"
 #include "base/text.h"
 
+// With less room than this, a driver cannot be trusted to finish a build.
+enum { TEMP_LEAST_ROOM_BYTES = 1 << 22 };
+
 typedef struct {
-  text path;  // empty unless it is open
-  int owner;  // a file in it, which is locked for as long as the process lives
+  text path;        // empty unless it is open
+  os_handle owner;  // a file in it, which is locked for as long as the process lives
 } temp_folder;
 
 // Takes a zeroed struct. Call temp_folder_close afterwards, even after a failure.

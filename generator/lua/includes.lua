@@ -44,15 +44,15 @@ local function add_folders(folders, options)
 end
 
 local function normal(path)
-  local parts = {}
-  for part in string.gmatch(path, "[^/]+") do
+  local parts, root, rest = {}, host.split_root(path)
+  for part in string.gmatch(rest, "[^/]+") do
     if part == ".." and parts[1] and parts[#parts] ~= ".." then
       parts[#parts] = nil
     elseif part ~= "." then
       parts[#parts + 1] = part
     end
   end
-  return string.match(path, "^/?") .. table.concat(parts, "/")
+  return root .. table.concat(parts, "/")
 end
 
 -- Searches as a compiler does for `operand`, which is "name" or <name>. `beside` is the header that includes it.
@@ -62,7 +62,7 @@ local function find(search, operand, beside)
   local folders, is_quoted = table.move(search.folders, 1, #search.folders, 1, {}), string.find(operand, '^"')
   if is_quoted and beside then table.insert(folders, 1, string.match(beside, "^.*/") or "") end
   folders[#folders + 1] = is_quoted and "" or nil
-  for _, folder in ipairs(string.find(name, "^/") and { "" } or folders) do
+  for _, folder in ipairs(host.split_root(name) ~= "" and { "" } or folders) do
     local path = normal(folder .. name)
     local content, is_kept = host.header(path, search.may_keep)
     if content then

@@ -7,6 +7,13 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "base/error.h"
+#include "base/os/system.h"
+
+#ifdef _WIN32
+#define malloc_usable_size _msize
+#endif
+
 accounts books;
 
 static bool fails(void) {
@@ -57,6 +64,8 @@ static void *sqlite_realloc(void *block, int size) {
 }
 
 void accounting_start(void) {
+  // MinGW-w64 allocates a thread's variables when they are first used, and keeps them.
+  error_set("%s%s", system_error_text(0), system_variable("PATH"));
   sqlite3_config(SQLITE_CONFIG_GETMALLOC, &usual);
   sqlite3_mem_methods failing = usual;
   failing.xMalloc = sqlite_malloc;

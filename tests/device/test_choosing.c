@@ -1,7 +1,6 @@
 // kwhet_plan_create: which variant a plan gets, and why.
-#include <unistd.h>
-
 #include "base/os/file.h"
+#include "base/os/system.h"
 #include "tests/support/results.h"
 #include "tuner/formats/exports/export.h"
 
@@ -47,7 +46,7 @@ static void expect(const char *kernel, const char *shape, const char *part) {
 TEST(tuned_then_nearest_then_default) {
   begin("origins.db");
   expect(template_path, "n=64", "default {\"mark\":0}");
-  assert_int_not_equal(access(db_path, F_OK), 0);
+  assert_int_equal(file_inspect(db_path).kind, FILE_ABSENT);
   win("n=64,m=1Mi", 1);
   win("n=1Mi,m=64", 2);
   expect("t", "m=1048576, n=64", "tuned {\"mark\":1}");
@@ -172,22 +171,22 @@ TEST(a_preset_serves_its_own_shape_until_that_is_tuned) {
   begin("shipped.db");
   store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{\"group\":16}");
   const char *presets = temporary_path("presets.json");
-  FILE *file = fopen(presets, "w");
+  FILE *file = file_open_stream(presets, "w");
   db *d;
   assert_ok(db_open(db_path, DB_READ, 0, &d));
   assert_ok(export_write(d, &(db_filter){0}, false, file) || fclose(file));
   db_close(d);
   begin("own.db");
-  setenv("KWHET_PRESETS", presets, 1);
+  system_set_variable("KWHET_PRESETS", presets);
   expect("argmin", "rows=64,cols=1", "preset {\"algorithm\":\"serial\",\"group\":16,");
   store_winner((destination){db_path, "argmin"}, "rows=1Mi,cols=1", "{}");
   expect("argmin", "rows=64,cols=1", "shipped with kwhet");
   expect("argmin", "rows=200,cols=1", "since the preset at rows=64,cols=1 is not known to reach");
   store_winner((destination){db_path, "argmin"}, "rows=64,cols=1", "{}");
   expect("argmin", "rows=64,cols=1", "tuned {");
-  setenv("KWHET_PRESETS", template_path, 1);
+  system_set_variable("KWHET_PRESETS", template_path);
   expect("argmin", "rows=64,cols=1", "KWHET_PRESETS: ");
-  setenv("KWHET_PRESETS", "off", 1);
+  system_set_variable("KWHET_PRESETS", "off");
 }
 
 static void expect_of(kwhet *k, const char *shape, const char *origin) {
@@ -206,8 +205,10 @@ TEST(an_open_handle_follows_its_database) {
   expect_of(k, "n=8", "nearest");
   win("n=8", 1);
   expect_of(k, "n=8", "tuned");
-  assert_ok(unlink(db_path));
+#ifndef _WIN32  // which removes no file that SQLite has open
+  assert_true(file_remove(db_path));
   expect_of(k, "n=8", "default");
+#endif
   kwhet_close(k);
 }
 
@@ -215,7 +216,7 @@ TEST(a_record_has_each_shape_once) {
   begin("absent.db");
   const char *path = write_file("record", "# no line feed");
   kwhet *k;
-  setenv("KWHET_RECORD", path, 1);
+  system_set_variable("KWHET_RECORD", path);
   assert_ok(kwhet_open(rig.context, rig.device.handle, db_path, &k));
   const char *const shapes[] = {"n=1k", "n=100", "m=1, n=1000", "n=0"};
   for (size_t i = 0; i < COUNT_OF(shapes); i++) expect_of(k, shapes[i], "default");
@@ -225,9 +226,9 @@ TEST(a_record_has_each_shape_once) {
   assert_string_equal(content.data, formatted("# no line feed\n%s\tn=1000\n%s\tn=100\n",
                                               template_path, template_path));
   text_free(&content);
-  setenv("KWHET_RECORD", temporary_path("no/such/folder"), 1);
+  system_set_variable("KWHET_RECORD", temporary_path("no/such/folder"));
   expect(template_path, "n=1", "default {");
-  unsetenv("KWHET_RECORD");
+  system_set_variable("KWHET_RECORD", NULL);
 }
 
 TEST(a_stored_template_displaces_a_builtin) {

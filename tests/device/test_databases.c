@@ -1,21 +1,30 @@
 // Whatever has happened to its database, a plan gives the right answer and changes nothing.
-#include <signal.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/os/file.h"
+#include "base/os/process.h"
+#include "base/os/startup.h"
 #include "tests/support/results.h"
+#ifdef _WIN32
+#include "base/os/windows/win32.h"
+#endif
 
 static const char shape[] = "rows=1,cols=3";
 static const char *path;
 static text whole;  // a database with a winner and its binary
 
+#ifdef _WIN32
+static const char question_mark[] = "¿";  // no name may have a plain one
+#else
+static const char question_mark[] = "?";
+#endif
+
 static void save(const char *bytes, size_t size) {
   static int count;
-  path = temporary_path(formatted("a ?%%41#%d.db", count++));
-  FILE *file = fopen(path, "w");
+  path = temporary_path(formatted("a %s%%41#%d.db", question_mark, count++));
+  FILE *file = file_open_stream(path, "w");
   assert_true(file && fwrite(bytes, 1, size, file) == size && !fclose(file));
 }
 
@@ -125,21 +134,24 @@ TEST(a_lock_hides_neither_winners_nor_stored_templates) {
   assert_ok(sqlite3_close(writer));
 }
 
-// The child uses no OpenCL, so it may be forked. Its cache is too small to keep the change from the
-// file.
+// This runs in a child. Its cache is too small to keep the change from the file.
+static int die_while_writing(const char *file) {
+  sqlite3 *writer;
+  sqlite3_open(file, &writer);
+  sqlite3_exec(writer,
+               "PRAGMA cache_size = 1; BEGIN; INSERT INTO template_file"
+               " VALUES ('half', 0, '', zeroblob(1000000), '', '')",
+               NULL, NULL, NULL);
+  process_exit(NULL);
+}
+
 static void kill_a_writer(void) {
-  const pid_t child = fork();
-  if (child == 0) {
-    sqlite3 *writer;
-    sqlite3_open(path, &writer);
-    sqlite3_exec(writer,
-                 "PRAGMA cache_size = 1; BEGIN; INSERT INTO template_file"
-                 " VALUES ('half', 0, '', zeroblob(1000000), '', '')",
-                 NULL, NULL, NULL);
-    raise(SIGKILL);
-  }
-  waitpid(child, NULL, 0);
-  assert_ok(access(formatted("%s-journal", path), F_OK));
+  process child;
+  process_end end;
+  assert_ok(process_start(&child, NULL, (const char *[]){"writer", path, NULL}, 1));
+  assert_false(channel_receive(child.channel, &(char){0}, 1));
+  process_stop(&child, &end);
+  assert_int_equal(file_inspect(formatted("%s-journal", path)).kind, FILE_REGULAR);
 }
 
 TEST(a_killed_tuner_leaves_its_winners) {
@@ -152,10 +164,30 @@ TEST(a_killed_tuner_leaves_its_winners) {
   assert_true(file_hash(path) == before);
 }
 
+#ifdef _WIN32
+// Under Wine, the read-only attribute does not hold back root, but another reader's refusal does.
+static void forbid_writing(bool is_forbidden) {
+  static HANDLE reader;
+  wide_path wide;
+  assert_true(wide_path_of(path, &wide));
+  win32_close(reader);
+  reader = is_forbidden ? CreateFileW(wide.text, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL) : NULL;
+  assert_true(reader != INVALID_HANDLE_VALUE);
+}
+#else
 // Permissions do not hold back root, and another user could not reach the driver's cache.
+static void forbid_writing(bool is_forbidden) {
+  const char *folder = temporary_path("");
+  if (is_forbidden) {
+    assert_ok(chmod(path, 0444) || chmod(folder, 0555) || (getuid() == 0 && seteuid(65534)));
+  } else {
+    assert_ok(seteuid(getuid()) || chmod(folder, 0700));
+  }
+}
+#endif
+
 static size_t winners_without_write_access(void) {
-  const uid_t self = geteuid();
-  assert_ok(chmod(path, 0444) || chmod(temporary_path(""), 0555) || (self == 0 && seteuid(65534)));
+  forbid_writing(true);
   db *d;
   arena memory = {0};
   db_winner *winners;
@@ -164,7 +196,7 @@ static size_t winners_without_write_access(void) {
     (void)db_winners(d, &(db_filter){0}, &memory, &winners, &count);
   db_close(d);
   arena_free(&memory);
-  assert_ok(seteuid(self) || chmod(temporary_path(""), 0700));
+  forbid_writing(false);
   return count;
 }
 
@@ -186,7 +218,9 @@ static int set_up(void **state) {
   return (int)file_read(to.db_path, 1 << 24, &whole);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  startup(&argc, &argv);
+  if (argc == 2) return die_while_writing(argv[1]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_winner_starts_from_its_binary),
       cmocka_unit_test(a_damaged_or_foreign_binary_gives_way_to_the_source),

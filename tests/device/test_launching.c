@@ -1,4 +1,5 @@
 // kwhet_enqueue: its checks, its events, and plans of several launches.
+#include "base/os/system.h"
 #include "tests/support/passes.h"
 
 static kwhet *k;
@@ -156,7 +157,7 @@ TEST(two_devices_in_a_context_each_need_their_own_handle) {
 }
 
 static int set_up(void **state) {
-  setenv("POCL_DEVICES", "pthread pthread", 1);
+  system_set_variable("POCL_DEVICES", "pthread pthread");
   rig_open(state);
   assert_ok(kwhet_open(rig.context, rig.device.handle, NULL, &k));
   assert_ok(kwhet_plan_create(k, PASSES_PATH, "n=1Ki", &plan));

@@ -25,7 +25,7 @@ const char *temporary_path(const char *name) {
 
 const char *write_file(const char *name, const char *content) {
   const char *path = temporary_path(name);
-  FILE *file = fopen(path, "w");
+  FILE *file = file_open_stream(path, "w");
   if (!file || fputs(content, file) < 0 || fclose(file)) STOP("cannot write %s", path);
   return path;
 }

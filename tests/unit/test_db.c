@@ -1,6 +1,7 @@
 // The database: its views, its migrations, and the files that it must leave alone.
 #include <unistd.h>
 
+#include "base/os/system.h"
 #include "db/connection.h"
 #include "tests/support/testing.h"
 
@@ -100,17 +101,29 @@ TEST(foreign_and_newer_files_are_left_alone) {
 TEST(special_names_are_plain_files) {
   db *d;
   assert_ok(chdir(temporary_path("")));
-  assert_ok(db_open(":memory:", DB_WRITE, 0, &d));
+  const kw_status status = db_open(":memory:", DB_WRITE, 0, &d);
+#ifdef _WIN32
+  if (status == KW_DATABASE) return;  // Windows allows no such name, though Wine does.
+#endif
+  assert_ok(status);
   db_close(d);
   assert_ok(access(":memory:", F_OK));
 }
 
+#ifdef _WIN32
+static const char *const names[] = {"KWHET_DB", "LOCALAPPDATA"};
+static const char *const values[] = {"C:\\ä.db", "C:\\Users\\Zoë 山\\"};
+static const char *const expected[] = {"C:\\ä.db", "C:/Users/Zoë 山/kwhet/kwhet.db"};
+#else
+static const char *const names[] = {"KWHET_DB", "XDG_DATA_HOME", "HOME"};
+static const char *const values[] = {"/KWHET_DB", "/XDG_DATA_HOME", "/HOME"};
+static const char *const expected[] = {"/KWHET_DB", "/XDG_DATA_HOME/kwhet/kwhet.db",
+                                       "/HOME/.local/share/kwhet/kwhet.db"};
+#endif
+
 TEST(the_default_path_follows_the_environment) {
-  const char *const names[] = {"KWHET_DB", "XDG_DATA_HOME", "HOME"};
-  const char *const expected[] = {"/KWHET_DB", "/XDG_DATA_HOME/kwhet/kwhet.db",
-                                  "/HOME/.local/share/kwhet/kwhet.db"};
-  for (size_t i = 0; i < 3; i++) setenv(names[i], formatted("/%s", names[i]), 1);
-  for (size_t i = 0; i < 3; unsetenv(names[i++])) {
+  for (size_t i = 0; i < COUNT_OF(names); i++) system_set_variable(names[i], values[i]);
+  for (size_t i = 0; i < COUNT_OF(names); system_set_variable(names[i++], NULL)) {
     text path = {0};
     assert_ok(db_resolve_path(NULL, &path));
     assert_string_equal(path.data, expected[i]);

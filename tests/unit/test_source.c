@@ -1,6 +1,7 @@
 // From a template to source text, and what makes two variants the same.
 #include <locale.h>
 
+#include "base/os/system.h"
 #include "generator/variant.h"
 #include "runtime/catalog.h"
 #include "tests/support/testing.h"
@@ -89,8 +90,9 @@ TEST(identity_ignores_comments_spacing_and_idle_parameters) {
 
 TEST(bytes_do_not_depend_on_the_locale_or_on_table_order) {
   const char *build = getenv("KWHET_BUILD");
-  setenv("LOCPATH", formatted("%s/tests/locales", build ? build : "build"), 1);
-  assert_non_null(setlocale(LC_NUMERIC, "de_DE"));
+  system_set_variable("LOCPATH", formatted("%s/tests/locales", build ? build : "build"));
+  // The second name is Windows'.
+  assert_true(setlocale(LC_NUMERIC, "de_DE") || setlocale(LC_NUMERIC, "de-DE"));
   const char *body = body_of(
       "${1.5} ${'' .. 2.5} ${('%.1f'):format(3.5)} ${tostring({})}\n$ for k in pairs { c = 1, a = "
       "1, b = 1 } do\n${k}\n$ end");

@@ -18,11 +18,8 @@ kw_status devices_find(device_list *list) {
   }
   if (list->count) return KW_OK;
   const char *advice = icd_nvidia_advice();
-  return FAIL(
-      KW_SYSTEM, "there is no OpenCL %s. %s", platform_count ? "device" : "platform",
-      advice ? advice
-             : "Install a driver: on Debian or Ubuntu, pocl-opencl-icd for the CPU, or for a GPU "
-               "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd.");
+  return FAIL(KW_SYSTEM, "there is no OpenCL %s. %s", platform_count ? "device" : "platform",
+              advice ? advice : icd_install_advice());
 }
 
 kw_status devices_prepare_drivers(temp_folder *folder) {

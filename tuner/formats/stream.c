@@ -1,12 +1,12 @@
 #include "tuner/formats/stream.h"
 
 #include <errno.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/os/file.h"
+#include "base/os/utf16.h"
 
 static kw_status refuse(const stream *s, const char *reason) {
   return FAIL(KW_SYSTEM, "cannot read %s: %s", s->path, reason);
@@ -22,15 +22,15 @@ static kw_status read_bytes(stream *s, char *into, size_t room, size_t *count) {
 }
 
 static kw_status decode(stream *s, size_t room) {
-  for (errno = 0; errno != E2BIG && !s->ended;) {
+  for (utf16_outcome outcome = UTF16_TAKEN; outcome != UTF16_NO_ROOM && !s->ended;) {
     size_t count;
     TRY(read_bytes(s, s->undecoded + s->undecoded_bytes, STREAM_WINDOW - s->undecoded_bytes,
                    &count));
     s->undecoded_bytes += count;
     char *from = s->undecoded;
-    errno = 0;
-    iconv(s->decoder, &from, &s->undecoded_bytes, &s->end, &room);
-    if (errno == EILSEQ || (errno == EINVAL && count == 0))
+    outcome = utf16_convert(s->is_big_endian, &from, &s->undecoded_bytes, &s->end, &room);
+    if (outcome == UTF16_UNSUPPORTED) return refuse(s, "this system cannot convert UTF-16");
+    if (outcome == UTF16_INVALID || (outcome == UTF16_TAKEN && s->undecoded_bytes && count == 0))
       return refuse(s, "it starts as UTF-16, but does not go on so");
     memmove(s->undecoded, from, s->undecoded_bytes);
     s->ended = count == 0 && s->undecoded_bytes == 0;
@@ -44,9 +44,9 @@ kw_status stream_refill(stream *s) {
   s->at = memmove(s->window, s->at, kept);
   s->end = s->at + kept;
   size_t count = 0;
-  const kw_status status = s->decoder ? decode(s, room) : read_bytes(s, s->end, room, &count);
+  const kw_status status = s->undecoded ? decode(s, room) : read_bytes(s, s->end, room, &count);
   s->end += count;
-  s->ended |= !s->decoder && count < room;
+  s->ended |= !s->undecoded && count < room;
   *s->end = '\0';
   return status;
 }
@@ -55,8 +55,8 @@ kw_status stream_open(stream *s, const char *path, bool may_be_packed) {
   *s = (stream){.path = path, .size = -1};
   s->at = s->end = s->window = must_have(malloc(STREAM_WINDOW + 1));
   *s->end = '\0';
-  if (may_be_packed) s->packed = gzopen(path, "rb");
-  if (!may_be_packed) s->plain = fopen(path, "rb");
+  if (may_be_packed) s->packed = gzdopen(file_open_descriptor(path), "rb");
+  if (!may_be_packed) s->plain = file_open_stream(path, "rb");
   if (!s->packed && !s->plain) return refuse(s, strerror(errno));
   TRY(stream_refill(s));
   const file_facts facts = file_inspect(path);
@@ -68,7 +68,6 @@ void stream_close(stream *s) {
   if (!s->window) return;
   if (s->packed) gzclose(s->packed);
   if (s->plain) fclose(s->plain);
-  if (s->decoder) iconv_close(s->decoder);
   free(s->window);
   free(s->undecoded);
   *s = (stream){0};
@@ -76,9 +75,7 @@ void stream_close(stream *s) {
 
 kw_status stream_as_text(stream *s) {
   if (!strncmp(s->at, "\xff\xfe", 2) || !strncmp(s->at, "\xfe\xff", 2)) {
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)decoder == -1) return refuse(s, "this system cannot convert UTF-16");
-    s->decoder = decoder;
+    s->is_big_endian = *s->at == '\xfe';
     s->undecoded_bytes = (size_t)(s->end - s->at);
     s->undecoded = memcpy(must_have(malloc(STREAM_WINDOW)), s->at, s->undecoded_bytes);
     s->at = s->end;

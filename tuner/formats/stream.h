@@ -2,7 +2,6 @@
 #ifndef KWHET_TUNER_FORMATS_STREAM_H
 #define KWHET_TUNER_FORMATS_STREAM_H
 
-#include <iconv.h>
 #include <stdio.h>
 #include <zlib.h>
 
@@ -19,9 +18,9 @@ typedef struct {
   char *window;
   FILE *plain;  // one of these two is open
   gzFile packed;
-  iconv_t decoder;  // NULL unless it is UTF-16
-  char *undecoded;
+  char *undecoded;  // NULL unless it is UTF-16
   size_t undecoded_bytes;
+  bool is_big_endian;
 } stream;
 
 // Fills the window. `path` must outlive the stream, which is to be closed whatever the outcome.

@@ -1,9 +1,17 @@
 #include "base/os/clock.h"
 
-double os_seconds(void) {
+static double seconds_on(clockid_t which) {
   struct timespec clock;
-  clock_gettime(CLOCK_MONOTONIC, &clock);
+  clock_gettime(which, &clock);
   return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+}
+
+double os_seconds(void) {
+  return seconds_on(CLOCK_MONOTONIC);
+}
+
+double os_thread_seconds(void) {
+  return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void os_sleep(double seconds) {

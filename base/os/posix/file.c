@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,10 +40,6 @@ static kw_status read_all(int fd, const char *path, size_t limit, text *out) {
   return FAIL(KW_SYSTEM, "cannot read %s: it is larger than %zu MiB", path, limit >> 20);
 }
 
-kw_status file_read(const char *path, size_t limit, text *out) {
-  return file_read_from(path, 0, limit, out);
-}
-
 kw_status file_read_from(const char *path, size_t offset, size_t limit, text *out) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -73,16 +68,6 @@ kw_status file_write_new(char *pattern, const void *bytes, size_t count) {
   return KW_SYSTEM;
 }
 
-kw_status file_replace(const char *path, const void *bytes, size_t count) {
-  char name[PATH_MAX];
-  snprintf(name, sizeof name, "%s-XXXXXX", path);
-  TRY(file_write_new(name, bytes, count));
-  if (!rename(name, path)) return KW_OK;
-  error_set("cannot write %s: %s", path, strerror(errno));
-  unlink(name);
-  return KW_SYSTEM;
-}
-
 kw_status file_map(const char *path, size_t size, void **bytes) {
   const int fd = open(path, O_RDONLY | O_CLOEXEC);
   *bytes = fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
@@ -104,8 +89,19 @@ void file_unmap(void *bytes, size_t size) {
   munmap(bytes, size);
 }
 
-kw_status file_move(const char *from, const char *to) {
-  TRY(file_make_parents(to));
+FILE *file_open_stream(const char *path, const char *mode) {
+  return fopen(path, mode);
+}
+
+int file_open_descriptor(const char *path) {
+  return open(path, O_RDONLY);
+}
+
+bool file_remove(const char *path) {
+  return remove(path) == 0;
+}
+
+kw_status file_rename(const char *from, const char *to) {
   return rename(from, to) ? FAIL(KW_SYSTEM, "cannot write %s: %s", to, strerror(errno)) : KW_OK;
 }
 

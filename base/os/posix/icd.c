@@ -27,6 +27,11 @@ static bool nvidia_is_registered(void) {
   return registered;
 }
 
+const char *icd_install_advice(void) {
+  return "Install a driver: on Debian or Ubuntu, pocl-opencl-icd for the CPU, or for a GPU "
+         "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd.";
+}
+
 const char *icd_nvidia_advice(void) {
   if (nvidia_is_registered() || !dlopen(NVIDIA_LIBRARY, RTLD_LAZY | RTLD_LOCAL)) return NULL;
   return "NVIDIA's OpenCL driver is installed but not registered, so its GPUs are not seen. As "

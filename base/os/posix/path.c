@@ -9,8 +9,17 @@ const char *path_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
-bool path_is_absolute(const char *path) {
+size_t path_root_length(const char *path) {
   return *path == '/';
+}
+
+void path_use_slashes(char *path) {
+  (void)path;
+}
+
+bool path_is_plain(const char *path) {
+  (void)path;
+  return true;
 }
 
 bool path_is_device(const char *path) {
@@ -66,6 +75,10 @@ void path_add_normal(const char *path, text *out) {
   }
   if (out->length == start) text_add(out, "/");
   text_free(&whole);
+}
+
+void path_add_nested(const char *normal, text *out) {
+  text_add(out, normal);
 }
 
 bool path_add_within(const char *folder, const char *file, text *out) {

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -18,12 +19,32 @@ double system_memory_bytes(void) {
   return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
+void *system_alloc_aligned(size_t alignment, size_t bytes) {
+  return aligned_alloc(alignment, bytes);
+}
+
+void system_free_aligned(void *block) {
+  free(block);
+}
+
+const char *system_error_text(int code) {
+  return strerror(code);
+}
+
+const char *system_variable(const char *name) {
+  return getenv(name);
+}
+
 const char *system_trusted_variable(const char *name) {
   return secure_getenv(name);
 }
 
 void system_set_variable(const char *name, const char *value) {
-  setenv(name, value, 1);
+  if (value) {
+    setenv(name, value, 1);
+  } else {
+    unsetenv(name);
+  }
 }
 
 size_t system_terminal_columns(void) {

@@ -13,10 +13,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/os/file.h"
-
-// With less room than this, a driver cannot be trusted to finish a build.
-static const double least_room_bytes = 0x1p22;
+// With fewer files left than this, a driver cannot be trusted to finish a build.
 enum { LEAST_FREE_FILES = 32 };
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
@@ -83,15 +80,6 @@ void temp_folder_close(temp_folder *f) {
   text_free(&f->path);
 }
 
-kw_status temp_folder_write(const temp_folder *f, const void *bytes, size_t count, text *path) {
-  char name[PATH_MAX];
-  snprintf(name, sizeof name, "%s/data-XXXXXX", f->path.data);
-  if (file_write_new(name, bytes, count))
-    return FAIL(KW_SYSTEM, "%s; make room, or set TMPDIR", error_text());
-  text_add(path, name);
-  return KW_OK;
-}
-
 kw_status temp_folder_check_room(const temp_folder *f) {
   struct statvfs disk;
   if (statvfs(text_string(&f->path), &disk) != 0 || disk.f_blocks == 0) return KW_OK;
@@ -101,6 +89,6 @@ kw_status temp_folder_check_room(const temp_folder *f) {
                 "the disk that holds %s is out of inodes; remove some files, or set TMPDIR",
                 f->path.data);
   }
-  if (room > least_room_bytes) return KW_OK;
+  if (room > TEMP_LEAST_ROOM_BYTES) return KW_OK;
   return FAIL(KW_SYSTEM, "the disk that holds %s is full; make room, or set TMPDIR", f->path.data);
 }

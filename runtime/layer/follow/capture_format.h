@@ -17,9 +17,10 @@
 #include <stddef.h>
 
 #include "base/hash.h"
+#include "base/os/native.h"
 #include "generator/problem.h"
 
-#define LAYER_FILE "libkwhet-layer.so"
+#define LAYER_FILE "libkwhet-layer" OS_LIBRARY_ENDING
 // With the first, the layer records into the folder that it names; otherwise it serves winners.
 #define LAYER_RECORDS_TO "KWHET_CAPTURE"
 #define LAYER_VERIFIES "KWHET_VERIFY"

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
+#include "base/os/system.h"
 
 enum { MOST_HEADER_BYTES = 4 << 20 };
 
@@ -143,7 +144,7 @@ static uint64_t with_added_options(uint64_t hash) {
                                           "AMD_OCL_BUILD_OPTIONS_APPEND",
                                           "CLOVER_EXTRA_BUILD_OPTIONS"};
   for (size_t i = 0; i < COUNT_OF(variables); i++) {
-    const char *added = getenv(variables[i]);
+    const char *added = system_variable(variables[i]);
     if (added && *added) hash = hash_string(hash_string(hash, variables[i]), added);
   }
   return hash;

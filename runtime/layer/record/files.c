@@ -52,9 +52,11 @@ void recording_add_launch_folder(size_t kind, size_t launch, text *path) {
   text_printf(path, "%s.%zu.%zu/", process_path.data, kind, launch);
 }
 
+// `name` is empty, or a header's path, whose copy goes below `place`.
 static bool save(uint64_t program, const char *place, const char *name, const char *content) {
   text path = {0};
-  text_printf(&path, "%s/program-%016" PRIx64 "/%s%s", root.data, program, place, name);
+  text_printf(&path, "%s/program-%016" PRIx64 "/%s", root.data, program, place);
+  path_add_nested(name, &path);
   const bool is_saved = !path.failed && (file_inspect(path.data).kind == FILE_REGULAR ||
                                          (recording_reserve(strlen(content), false) &&
                                           !file_make_parents(path.data) &&
@@ -70,12 +72,15 @@ void recording_save_program(layer_build *build) {
   build->own = build;
   text options = {0};
   text_add(&options, id->options);
-  for (size_t i = 0; id->header_count && i < id->folder_count; i++)
-    text_printf(&options, " -I \"program-%016" PRIx64 "/headers%s\"", id->hash, id->folders[i]);
-  bool is_saved = !options.failed && save(id->hash, "", "options", text_string(&options));
+  for (size_t i = 0; id->header_count && i < id->folder_count; i++) {
+    text_printf(&options, " -I \"program-%016" PRIx64 "/headers", id->hash);
+    path_add_nested(id->folders[i], &options);
+    text_add(&options, "\"");
+  }
+  bool is_saved = !options.failed && save(id->hash, "options", "", text_string(&options));
   for (size_t i = 0; is_saved && i < id->header_count; i++)
     is_saved = save(id->hash, "headers", id->headers[i].name, id->headers[i].content);
-  if (is_saved) save(id->hash, "", "source.cl", id->source);
+  if (is_saved) save(id->hash, "source.cl", "", id->source);
   text_free(&options);
 }
 

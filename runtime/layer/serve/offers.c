@@ -163,7 +163,7 @@ static kw_status make_plan(offer *o) {
 static long references_of(cl_context context) {
   cl_uint count = 0;
   below.clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL);
-  return count;
+  return (long)count;
 }
 
 static void withdraw(offer *o) {

@@ -88,7 +88,7 @@ static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const
   (void)file_read(log_path, MOST_LOG_BYTES, &log);
   oclgrind_explain(p, text_string(&log), &j->output, c);
   if (log.length) pool_stop_workers(&p->pool, 0);
-  if (log.length) remove(log_path);
+  if (log.length) file_remove(log_path);
   if (j->items->result.status && json_array_size(p->notes) < ENOUGH_NOTES)
     add_note(p, c, &j->items->result);
   p->completed += j->items->result.status == TRIAL_OK;
@@ -121,8 +121,9 @@ kw_status check_under_oclgrind(check_pass *p) {
     timeouts += j->items->result.status == TRIAL_TIMEOUT;
   }
   if (p->count - p->completed > ENOUGH_NOTES) {
-    json_array_append_new(p->notes, json_sprintf("In all, it did not get through %zu of %zu cases.",
-                                                 p->count - p->completed, p->count));
+    json_array_append_new(p->notes,
+                          json_text(must_format("In all, it did not get through %zu of %zu cases.",
+                                                p->count - p->completed, p->count)));
   }
   pool_abandon(&p->pool);
   p->pool.settings.wrapper = NULL;

@@ -15,7 +15,7 @@ static const size_t most_export_bytes = (size_t)2047 << 20;
 static bool is_sqlite(const char *path) {
   static const char magic[] = "SQLite format 3";
   char start[sizeof magic] = "";
-  FILE *file = file_inspect(path).kind == FILE_REGULAR ? fopen(path, "rb") : NULL;
+  FILE *file = file_inspect(path).kind == FILE_REGULAR ? file_open_stream(path, "rb") : NULL;
   const bool whole = file && fread(start, sizeof start, 1, file) == 1;
   if (file) fclose(file);
   return whole && !memcmp(start, magic, sizeof magic);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/resources.h"
 #include "runtime/catalog.h"
@@ -27,12 +28,12 @@ static kw_status take_name(const char *given, const char **folder, const char **
 }
 
 static kw_status create(const char *path, const char *content) {
-  FILE *file = fopen(path, "wx");
+  FILE *file = file_open_stream(path, "wx");
   if (!file && errno == EEXIST) return FAIL(KW_SYSTEM, "%s exists, and is left as it is", path);
   const bool written = file && fputs(content, file) >= 0;
   if (file && !fclose(file) && written) return KW_OK;
   error_set("cannot write %s: %s", path, strerror(errno));
-  if (file) remove(path);
+  if (file) file_remove(path);
   return KW_SYSTEM;
 }
 
@@ -48,7 +49,7 @@ static kw_status create_all(const drafts *d, const char *folder) {
          !(status = create(path_of(folder, &d->all[made]), d->all[made].content)))
     made++;
   if (!status && d->copy) status = create(d->copy, text_string(&d->copied));
-  while (status && made > 0) remove(path_of(folder, &d->all[--made]));
+  while (status && made > 0) file_remove(path_of(folder, &d->all[--made]));
   return status;
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
+#include "base/os/system.h"
 #include "runtime/layer/follow/capture_format.h"
 
 // In a build folder and in the wheel, it lies beside the command.
@@ -20,8 +21,9 @@ static kw_status find_layer(const char **path) {
     *path = must_format("%s", text_string(&own));
     text_free(&own);
     if (file_inspect(*path).kind != FILE_REGULAR) continue;
-    if (!strchr(*path, ':')) return KW_OK;
-    return FAIL(KW_SYSTEM, "OPENCL_LAYERS cannot name %s, since that has a colon", *path);
+    if (!strstr(*path, OS_LIST_SEPARATOR)) return KW_OK;
+    return FAIL(KW_SYSTEM, "OPENCL_LAYERS cannot name %s, since that has a " OS_LIST_SEPARATOR_NAME,
+                *path);
   }
   return FAIL(KW_SYSTEM, "the layer is missing: there is no %s", *path);
 }
@@ -34,9 +36,11 @@ void layered_program_set(layered_program *p, const char *variable, const char *v
 // program's own calls. Another copy of kwhet's is left out.
 static const char *with_other_layers(const char *layer) {
   const char *all = layer;
-  for (const char *at = getenv("OPENCL_LAYERS"); at && *at; at += strspn(at, ":")) {
-    const char *other = must_format("%.*s", (int)strcspn(at, ":"), at);
-    if (*other && strcmp(path_name(other), LAYER_FILE) != 0) all = must_format("%s:%s", all, other);
+  for (const char *at = system_variable("OPENCL_LAYERS"); at && *at;
+       at += strspn(at, OS_LIST_SEPARATOR)) {
+    const char *other = must_format("%.*s", (int)strcspn(at, OS_LIST_SEPARATOR), at);
+    if (*other && strcmp(path_name(other), LAYER_FILE) != 0)
+      all = must_format("%s" OS_LIST_SEPARATOR "%s", all, other);
     at += strlen(other);
   }
   return all;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/os/system.h"
 #include "runtime/images.h"
 #include "tuner/engine/problem.h"
 
@@ -32,7 +33,7 @@ void guarded_image_create(worker *w, const gen_arg *arg, guarded_image *g) {
     const size_t step = g->row_pitch * (arg->image.rank == 3 ? arg->image.extents[1] : 1);
     g->guard_bytes = round_past(step + GUARD, PAGE);
     g->bytes = 2 * g->guard_bytes + round_past(g->row_pitch * row_count(arg), PAGE);
-    g->memory = memset(must_have(aligned_alloc(PAGE, g->bytes)), GUARD_BYTE, g->bytes);
+    g->memory = memset(must_have(system_alloc_aligned(PAGE, g->bytes)), GUARD_BYTE, g->bytes);
   }
   must(image_create(w->context, arg, g->memory ? g->memory + g->guard_bytes : NULL, g->row_pitch,
                     g->row_pitch * arg->image.extents[1], &g->image));
@@ -42,7 +43,7 @@ void guarded_image_free(worker *w, guarded_image *g) {
   if (!g->image) return;
   clFinish(w->queue);
   clReleaseMemObject(g->image);
-  free(g->memory);
+  system_free_aligned(g->memory);
   *g = (guarded_image){0};
 }
 

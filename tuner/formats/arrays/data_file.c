@@ -47,8 +47,9 @@ static data_format format_of(ending e) {
 
 // The path is the longest part before a colon that names a file.
 static kw_status split_picks(data_file *f, char *name) {
-  char *colon = NULL;
-  for (char *at; file_inspect(name).kind == FILE_ABSENT && (at = strrchr(name, ':')); colon = at) {
+  char *colon = NULL, *after_root = name + path_root_length(name);
+  for (char *at; file_inspect(name).kind == FILE_ABSENT && (at = strrchr(after_root, ':'));
+       colon = at) {
     if (colon) *colon = ':';
     *at = '\0';
   }

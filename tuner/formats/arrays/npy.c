@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/os/strings.h"
 #include "tuner/formats/arrays/binary.h"
 #include "tuner/formats/arrays/composites.h"
 

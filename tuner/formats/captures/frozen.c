@@ -14,7 +14,7 @@ static void add_value(const json_t *value, text *lua) {
   } else if (json_is_boolean(value)) {
     text_add(lua, json_is_true(value) ? "true" : "false");
   } else {
-    text_printf(lua, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    text_printf(lua, "%lld", (long long)json_integer_value(value));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/os/path.h"
 #include "base/os/program.h"
+#include "base/os/system.h"
 #include "tuner/formats/kernels/tree.h"
 
 enum {
@@ -18,8 +19,9 @@ static const double most_seconds = 20;
 
 // Those that this was written against come first.
 static kw_status find_clang(arena *memory, const char **name) {
-  *name = getenv("KWHET_CLANG");
-  if (*name && **name) return KW_OK;
+  const char *chosen = system_variable("KWHET_CLANG");
+  *name = must_keep(memory, chosen ? chosen : "");
+  if (**name) return KW_OK;
   for (int version = OLDEST_CLANG; version <= NEWEST_CLANG + 1; version++) {
     text candidate = {0};
     text_printf(&candidate, version <= NEWEST_CLANG ? "clang-%d" : "clang", version);
