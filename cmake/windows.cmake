@@ -7,6 +7,8 @@ set(system_definitions _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN _POSIX_C_SOURCE=2
 foreach(name printf fprintf sprintf snprintf vsnprintf sscanf)
   add_compile_options(-fno-builtin-${name})
 endforeach()
+# MinGW-w64 10's plain strtof rounds twice, by way of a double.
+list(APPEND system_definitions strtof=__mingw_strtof)
 # In MinGW-w64's isnan and its like, this warns of the branch for float, which a double never takes.
 list(APPEND warnings -Wno-float-conversion)
 # No DLL of the compiler's is needed, and a program's stack is as large as on Linux.

@@ -171,7 +171,9 @@ static void forbid_writing(bool is_forbidden) {
   wide_path wide;
   assert_true(wide_path_of(path, &wide));
   win32_close(reader);
-  reader = is_forbidden ? CreateFileW(wide.text, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL) : NULL;
+  reader = is_forbidden
+               ? CreateFileW(wide.text, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL)
+               : NULL;
   assert_true(reader != INVALID_HANDLE_VALUE);
 }
 #else

@@ -23,7 +23,9 @@ MAY_USE = {
 }
 
 STANDARD = "assert|ctype|errno|float|inttypes|limits|locale|math|std(arg|atomic|bool|def|int|io|lib)|string|time"
-PORTABLE = rf"({STANDARD}|CL/\w+|kwhet|lua|lauxlib|lualib|sqlite3|xxhash|jansson|zlib|iconv)\.h"
+PORTABLE = rf"({STANDARD}|CL/\w+|kwhet|lua|lauxlib|lualib|sqlite3|xxhash|jansson|zlib)\.h"
+# On Windows, these functions would not read a path as UTF-8.
+UNPORTABLE = r"\b(_WIN32|(?:fopen|freopen|gzopen|remove|rename)(?=\())"
 
 # In the files whose paths match the first, no header may match the second.
 FORBIDDEN = [
@@ -32,6 +34,7 @@ FORBIDDEN = [
         rf"(?!{PORTABLE}|(base|db|generator|runtime|tuner)/).*",
         "only base/os may use the system's headers",
     ),
+    (r"(?!base/os/windows/).*", r"base/os/windows/.*", "that is only for Windows"),
     (
         r"tuner/engine/.*",
         r"stdio\.h|jansson\.h|base/os/(signals|output_file)\.h",
@@ -45,13 +48,19 @@ def is_in(path, part):
     return f"{path}/".startswith(f"{part}/")
 
 
-def includes():
-    """Each source file's path, with a header that it includes and whether that is the project's own."""
+def sources():
+    """Each source file's path and text."""
     for part in (*LIBRARY, "tuner"):
         for path in sorted((ROOT / part).rglob("*.[ch]")):
             if "examples" not in path.parts:
-                for mark, header in re.findall(r'^#include (["<])(.*)[">]', path.read_text(), re.MULTILINE):
-                    yield path.relative_to(ROOT).as_posix(), header, mark == '"'
+                yield path.relative_to(ROOT).as_posix(), path.read_text()
+
+
+def includes():
+    """Each source file's path, with a header that it includes and whether that is the project's own."""
+    for path, code in sources():
+        for mark, header in re.findall(r'^#include (["<])(.*)[">]', code, re.MULTILINE):
+            yield path, header, mark == '"'
 
 
 def cycle_in(graph):
@@ -78,6 +87,13 @@ def include_faults():
         yield f"folders include each other: {cycle}"
 
 
+def portability_faults():
+    for path, code in sources():
+        if not is_in(path, "base/os"):
+            for word in re.findall(UNPORTABLE, code):
+                yield f"{path} uses {word}, but what differs on Windows belongs in base/os"
+
+
 def call_faults(build):
     """Read from the object files, since a header does not show which of its functions are called."""
     defined, needed = {}, {}
@@ -92,5 +108,5 @@ def call_faults(build):
 
 
 if __name__ == "__main__":
-    faults = [*include_faults(), *call_faults(Path(sys.argv[1]))]
+    faults = [*include_faults(), *portability_faults(), *call_faults(Path(sys.argv[1]))]
     sys.exit("\n".join(faults) or None)

@@ -34,3 +34,19 @@ target_link_libraries(test_threads PRIVATE pthread)
 target_link_options(test_threads PRIVATE LINKER:--defsym=_setjmp=__intrinsic_setjmpex)
 # PoCL runs outside Wine, and so does not see the variables that a test sets.
 set_property(TEST test_launching APPEND PROPERTY ENVIRONMENT "POCL_DEVICES=pthread pthread")
+
+# These are cheap, and reach most of what differs on Windows.
+set_tests_properties(test_os test_db test_databases test_launching test_threads test_source test_tables
+  PROPERTIES LABELS short)
+
+add_executable(own_loader own_loader.c)
+add_dependencies(windows_tests own_loader)
+target_link_libraries(own_loader PRIVATE kwhet_base OpenCL::OpenCL)
+
+# Each case of the script is a test. Tuners share the device's lock, so they run one at a time.
+foreach(case Short Long)
+  kwhet_test(test_package_${case} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_package.py -v ${case})
+  set_property(TEST test_package_${case} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${tests}/command)
+  set_tests_properties(test_package_${case} PROPERTIES RESOURCE_LOCK tuner COST 100)
+endforeach()
+set_tests_properties(test_package_Short PROPERTIES LABELS short)

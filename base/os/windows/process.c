@@ -13,7 +13,8 @@
 // A child's channel is its standard input. This variable has the handle of the shared memory.
 static const char memory_variable[] = "KWHET_SHARED_MEMORY";
 
-// The status with which process_exit fails, and with which the Task Manager ends a process.
+// The status with which the Task Manager ends a process. process_exit fails with it too, but always
+// leaves a reason in the log.
 enum { STATUS_FAILED = 1 };
 // A process that has closed its channel is already ending, and gets this long to give its status.
 static const double ending_seconds = 5;
@@ -138,6 +139,7 @@ void process_stop(process *p, process_end *end) {
   *end = end_with(status);
   size_t length = spawn_read_scratch(p->log, end->log, sizeof end->log - 1);
   while (length > 0 && strchr("\r\n", end->log[length - 1])) end->log[--length] = '\0';
+  end->was_killed |= had_ended && status == STATUS_FAILED && length == 0;
   release(p);
 }
 

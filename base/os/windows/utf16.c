@@ -1,6 +1,5 @@
 #include "base/os/utf16.h"
 
-#include <stdlib.h>
 #include <windows.h>
 
 // A unit is two bytes, and gives at most three of UTF-8.
@@ -10,6 +9,14 @@ static bool starts_a_pair(const char *unit, bool is_big_endian) {
   return IS_HIGH_SURROGATE((unsigned char)unit[!is_big_endian] << 8);
 }
 
+static void swap_bytes(char *at, size_t units) {
+  for (; units > 0; units--, at += UNIT) {
+    const char first = at[0];
+    at[0] = at[1];
+    at[1] = first;
+  }
+}
+
 utf16_outcome utf16_convert(bool is_big_endian, char **from, size_t *bytes, char **to,
                             size_t *room) {
   for (;;) {
@@ -17,7 +24,7 @@ utf16_outcome utf16_convert(bool is_big_endian, char **from, size_t *bytes, char
     size_t units = given < fitting ? given : fitting;
     if (units && starts_a_pair(*from + (units - 1) * UNIT, is_big_endian)) units--;
     if (units == 0) return given > fitting ? UTF16_NO_ROOM : UTF16_TAKEN;
-    if (is_big_endian) _swab(*from, *from, (int)(units * UNIT));
+    if (is_big_endian) swap_bytes(*from, units);
     const int count = WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, (const wchar_t *)*from,
                                           (int)units, *to, (int)*room, NULL, NULL);
     if (count == 0) return UTF16_INVALID;

@@ -81,6 +81,7 @@ static bool stop(void *worker, text *cause) {
   if (!cause) return end.was_paused;
   const char *printed = past_error_counts(end.log);
   if (end.signal_name) text_printf(cause, "signal %d (%s)", end.number, end.signal_name);
+  if (end.was_killed && !end.signal_name) text_add(cause, "ended");
   if (end.was_killed) text_add(cause, " from outside, as when the machine runs out of memory");
   if (end.is_memory_fault) text_add(cause, ": an access out of bounds, or too much private memory");
   if (*printed) text_printf(cause, "%s%s", end.signal_name ? "; it printed: " : "", printed);
