@@ -23,17 +23,18 @@ static kw_status read_bytes(stream *s, char *into, size_t room, size_t *count) {
 
 static kw_status decode(stream *s, size_t room) {
   for (utf16_outcome outcome = UTF16_TAKEN; outcome != UTF16_NO_ROOM && !s->ended;) {
+    const size_t wanted = STREAM_WINDOW - s->undecoded_bytes;
     size_t count;
-    TRY(read_bytes(s, s->undecoded + s->undecoded_bytes, STREAM_WINDOW - s->undecoded_bytes,
-                   &count));
+    TRY(read_bytes(s, s->undecoded + s->undecoded_bytes, wanted, &count));
+    const bool is_last = count < wanted;
     s->undecoded_bytes += count;
     char *from = s->undecoded;
     outcome = utf16_convert(s->is_big_endian, &from, &s->undecoded_bytes, &s->end, &room);
     if (outcome == UTF16_UNSUPPORTED) return refuse(s, "this system cannot convert UTF-16");
-    if (outcome == UTF16_INVALID || (outcome == UTF16_TAKEN && s->undecoded_bytes && count == 0))
+    if (outcome == UTF16_INVALID || (outcome == UTF16_TAKEN && s->undecoded_bytes && is_last))
       return refuse(s, "it starts as UTF-16, but does not go on so");
     memmove(s->undecoded, from, s->undecoded_bytes);
-    s->ended = count == 0 && s->undecoded_bytes == 0;
+    s->ended = is_last && s->undecoded_bytes == 0;
   }
   return KW_OK;
 }
