@@ -20,6 +20,15 @@ static void require(bool is_well, const char *what) {
   exit(1);
 }
 
+// Wine 8.0 refuses this call, which the layer needs. The one buffer here is never destroyed.
+static cl_int CL_API_CALL never_call_back(cl_mem buffer, void(CL_CALLBACK *notify)(cl_mem, void *),
+                                          void *data) {
+  (void)buffer;
+  (void)notify;
+  (void)data;
+  return CL_SUCCESS;
+}
+
 // The table has what the layer calls for a program like this one.
 #define ENTRY(name) .name = (name)
 static const cl_icd_dispatch driver = {ENTRY(clBuildProgram),
@@ -62,7 +71,7 @@ static const cl_icd_dispatch driver = {ENTRY(clBuildProgram),
                                        ENTRY(clRetainProgram),
                                        ENTRY(clSetEventCallback),
                                        ENTRY(clSetKernelArg),
-                                       ENTRY(clSetMemObjectDestructorCallback),
+                                       .clSetMemObjectDestructorCallback = never_call_back,
                                        ENTRY(clWaitForEvents)};
 
 // The layer must outlast FreeLibrary, and where its table has no entry the driver's serves.
