@@ -39,7 +39,7 @@ class PackageTest(CommandTest):
         with zipfile.ZipFile(WINDOWS / "kwhet-windows.zip") as package:
             package.extractall(self.folder)
         self.bin = self.folder / "kwhet-windows/bin"
-        # With the harness's TMPDIR, Debian's Wine would start a second server, which knows nothing of the first's locks.
+        # With the harness's TMPDIR, Debian's Wine would start a second server, blind to the first's locks.
         self.env = {**os.environ, "KWHET_DB": on_windows(self.db)}
 
     def start(self, *words, program="kwhet.exe", **options):

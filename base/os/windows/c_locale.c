@@ -23,7 +23,7 @@ void c_locale_close(c_locale *l) {
 void c_locale_enter(c_locale *l) {
   l->scope_before = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
   const wchar_t *name = _wsetlocale(LC_ALL, NULL);
-  wcsncpy_s(l->before, NAME_ROOM, name && wcscmp(name, L"C") ? name : L"", _TRUNCATE);
+  wcsncpy_s(l->before, NAME_ROOM, name && wcscmp(name, L"C") != 0 ? name : L"", _TRUNCATE);
   if (*l->before) _wsetlocale(LC_ALL, L"C");
 }
 

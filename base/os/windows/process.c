@@ -156,6 +156,7 @@ static LONG WINAPI end_at_once(EXCEPTION_POINTERS *exception) {
 
 static void end_as_aborted(int signal) {
   (void)signal;
+  // NOLINTNEXTLINE(bugprone-signal-handler): abort calls this as an ordinary function
   TerminateProcess(GetCurrentProcess(), STATUS_STACK_BUFFER_OVERRUN);
 }
 
