@@ -11,25 +11,39 @@
 
 static const double watch_seconds = 0.1;
 
-bool command_is_wanted(double *seconds) {
+// 0 unless it is "background" or "background,SECONDS".
+static double seconds_in(const char *given) {
   static const char word[] = "background";
+  if (strncmp(given, word, strlen(word)) != 0) return 0;
+  const char *rest = given + strlen(word);
+  if (!*rest) return USUAL_BACKGROUND_SECONDS;
+  const bool is_number = *rest++ == ',' && strspn(rest, "0123456789") == strlen(rest);
+  return is_number ? (double)strtoull(rest, NULL, 10) : 0;
+}
+
+bool command_is_wanted(double *seconds) {
+  const bool logs = log_is_on();
   const char *given = system_trusted_variable("KWHET_TUNE");
-  if (!given || !*given) return false;
-  *seconds = USUAL_BACKGROUND_SECONDS;
-  const char *rest = strncmp(given, word, strlen(word)) ? given : given + strlen(word);
-  if (*rest == ',' && rest != given && strspn(rest + 1, "0123456789") == strlen(rest + 1))
-    *seconds = (double)strtoull(rest + 1, NULL, 10);
-  else if (*rest)
-    *seconds = 0;
-  if (*seconds == 0)
-    log_line("KWHET_TUNE must be background or background,SECONDS, but is '%s'", given);
+  *seconds = given ? seconds_in(given) : 0;
+  if (logs && given && *given && *seconds == 0)
+    log_print("KWHET_TUNE must be background or background,SECONDS, but is '%s'", given);
   return *seconds > 0;
+}
+
+// A bare name is looked for on the search path.
+static void add_chosen(const char *chosen, text *path) {
+  text name = {0};
+  text_add(&name, chosen);
+  chosen = text_string(&name);
+  if (path_name(chosen) != chosen || !path_add_program(NULL, chosen, path)) text_add(path, chosen);
+  path->failed |= name.failed;
+  text_free(&name);
 }
 
 static kw_status add_command_path(text *path) {
   const char *chosen = system_trusted_variable("KWHET_COMMAND");
   if (chosen && *chosen) {
-    if (path_name(chosen) != chosen || !path_add_program(NULL, chosen, path)) text_add(path, chosen);
+    add_chosen(chosen, path);
     return KW_OK;
   }
   text folder = {0};

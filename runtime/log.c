@@ -1,17 +1,17 @@
 #include "runtime/log.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "base/os/system.h"
 #include "base/text.h"
 
 bool log_is_on(void) {
-  const char *wanted = getenv("KWHET_LOG");
+  const char *wanted = system_variable("KWHET_LOG");
   return wanted && *wanted;
 }
 
 // One call of fprintf keeps the lines of several threads apart.
-__attribute__((format(printf, 1, 0))) static void print(const char *format, va_list args) {
+__attribute__((format(PRINTF_STYLE, 1, 0))) static void print(const char *format, va_list args) {
   text line = {0};
   text_vprintf(&line, format, args);
   fprintf(stderr, "kwhet: %s\n", text_string(&line));

@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/os/native.h"
+
 // One end.
 typedef struct {
-  int socket;
+  os_handle socket;  // on Windows, a pipe
 } channel;
 
 // These wait until all is transferred. False if the other end has gone.

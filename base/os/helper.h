@@ -18,7 +18,8 @@ kw_status helper_program_open(helper_program *p, const char *path);
 void helper_program_close(helper_program *p);
 
 typedef struct {
-  int id;
+  os_handle id;
+  os_handle job;  // on Windows, what holds it and all that it starts
   channel channel;
 } helper;
 
@@ -34,5 +35,7 @@ bool helper_attach(channel *to_application);
 // Whether it has been asked to end. It then has this long.
 bool helper_is_dismissed(void);
 enum { HELPER_GRACE_SECONDS = 1 };
+// One that has not even ended itself by now is paused, or is some other program.
+enum { HELPER_MOST_STOP_SECONDS = HELPER_GRACE_SECONDS + 2 };
 
 #endif

@@ -9,11 +9,12 @@
 enum { PROCESS_MOST_WAITED_FOR = 64 };
 
 typedef struct {
-  int id;
+  os_handle id;
+  os_handle job;  // on Windows, what holds it and all that it starts
   channel channel;
   void *shared;  // zeroed at first
   size_t shared_bytes;
-  int log;
+  os_handle log;
 } process;
 
 // Appends a path by which another program can run this one, even if its file has been replaced.
@@ -27,7 +28,7 @@ kw_status process_start(process *p, const char *program, const char *const *word
 // those in `ready`. NULL entries are passed over. False if the wait was interrupted.
 bool process_wait(const process *const *all, size_t count, double seconds, bool *ready);
 
-// How a process ended.
+// How a process ended. On Windows, an exception counts as the signal that C has for it.
 typedef struct {
   const char *signal_name;  // NULL if it exited by itself
   int number;               // of the signal, or else its exit status

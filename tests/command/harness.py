@@ -148,7 +148,7 @@ class CommandTest(unittest.TestCase):
         found = []
         for entry in Path("/proc").glob("[0-9]*"):
             try:
-                if f"KWHET_DB={self.db}\0".encode() in (entry / "environ").read_bytes():
+                if f"KWHET_DB={self.env.get('KWHET_DB', self.db)}\0".encode() in (entry / "environ").read_bytes():
                     found.append(entry)
             except OSError:
                 continue

@@ -18,11 +18,8 @@ kw_status devices_find(device_list *list) {
   }
   if (list->count) return KW_OK;
   const char *advice = icd_nvidia_advice();
-  return FAIL(
-      KW_SYSTEM, "there is no OpenCL %s. %s", platform_count ? "device" : "platform",
-      advice ? advice
-             : "Install a driver: on Debian or Ubuntu, pocl-opencl-icd for the CPU, or for a GPU "
-               "nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd.");
+  return FAIL(KW_SYSTEM, "there is no OpenCL %s. %s", platform_count ? "device" : "platform",
+              advice ? advice : icd_install_advice());
 }
 
 kw_status devices_prepare_drivers(temp_folder *folder) {
@@ -32,7 +29,7 @@ kw_status devices_prepare_drivers(temp_folder *folder) {
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     system_set_variable(variables[i], folder->path.data);
   // The layer may be in every process of the user's, and must not set about tuning the workers.
-  system_set_variable("KWHET_TUNE", "");
+  system_set_variable("KWHET_TUNE", NULL);
   // A worker has one queue. With its usual eight channels, NVIDIA's driver 580 takes over a second
   // longer to start and stop twelve workers.
   system_set_variable("CUDA_DEVICE_MAX_CONNECTIONS", "1");

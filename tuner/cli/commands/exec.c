@@ -1,8 +1,7 @@
 // kwhet exec
-#include <stdlib.h>
-
 #include "base/memory.h"
 #include "base/os/path.h"
+#include "base/os/system.h"
 #include "runtime/layer/follow/capture_format.h"
 #include "tuner/cli/context.h"
 #include "tuner/cli/program/layer.h"
@@ -32,7 +31,7 @@ static kw_status run(context *c, const invocation *given) {
   layered_program_set(&p, "KWHET_DB", whole_database_path(c, given));
   layered_program_set(&p, LAYER_RECORDS_TO, "");
   if (option_text(given, "--verify")) layered_program_set(&p, LAYER_VERIFIES, "1");
-  if (getenv("KWHET_TUNE") && !getenv("KWHET_COMMAND"))
+  if (system_variable("KWHET_TUNE") && !system_variable("KWHET_COMMAND"))
     layered_program_set(&p, "KWHET_COMMAND", own_path(c));
   return attached_become(&p.program);
 }

@@ -9,7 +9,7 @@
 
 #include "base/os/clock.h"
 #include "base/os/helper.h"
-#include "base/os/helper_socket.h"
+#include "base/os/posix/helper_socket.h"
 #include "base/os/thread.h"
 
 static atomic_bool is_dismissed;
