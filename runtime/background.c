@@ -108,7 +108,8 @@ static void take_step(background *b, wanted_shape *w) {
   if (!status) status = command_run(&b->command, &b->request, watch_step, &clock, &last);
   if (b->logs && status != KW_CANCELLED) {
     log_print("%s %s: a step of tuning in the background %s%s", w->kernel.data,
-              text_string(&w->shape), status ? "failed: " : "has ended", status ? error_text() : "");
+              text_string(&w->shape), status ? "failed: " : "has ended",
+              status ? error_text() : "");
   }
   mutex_lock(&b->lock);
   b->seconds_left -= clock.seconds;

@@ -12,8 +12,8 @@ typedef struct background background;
 
 // A kernel at a shape. It lasts as long as the background does.
 typedef struct wanted_shape {
-  atomic_size_t uses;          // plans and calls
-  const char *_Atomic state;   // as kwhet_plan_info gives it
+  atomic_size_t uses;         // plans and calls
+  const char *_Atomic state;  // as kwhet_plan_info gives it
   // The rest is the background's own.
   struct wanted_shape *next;
   size_t steps, silent_ends;

@@ -83,8 +83,8 @@ static kw_status check_record(choice *c, const gen_variant *v, bool is_default) 
   return trial && rules_out(trial, is_default) ? refuse_for(trial) : KW_OK;
 }
 
-// A plan keeps a verified winner whose row has gone, as when the database is removed, unless that is
-// because it has failed since.
+// A plan keeps a verified winner whose row has gone, as when the database is removed, unless that
+// is because it has failed since.
 static bool is_no_better(choice *c) {
   const selection *old = c->plan->chosen, *s = c->selection;
   if (!old) return false;

@@ -12,8 +12,8 @@ enum { USUAL_BACKGROUND_SECONDS = 300 };
 // Whether $KWHET_TUNE asks for tuning in the background. If so, `seconds` gets its budget. A value
 // that means nothing is mentioned under KWHET_LOG, and is otherwise ignored.
 bool command_is_wanted(double *seconds);
-// Finds $KWHET_COMMAND, else the command beside this library, else the one on the search path. Fills
-// a zeroed `out`, which is to be closed whatever the outcome.
+// Finds $KWHET_COMMAND, else the command beside this library, else the one on the search path.
+// Fills a zeroed `out`, which is to be closed whatever the outcome.
 kw_status command_find(helper_program *out);
 
 // These fill in parts of a request. `device` may be NULL.
@@ -29,7 +29,8 @@ typedef enum { WATCHER_GOES_ON, WATCHER_SEES_USE, WATCHER_CANCELS } watcher_verd
 // Is called about ten times a second with the latest reply, which is never the last one.
 typedef watcher_verdict command_watcher(void *context, const tuning_reply *latest);
 
-// Runs one request to its end, and gives its status. `last` is TUNING_ENDED if the command answered.
+// Runs one request to its end, and gives its status. `last` is TUNING_ENDED if the command
+// answered.
 kw_status command_run(const helper_program *program, const tuning_request *request,
                       command_watcher *watch, void *context, tuning_reply *last);
 

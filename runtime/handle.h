@@ -26,15 +26,16 @@ struct kwhet {
   device_info device;
   text db_path;            // empty if there is no place for a database
   tree_reader *read_tree;  // NULL unless the handle is the command's
-  // Calls are counted only while a kwhet_tune watches for them, since threads would contend for that.
+  // Calls are counted only while a kwhet_tune watches for them, since threads would contend for
+  // that.
   atomic_size_t watchers, watched_calls;
-  mutex lock;              // guards everything below
-  db *database;            // NULL while it cannot be read
-  size_t db_changes;       // how often it has been found changed
-  text db_trouble;         // the reason for that
+  mutex lock;         // guards everything below
+  db *database;       // NULL while it cannot be read
+  size_t db_changes;  // how often it has been found changed
+  text db_trouble;    // the reason for that
   program_cache programs;
   loaded_kernel *kernels;
-  record_file record;  // its path is empty unless KWHET_RECORD is set
+  record_file record;       // its path is empty unless KWHET_RECORD is set
   background *background;   // NULL unless it tunes there
   text background_failure;  // as kwhet_plan_info gives it
 };
@@ -85,8 +86,8 @@ void handle_forget(kwhet *k);
 kw_status handle_database(kwhet *k, db **out);
 // Reopens the database if it has changed, and finds the kernel, which is valid until the next call.
 kw_status handle_kernel(kwhet *k, const char *name, loaded_kernel **out);
-// Chooses and builds a variant for `plan->problem`, into a zeroed `out`. That gets no launcher if the
-// plan has a selection already, and the choice is no better.
+// Chooses and builds a variant for `plan->problem`, into a zeroed `out`. That gets no launcher if
+// the plan has a selection already, and the choice is no better.
 kw_status plan_choose(const kwhet_plan *plan, loaded_kernel *kernel, selection *out);
 
 #endif

@@ -98,7 +98,8 @@ static kw_status refresh(kwhet_plan *plan) {
   loaded_kernel *loaded;
   TRY(handle_kernel(plan->handle, plan->kernel, &loaded));
   if (strcmp(loaded->template.edition.hex, plan->edition.hex) != 0)
-    return FAIL(KW_TEMPLATE, "the template of %s has changed, so it needs a new plan", plan->kernel);
+    return FAIL(KW_TEMPLATE, "the template of %s has changed, so it needs a new plan",
+                plan->kernel);
   if (k->database && plan->db_changes != k->db_changes) TRY(select_variant(plan, loaded));
   join_background(plan);
   return KW_OK;
@@ -143,8 +144,8 @@ static kw_status enqueue(const kwhet_plan *plan, const launcher_call *call) {
                 "'%s' does not start on a multiple of %zu bytes, and no variant allows that: %s",
                 problem->args[first].name, alignment, s->unaligned.trouble.data);
   }
-  return launcher_enqueue(is_aligned || !s->unaligned.launcher ? s->launcher : s->unaligned.launcher,
-                          call);
+  return launcher_enqueue(
+      is_aligned || !s->unaligned.launcher ? s->launcher : s->unaligned.launcher, call);
 }
 
 kwhet_status kwhet_enqueue_at(kwhet_plan *plan, cl_command_queue queue, size_t arg_count,

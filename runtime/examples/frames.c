@@ -1,7 +1,7 @@
 // Filters frame after frame on a machine where nobody has run kwhet. It starts on the default
-// variant, has its shape tuned in the background, and ends once it runs on a winner. With --first it
-// tunes before the first frame, as a first-run dialogue would.
-// Build: cc frames.c -lkwhet -lOpenCL -lm
+// variant, has its shape tuned in the background, and ends once it runs on a winner. With --first
+// it tunes before the first frame, as a first-run dialogue would. Build: cc frames.c -lkwhet
+// -lOpenCL -lm
 #include <kwhet.h>
 #include <math.h>
 #include <stdio.h>

@@ -4,11 +4,12 @@
  *   kwhet_plan_create   once per kernel and shape; chooses and builds
  *   kwhet_enqueue       as often as you like
  *
- * Winners come from the kwhet command, which kwhet_tune and kwhet_tune_in_background can run for you.
+ * Winners come from the kwhet command, which kwhet_tune and kwhet_tune_in_background can run for
+ * you.
  *
  * Handles and plans may be shared between threads. The library never exits or aborts, never
- * itself changes the database, and prints (to standard error) only if KWHET_LOG is set. A function that
- * fails sets its `out` to NULL and leaves the reason for kwhet_error. */
+ * itself changes the database, and prints (to standard error) only if KWHET_LOG is set. A function
+ * that fails sets its `out` to NULL and leaves the reason for kwhet_error. */
 #ifndef KWHET_H
 #define KWHET_H
 
@@ -56,7 +57,8 @@ typedef struct {
 /* Opens a handle, which retains `context`. A NULL `db_path` means $KWHET_DB, else kwhet/kwhet.db
  * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. If
  * $KWHET_RECORD names a file, the handle notes there each kernel and shape that it plans. If
- * $KWHET_TUNE is "background", it calls kwhet_tune_in_background, and ignores any failure of that. */
+ * $KWHET_TUNE is "background", it calls kwhet_tune_in_background, and ignores any failure of that.
+ */
 kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out);
 
 /* Gives up the handle. Its plans stay usable. Accepts NULL. */
@@ -128,18 +130,20 @@ typedef struct {
 } kwhet_tune_options;
 
 /* Tunes `kernel` at `shape`, and returns when the winner is stored. With neither `seconds` nor
- * `trials`, it takes at most about 30 s. Trials are kept however it ends, and the next call resumes.
+ * `trials`, it takes at most about 30 s. Trials are kept however it ends, and the next call
+ * resumes.
  *
- * The work is done in a process of its own by the kwhet command: $KWHET_COMMAND, else the one beside
- * this library, else the one on the path. The device should be idle. If the handle's plans are
- * called meanwhile, the times count as those of the background do. */
+ * The work is done in a process of its own by the kwhet command: $KWHET_COMMAND, else the one
+ * beside this library, else the one on the path. The device should be idle. If the handle's plans
+ * are called meanwhile, the times count as those of the background do. */
 kwhet_status kwhet_tune(kwhet *k, const char *kernel, const char *shape,
                         const kwhet_tune_options *options);
 
-/* From now on, the shapes of plans that the handle makes or refreshes are tuned at low priority, the
- * most used first, for `seconds` in all (by default 300). Another call sets a new budget. It takes
- * no `progress`. The tuning ends with the handle and its plans, or with the application, and the
- * next run resumes. Its times never displace a winner that was timed while the device was quiet. */
+/* From now on, the shapes of plans that the handle makes or refreshes are tuned at low priority,
+ * the most used first, for `seconds` in all (by default 300). Another call sets a new budget. It
+ * takes no `progress`. The tuning ends with the handle and its plans, or with the application, and
+ * the next run resumes. Its times never displace a winner that was timed while the device was
+ * quiet. */
 kwhet_status kwhet_tune_in_background(kwhet *k, const kwhet_tune_options *options);
 
 /* Describes a kernel's shape keys, arguments and parameters as JSON, without building anything.

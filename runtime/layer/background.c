@@ -40,7 +40,8 @@ static void take_reply(void) {
 static void listen(void) {
   const double now = os_seconds();
   double due = next_listen;
-  if (now < due || !atomic_compare_exchange_strong(&next_listen, &due, now + listen_seconds)) return;
+  if (now < due || !atomic_compare_exchange_strong(&next_listen, &due, now + listen_seconds))
+    return;
   mutex_lock(&listening);
   while (is_tuning && channel_wait(tuner.channel, 0)) take_reply();
   mutex_unlock(&listening);

@@ -55,7 +55,8 @@ static void *refresh_and_enqueue(void *context) {
   const char *first = kwhet_plan_info(shared_plan, "why");
   const size_t length = strlen(first);
   for (size_t i = 0; i < CALLS; i++) {
-    while (i == CALLS / 2 && !h->failed && strcmp(kwhet_plan_info(shared_plan, "origin"), "tuned") != 0)
+    while (i == CALLS / 2 && !h->failed &&
+           strcmp(kwhet_plan_info(shared_plan, "origin"), "tuned") != 0)
       h->failed |= kwhet_plan_refresh(shared_plan) != KWHET_OK;
     h->failed |= (h->number % 2 && kwhet_plan_refresh(shared_plan)) ||
                  enqueue(shared_plan, shared_queue, h->calls[i], NULL, NULL);

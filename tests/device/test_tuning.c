@@ -1,5 +1,6 @@
 // kwhet_tune and kwhet_tune_in_background, with the real command. It also runs under
-// ThreadSanitizer. tests/command/test_in_app.py has what takes several applications, or killing one.
+// ThreadSanitizer. tests/command/test_in_app.py has what takes several applications, or killing
+// one.
 #include <math.h>
 
 #include "base/os/clock.h"
@@ -10,7 +11,8 @@
 static const char code[] =
     "return { name = 't', shape = { dim('n') },\n"
     "args = function(s) return { input('x', 'f32', { s.n }), output('y', 'f32', { s.n }) } end,\n"
-    "params = { param('idle', { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19 }) },\n"
+    "params = { param('idle', { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, "
+    "19 }) },\n"
     "source = [[kernel void k(global const float *x, global float *y, ulong n) {\n"
     "  if (get_global_id(0) < n) y[get_global_id(0)] = x[get_global_id(0)] + 1; }]],\n"
     "launch = function(p, s) return { { kernel = 'k', args = { 'x', 'y', u64(s.n) },\n"

@@ -32,6 +32,6 @@ json_t *application_plan_json(const kwhet_plan *plan) {
   const selection *s = plan->chosen;
   return json_pack("{so so ss so ss ss so}", "device", json_text(plan->handle->device.name),
                    "shape", json_text(plan->problem.shape), "origin", s->origin, "config",
-                   json_parsed(s->variant.config), "variant", s->variant_name.hex,
-                   "built_from", s->built_from, "why", json_text(text_string(&s->why)));
+                   json_parsed(s->variant.config), "variant", s->variant_name.hex, "built_from",
+                   s->built_from, "why", json_text(text_string(&s->why)));
 }

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "base/os/clock.h"
-#include "base/os/posix/helper_socket.h"
 #include "base/os/path.h"
+#include "base/os/posix/helper_socket.h"
 
 // Ample for posix_spawn, and for the dynamic linker's first call of it.
 enum { STACK_BYTES = 1 << 18 };

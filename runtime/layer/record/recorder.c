@@ -178,7 +178,8 @@ void recorder_note_binary(layer_build *build, uint64_t hash) {
 }
 
 void recorder_install(cl_icd_dispatch *table, const char *folder) {
-  static layer_mode mode = {.build_took = recorder_note_build, .binary_fetched = recorder_note_binary};
+  static layer_mode mode = {.build_took = recorder_note_build,
+                            .binary_fetched = recorder_note_binary};
   if (!recording_open(folder)) return;
   mode.refuses_binaries = recording_refuses_binaries();
   programs_install(table, &mode);

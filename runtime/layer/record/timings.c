@@ -142,7 +142,8 @@ static cl_command_queue CL_API_CALL create_queue_with(cl_context context, cl_dev
   return follow(below.clCreateCommandQueueWithProperties(context, device, list, code), asked);
 }
 
-cl_int timings_hide_profiling(cl_int code, cl_command_queue queue, cl_command_queue_info what, void *value) {
+cl_int timings_hide_profiling(cl_int code, cl_command_queue queue, cl_command_queue_info what,
+                              void *value) {
   if (code == CL_SUCCESS && what == CL_QUEUE_PROPERTIES && value &&
       handles_find(&queues, queue) == &does_not_profile)
     *(cl_command_queue_properties *)value &=
@@ -152,7 +153,8 @@ cl_int timings_hide_profiling(cl_int code, cl_command_queue queue, cl_command_qu
 
 static cl_int CL_API_CALL get_queue_info(cl_command_queue queue, cl_command_queue_info what,
                                          size_t size, void *value, size_t *length) {
-  return timings_hide_profiling(below.clGetCommandQueueInfo(queue, what, size, value, length), queue, what, value);
+  return timings_hide_profiling(below.clGetCommandQueueInfo(queue, what, size, value, length),
+                                queue, what, value);
 }
 
 static cl_int CL_API_CALL retain_queue(cl_command_queue queue) {

@@ -21,7 +21,8 @@ void timings_watch(const timed_command *command);
 // For after a call that has waited.
 void timings_collect(void);
 // Mends the answer to a query of a queue, and passes its code on.
-cl_int timings_hide_profiling(cl_int code, cl_command_queue queue, cl_command_queue_info what, void *value);
+cl_int timings_hide_profiling(cl_int code, cl_command_queue queue, cl_command_queue_info what,
+                              void *value);
 void timings_add_transfer(double seconds);
 
 #endif

@@ -41,7 +41,8 @@ typedef struct offer_list {
 
 // The identity of a build's source, or 0 if it is unknown.
 uint64_t offers_program_of(const layer_build *build);
-// NULL if memory runs out. The list lasts as long as the kernel's build, though a later call gives another if the kernel has gained a winner.
+// NULL if memory runs out. The list lasts as long as the kernel's build, though a later call gives
+// another if the kernel has gained a winner.
 offer_list *offers_for(layer_kernel *kernel, cl_kernel handle, cl_device_id device);
 void offers_drop(layer_build *build);
 

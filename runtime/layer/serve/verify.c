@@ -140,9 +140,10 @@ static kw_status run_both(const offer *o, const layer_kernel *kernel, const laun
   TRY(begin_side(o, call, args, winner));
   TRY(run_own(o, kernel, *call, own));
   TRY(read_side(o, call->queue, own));
-  TRY(launcher_enqueue(o->plan->chosen->launcher, &(launcher_call){.queue = call->queue,
-                                                           .arg_count = o->problem.arg_count,
-                                                           .args = winner->args}));
+  TRY(launcher_enqueue(
+      o->plan->chosen->launcher,
+      &(launcher_call){
+          .queue = call->queue, .arg_count = o->problem.arg_count, .args = winner->args}));
   return read_side(o, call->queue, winner);
 }
 

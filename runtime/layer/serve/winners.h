@@ -1,5 +1,6 @@
 // The winners of captured kernels. The database is read when the first
-// program is made, and again only when tuning in the background has added to it. Without one that can be read, there are none.
+// program is made, and again only when tuning in the background has added to it. Without one that
+// can be read, there are none.
 #ifndef KWHET_RUNTIME_LAYER_SERVE_WINNERS_H
 #define KWHET_RUNTIME_LAYER_SERVE_WINNERS_H
 

@@ -106,7 +106,8 @@ static kw_status choose(kwhet *k, const char *kernel, const invocation *given, g
     return gen_variant_default(t, e->problem.shape, &e->variant);
   }
   if (!status) e->origin = plan->chosen->origin;
-  if (!status) status = gen_variant_create(t, e->problem.shape, plan->chosen->variant.config, &e->variant);
+  if (!status)
+    status = gen_variant_create(t, e->problem.shape, plan->chosen->variant.config, &e->variant);
   kwhet_plan_destroy(plan);
   return status;
 }

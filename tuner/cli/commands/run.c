@@ -122,7 +122,8 @@ static void print_text(const running *r, double transfer_ms) {
   fprintf(t.stream, "%s %s\n", r->template.name, r->plan->problem.shape);
   TABLE_ROW(&t, "device", r->context->device.name);
   TABLE_ROW(&t, "variant",
-            must_format("%s (%s)", format_config(r->plan->chosen->variant.config), r->plan->chosen->origin));
+            must_format("%s (%s)", format_config(r->plan->chosen->variant.config),
+                        r->plan->chosen->origin));
   add_arguments(r, &t);
   TABLE_ROW(&t, "kernel", format_ms(ms->kernel_ms));
   TABLE_ROW(&t, "transfers",

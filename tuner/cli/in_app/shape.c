@@ -46,12 +46,12 @@ static kw_status judge(const tune_results *results, const tune_problem *problem)
   if (results->count && r->winner.config) return KW_OK;
   for (trial_status s = TRIAL_WRONG; results->count && s < TRIAL_STATUS_COUNT; s++) {
     if (!r->trials.by_status[s].count) continue;
-    return FAIL(KW_TEMPLATE, "no variant of %s passed at %s; %s was %s: %s", problem->template->name,
-                problem->at.shape, r->trials.by_status[s].config, trial_status_names[s],
-                r->trials.by_status[s].detail);
+    return FAIL(KW_TEMPLATE, "no variant of %s passed at %s; %s was %s: %s",
+                problem->template->name, problem->at.shape, r->trials.by_status[s].config,
+                trial_status_names[s], r->trials.by_status[s].detail);
   }
-  return FAIL(KW_TEMPLATE, "no variant of %s passed at %s in the time given", problem->template->name,
-              problem->at.shape);
+  return FAIL(KW_TEMPLATE, "no variant of %s passed at %s in the time given",
+              problem->template->name, problem->at.shape);
 }
 
 typedef struct {
@@ -65,8 +65,8 @@ typedef enum { SEARCH_NOT_NEEDED, SEARCH_MAY_GO_ON, SEARCH_IS_STUCK } search_out
 // One that had trials and half its time to spare, and yet measured nothing, finds nothing new.
 static search_outcome outcome_of(const tune_result *r, const tune_request *request) {
   if (r->was_finished) return SEARCH_NOT_NEEDED;
-  const bool is_idle = !r->trials.measured && r->trials.tried < request->trials &&
-                       r->seconds < request->seconds / 2;
+  const bool is_idle =
+      !r->trials.measured && r->trials.tried < request->trials && r->seconds < request->seconds / 2;
   return r->blindness || is_idle ? SEARCH_IS_STUCK : SEARCH_MAY_GO_ON;
 }
 

@@ -58,8 +58,12 @@ kw_status tune_kind(kind_tuner *t, const kind_task *task, tune_results *results)
   const kw_status status = tune_file(t, task, path, results);
   const bool has_failed = status == KW_TEMPLATE || (!status && results->all->blindness);
   if (!has_failed || !real || observer->wants_stop(observer->context)) return status;
-  observer->report(observer->context,
-                   &(tune_event){EVENT_WARNING, .warning = "it cannot be verified on random numbers, so it is tuned on its own data alone"});
+  observer->report(
+      observer->context,
+      &(tune_event){
+          EVENT_WARNING,
+          .warning =
+              "it cannot be verified on random numbers, so it is tuned on its own data alone"});
   arena_free(&results->memory);
   *results = (tune_results){0};
   TRY(file_replace(path, real, strlen(real)));

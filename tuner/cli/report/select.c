@@ -28,7 +28,8 @@ static bool is_selected(const report *r, const report_selection *s, const db_pro
 }
 
 // A device may be another machine's, and known only from its results.
-static kw_status choose_device(report *r, report_selection *s, const db_problem *problems, size_t count) {
+static kw_status choose_device(report *r, report_selection *s, const db_problem *problems,
+                               size_t count) {
   context *c = r->context;
   const kw_status status = devices_choose(s->device, &c->device, &c->device_index);
   s->device_is_here = !status;
@@ -66,8 +67,8 @@ kw_status report_select(report *r) {
   const char *kernel = r->given->operand_count ? r->given->operands[0] : NULL;
   const char *shape = option_text(r->given, "--shape");
   report_selection s = {.device = option_text(r->given, "--device"),
-                 .driver = option_text(r->given, "--driver"),
-                 .only_builtin = kernel && catalog_forced_builtin(kernel)};
+                        .driver = option_text(r->given, "--driver"),
+                        .only_builtin = kernel && catalog_forced_builtin(kernel)};
   if (shape && !kernel) return FAIL(KW_INVALID, "--shape needs a kernel");
   TRY(open_database(r, shape != NULL));
   r->json = json_pack("{so sn}", "database", json_text(text_string(&c->db_path)), "plan");

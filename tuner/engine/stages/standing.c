@@ -73,8 +73,9 @@ kw_status standing_is_protected(const stage_context *c, const db_winner *failed,
   arena memory = {0};
   db_winner *all = NULL;
   size_t count = 0;
-  kw_status status =
-      c->request->is_busy ? db_winners(c->request->database, &filter, &memory, &all, &count) : KW_OK;
+  kw_status status = c->request->is_busy
+                         ? db_winners(c->request->database, &filter, &memory, &all, &count)
+                         : KW_OK;
   *is_protected = false;
   for (size_t i = 0; !status && i < count; i++) {
     const db_winner *w = &all[i];

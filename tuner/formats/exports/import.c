@@ -139,8 +139,9 @@ kw_status import_add(importer *m, db *source, const char *name, db *local) {
   return status ? FAIL(KW_DATABASE, "%s: %s", name, error_text()) : KW_OK;
 }
 
-// Prefers the winner that was verified, else the one that the built-in admits, else the one timed in quiet, else the later, else the faster; the rest only breaks ties. Stored templates are not consulted: which is stored
-// depends on the order of imports.
+// Prefers the winner that was verified, else the one that the built-in admits, else the one timed
+// in quiet, else the later, else the faster; the rest only breaks ties. Stored templates are not
+// consulted: which is stored depends on the order of imports.
 static bool outranks(const db_winner *a, const db_winner *b, cached_template *t) {
   if (db_is_unverified(a->conditions) != db_is_unverified(b->conditions))
     return db_is_unverified(b->conditions);
