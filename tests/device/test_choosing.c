@@ -329,7 +329,7 @@ TEST(a_refresh_takes_a_better_variant_and_keeps_the_old_texts) {
   assert_string_equal(refreshed(plan), "tuned {\"mark\":2}");
   assert_string_equal(first, "{\"mark\":0}");
 
-  assert_ok(remove(db_path));
+  query(db_path, "DELETE FROM winner");
   assert_string_equal(refreshed(plan), "tuned {\"mark\":2}");
   try("n=64", 2, TRIAL_WRONG, 0);
   assert_string_equal(refreshed(plan), "default {\"mark\":0}");
