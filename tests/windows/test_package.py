@@ -1,6 +1,7 @@
 """The zip for Windows, unpacked and used under Wine as a user would. `./dev windows --test` runs this."""
 
 import contextlib
+import ctypes
 import json
 import os
 import re
@@ -144,7 +145,8 @@ class Long(PackageTest):
 
     def test_ctrl_c_keeps_the_results_and_stores_a_winner(self):
         process = self.start_endless_tuner()
-        process.send_signal(signal.SIGINT)  # which Wine turns into Ctrl-C
+        # Wine turns this into Ctrl-C. It goes to the first thread, since Wine's handler crashes in those of PoCL.
+        self.assertEqual(ctypes.CDLL(None).tgkill(process.pid, process.pid, signal.SIGINT), 0)
         self.assertIn("the same command resumes", self.finish(process, status=1).stderr)
         self.assertEqual(self.sql("SELECT status FROM winners JOIN trials USING (variant)"), [("ok",)])
 
