@@ -25,6 +25,9 @@ static const double least_step_seconds = 1;
 // long, so that even a slow kernel on a loaded machine gets beyond its default.
 static const double first_step_seconds = 20, most_step_seconds = 160;
 
+// A longer time between two looks at the command means that the application was paused.
+static const double most_tick_seconds = 1;
+
 static const char waiting[] = "waiting", running[] = "running", done[] = "done";
 static const char spent[] = "the budget is spent";
 
@@ -87,7 +90,7 @@ typedef struct {
 static watcher_verdict watch_step(void *context, const tuning_reply *latest) {
   step_clock *clock = context;
   const double now = os_seconds();
-  if (latest->news != TUNING_WAITS) clock->seconds += now - clock->since;
+  if (latest->news != TUNING_WAITS) clock->seconds += fmin(now - clock->since, most_tick_seconds);
   clock->since = now;
   return clock->background->must_stop ? WATCHER_CANCELS : WATCHER_GOES_ON;
 }
@@ -105,6 +108,8 @@ static void take_step(background *b, wanted_shape *w) {
   step_clock clock = {b, 0, os_seconds()};
   tuning_reply last = {0};
   kw_status status = request_set_problem(&b->request, w->kernel.data, text_string(&w->shape));
+  const bool fits = w->config.length < sizeof b->request.config;
+  copy_truncated(b->request.config, sizeof b->request.config, fits ? text_string(&w->config) : "");
   if (!status) status = command_run(&b->command, &b->request, watch_step, &clock, &last);
   if (b->logs && status != KW_CANCELLED) {
     log_print("%s %s: a step of tuning in the background %s%s", w->kernel.data,
@@ -137,7 +142,9 @@ void background_set_budget(background *b, double seconds, size_t trials) {
   b->seconds_left = seconds;
   b->trials = trials;
   for (wanted_shape *w = b->shapes; w; w = w->next) {
-    if (w->state == spent) w->state = waiting;
+    if (w->state != spent && w->state != done) continue;
+    w->state = waiting;
+    w->is_over = false;
   }
   if (b->shapes) wake(b);
   mutex_unlock(&b->lock);
@@ -146,15 +153,18 @@ void background_set_budget(background *b, double seconds, size_t trials) {
 static void free_shape(wanted_shape *w) {
   text_free(&w->kernel);
   text_free(&w->shape);
+  text_free(&w->config);
   text_free(&w->failure);
   free(w);
 }
 
-static wanted_shape *add_shape(background *b, const char *kernel, const char *shape) {
+static wanted_shape *add_shape(background *b, const planned_shape *planned) {
   wanted_shape *w = b->shape_count < MOST_SHAPES ? calloc(1, sizeof *w) : NULL;
   if (!w) return NULL;
-  text_add(&w->kernel, kernel);
-  text_add(&w->shape, shape);
+  text_add(&w->kernel, planned->kernel);
+  text_add(&w->shape, planned->shape);
+  text_add(&w->config, planned->config);
+  w->edition = planned->edition;
   if (w->kernel.failed || w->shape.failed) {
     free_shape(w);
     return NULL;
@@ -169,16 +179,20 @@ static wanted_shape *add_shape(background *b, const char *kernel, const char *sh
   return w;
 }
 
+static bool is_for(const wanted_shape *w, const planned_shape *planned) {
+  return !strcmp(text_string(&w->shape), planned->shape) &&
+         !strcmp(w->kernel.data, planned->kernel) && !strcmp(w->edition.hex, planned->edition.hex);
+}
+
 // A path is made absolute now, since the application may change its working folder.
-wanted_shape *background_want(background *b, const char *kernel, const char *shape) {
+wanted_shape *background_want(background *b, planned_shape planned) {
   text name = {0};
-  if (catalog_is_path(kernel)) path_add_absolute(kernel, &name);
-  if (name.length) kernel = name.data;
+  if (catalog_is_path(planned.kernel)) path_add_absolute(planned.kernel, &name);
+  if (name.length) planned.kernel = name.data;
   mutex_lock(&b->lock);
   wanted_shape *w = b->shapes;
-  while (w && (strcmp(text_string(&w->shape), shape) != 0 || strcmp(w->kernel.data, kernel) != 0))
-    w = w->next;
-  if (!w && !name.failed) w = add_shape(b, kernel, shape);
+  while (w && !is_for(w, &planned)) w = w->next;
+  if (!w && !name.failed) w = add_shape(b, &planned);
   if (w) w->uses++;
   mutex_unlock(&b->lock);
   text_free(&name);

@@ -12,7 +12,8 @@ typedef struct {
   ranking ranking;
   db_problem key;
   bool refuses_edited;
-  text remarks;  // why a better candidate, or a stored binary, was not used
+  bool has_refused_present;  // the variant that the plan has, if it is being refreshed
+  text remarks;              // why a better candidate, or a stored binary, was not used
   arena memory;
 } choice;
 
@@ -90,7 +91,8 @@ static bool is_no_better(choice *c) {
   if (!old) return false;
   if (!strcmp(old->origin, s->origin))
     return old->variant.hash == s->variant.hash && old->is_final >= s->is_final;
-  return !strcmp(old->origin, "tuned") && !check_record(c, &old->variant, true);
+  return !strcmp(old->origin, "tuned") && !c->has_refused_present &&
+         !check_record(c, &old->variant, true);
 }
 
 static kw_status build(choice *c, candidate *winner) {
@@ -127,7 +129,11 @@ static kw_status try_candidate(choice *c, candidate *next) {
   const db_trial *failed = next->failed_trial;
   const bool is_vouched_for = failed && is_exact && !is_on_given_data(failed) &&
                               (is_of_edition || *w->basis || !strcmp(failed->edition, w->edition));
-  if (failed && !is_vouched_for) return refuse_for(failed);
+  if (failed && !is_vouched_for) {
+    const selection *present = c->plan->chosen;
+    c->has_refused_present |= present && !strcmp(present->variant_name.hex, w->variant);
+    return refuse_for(failed);
+  }
   selection *s = c->selection;
   TRY(gen_variant_create(r->template, c->key.shape, w->config, &s->variant));
   TRY(check_record(c, &s->variant, false));

@@ -113,12 +113,14 @@ static kw_status follow(const helper *h, command_watcher *watch, void *context,
       const watcher_verdict verdict = watch(context, latest);
       if (verdict == WATCHER_CANCELS) return FAIL(KW_CANCELLED, "the tuning was cancelled");
       if (verdict == WATCHER_SEES_USE && !has_seen_use)
-        has_seen_use = channel_send(h->channel, "", 1);
+        has_seen_use = channel_send(h->channel, &(char){TUNING_DEVICE_IN_USE}, 1);
       due = os_seconds() + watch_seconds;
     }
-    if (channel_wait(h->channel, watch_seconds)) TRY(command_receive(h, latest));
+    if (!channel_wait(h->channel, watch_seconds)) continue;
+    TRY(command_receive(h, latest));
     if (latest->news == TUNING_ENDED)
       return latest->status ? FAIL(latest->status, "%s", latest->text) : KW_OK;
+    (void)channel_send(h->channel, &(char){TUNING_HEARD}, 1);
   }
 }
 

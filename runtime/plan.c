@@ -48,7 +48,9 @@ static void join_background(kwhet_plan *plan) {
   } else if (s->is_final || !s->variant.launch_count) {
     plan->tuning = "done";
   } else {
-    plan->wanted = background_want(k->background, plan->kernel, plan->problem.dense_shape);
+    plan->wanted = background_want(
+        k->background,
+        (planned_shape){plan->kernel, plan->problem.dense_shape, s->variant.config, plan->edition});
     plan->tuning = "failed: the handle has too many shapes";
   }
 }

@@ -1,8 +1,9 @@
 // What the library and the layer say to the command, which tunes for them in a helper process.
 //
-// The application sends one request, and the command sends replies until one is TUNING_ENDED. Any
-// further byte from the application says that it has begun to use the device. The two may be of
-// different releases, so a change to these structs needs a new TUNING_COMMAND.
+// The application sends one request, and the command sends replies until one is TUNING_ENDED. The
+// library answers each of the others with TUNING_HEARD, and is sent no more progress until then, so
+// an application that is paused holds nothing up. The two may be of different releases, so a change
+// to any of this needs a new TUNING_COMMAND.
 #ifndef KWHET_RUNTIME_TUNING_PROTOCOL_H
 #define KWHET_RUNTIME_TUNING_PROTOCOL_H
 
@@ -27,7 +28,11 @@ typedef struct {
   uint64_t card;          // from device_card
   hash_name target;       // the device's
   char database[TUNING_TEXT_BYTES], kernel[TUNING_TEXT_BYTES], shape[TUNING_TEXT_BYTES];
+  char config[TUNING_TEXT_BYTES];  // that of the application's plan, or empty
 } tuning_request;
+
+// Single bytes, which may follow the request.
+enum { TUNING_HEARD = 'h', TUNING_DEVICE_IN_USE = 'u' };
 
 typedef enum {
   TUNING_WAITS,     // for another application's tuning of the same problem

@@ -34,7 +34,7 @@ void helper_stop(helper *h);
 bool helper_attach(channel *to_application);
 // Whether it has been asked to end. It then has this long.
 bool helper_is_dismissed(void);
-enum { HELPER_GRACE_SECONDS = 1 };
+enum { HELPER_GRACE_SECONDS = 3 };
 // One that has not even ended itself by now is paused, or is some other program.
 enum { HELPER_MOST_STOP_SECONDS = HELPER_GRACE_SECONDS + 2 };
 

@@ -12,8 +12,8 @@
 #include "runtime/layer/serve/winners.h"
 #include "runtime/log.h"
 
-// The helper answers within milliseconds, unless the database is locked.
-static const double most_start_seconds = 3;
+// The helper answers within milliseconds, unless the machine is overloaded.
+static const double most_start_seconds = 10;
 // A launch looks for the helper's news if this long has passed since another did.
 static const double listen_seconds = 0.2;
 

@@ -15,30 +15,38 @@ HOST = BUILD / "tests/tuning_host"
 class InApplication(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.env["KWHET_TUNE"] = "background"
+        self.env["KWHET_TUNE"] = "background,3600"
         self.write("s.lua", SIMPLE)
 
     def helpers(self):
-        found = []
+        """Those that run at low priority."""
+        found = set()
         for entry in self.processes():
             with contextlib.suppress(OSError):
-                found += [int(entry.name)] * (b"__tune-for" in (entry / "cmdline").read_bytes())
+                pid, words = int(entry.name), (entry / "cmdline").read_bytes()
+                if b"__tune-for" in words and os.getpgid(pid) == pid and os.getpriority(os.PRIO_PROCESS, pid) >= 5:
+                    found.add(pid)
         return found
+
+    def kill_a_helper(self):
+        for pid in self.helpers():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+                self.killed = pid
+                return True
+        return False
 
     def assert_nothing_is_left(self, but=0):
         self.wait_until(lambda: len(self.processes()) == but)
         self.assertEqual(list(self.folder.glob("kwhet-run-*")), [])
 
     def test_killing_either_side_loses_no_trial_and_leaves_nothing(self):
-        words = [self.write("s.lua", many_variants(30)), 1, 4096]
+        words = [self.write("s.lua", many_variants(80)), 1, 4096]
         host = self.start("-f", "-l", *words, program=HOST, stdin=subprocess.PIPE)
         self.wait_until(self.trial_count)
         first = self.sql("SELECT id, ms FROM trial WHERE id = 1")
-        self.wait_until(self.helpers)
-        killed = self.helpers()[0]
-        self.assertGreaterEqual(os.getpriority(os.PRIO_PROCESS, killed), 10)
-        os.kill(killed, signal.SIGKILL)
-        self.wait_until(lambda: set(self.helpers()) - {killed})
+        self.wait_until(self.kill_a_helper)
+        self.wait_until(lambda: self.helpers() - {self.killed})
         # The application's own child keeps its files open, and the helper must end nonetheless.
         self.write("fork", "")
         self.wait_until(lambda: not (self.folder / "fork").exists())
@@ -46,10 +54,11 @@ class InApplication(ProgramTest):
         self.wait_until(lambda: len(self.processes()) == 1)
         host.stdin.close()
         self.assertIn("n=4096 tuned done", self.kwhet(*words, program=HOST).stdout)
-        self.assertEqual((self.trial_count(), self.sql("SELECT id, ms FROM trial WHERE id = 1")), (30, first))
+        self.assertEqual((self.trial_count(), self.sql("SELECT id, ms FROM trial WHERE id = 1")), (80, first))
         self.assert_nothing_is_left()
 
     def test_the_most_used_shape_goes_first_and_a_second_application_repeats_nothing(self):
+        del self.env["KWHET_TUNE"]
         words = ["-b", 2, "s.lua", 1, "64:1", "128:50"]
         for host in [self.start(*words, program=HOST) for _ in range(2)]:
             lines = self.finish(host).stdout.splitlines()
@@ -102,6 +111,7 @@ class InApplication(ProgramTest):
 
     def test_an_import_prefers_a_quiet_winner_to_a_later_busy_one(self):
         self.tune("s.lua", "--shape", "n=64", "--trials", 1, "--db", "quiet.db")
+        del self.env["KWHET_TUNE"]
         self.kwhet("-b", 1, "s.lua", 1, 64, program=HOST)
         self.kwhet("db", "export", "--out", "busy.json")
         self.kwhet("db", "import", "busy.json", "--db", "quiet.db")

@@ -334,6 +334,13 @@ TEST(a_refresh_takes_a_better_variant_and_keeps_the_old_texts) {
   try("n=64", 2, TRIAL_WRONG, 0);
   assert_string_equal(refreshed(plan), "default {\"mark\":0}");
 
+  // What was wrong on the user's data at any shape is given up too.
+  win("n=64", 1);
+  assert_string_equal(refreshed(plan), "tuned {\"mark\":1}");
+  try("n=32", 1, TRIAL_WRONG, 0);
+  query(db_path, "UPDATE trial SET conditions = 'warm,given:0'");
+  assert_string_equal(refreshed(plan), "default {\"mark\":0}");
+
   write_file("t.lua", template_with(formatted("%s summary = 'edited',", fields)));
   assert_refused(kwhet_plan_refresh(plan), KWHET_TEMPLATE_ERROR, "needs a new plan");
   assert_refused(kwhet_plan_refresh(NULL), KWHET_INVALID_ARGUMENT, "NULL");

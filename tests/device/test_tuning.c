@@ -124,6 +124,16 @@ TEST(the_background_goes_through_its_steps_beside_calls) {
                       "20|warm,generated,busy;");
 }
 
+TEST(the_background_gives_way_to_a_call_that_is_waited_for) {
+  begin("both.db");
+  assert_ok(kwhet_tune_in_background(k, &(kwhet_tune_options){.seconds = 3600}));
+  assert_ok(kwhet_plan_refresh(plan));
+  while (!strcmp(kwhet_plan_info(plan, "tuning"), "waiting")) os_sleep(0.01);
+  assert_ok(tune(2, &(watcher){0}));
+  assert_string_equal(tuning_when_over(), "done");
+  assert_string_equal(winners(), "warm,generated;");
+}
+
 TEST(trouble_costs_only_the_tuning) {
   begin("trouble.db");
   assert_refused(kwhet_tune(k, "absent", "n=1", NULL), KWHET_UNKNOWN_KERNEL, "absent");
@@ -180,6 +190,7 @@ int main(void) {
       cmocka_unit_test(a_cancelled_tuning_keeps_its_trials_and_the_next_resumes),
       cmocka_unit_test(busy_times_give_way_to_quiet_ones_and_never_displace_them),
       cmocka_unit_test(the_background_goes_through_its_steps_beside_calls),
+      cmocka_unit_test(the_background_gives_way_to_a_call_that_is_waited_for),
       cmocka_unit_test(trouble_costs_only_the_tuning),
       cmocka_unit_test(options_may_be_of_another_release),
   };

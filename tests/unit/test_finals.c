@@ -26,6 +26,16 @@ static fake_outcome rival(fake_call c) {
                   : (fake_outcome){.ms = c.v == 1 ? 1 : 2};
 }
 
+TEST(without_a_winner_the_variant_in_use_stays_unless_another_is_clearly_faster) {
+  fake_open(3, one_size);
+  fake.behave = rival;
+  fake.request.incumbent = "{\"v\":1}";
+  rival_ms = 0.998;
+  rival_jitter = 0;
+  assert_ok(fake_tune());
+  assert_int_equal(fake_winner(0), 1);
+}
+
 TEST(the_previous_winner_stays_unless_another_is_clearly_faster) {
   static const struct {
     double ms, jitter;
@@ -145,6 +155,7 @@ TEST(one_request_to_stop_still_stores_a_winner_and_two_do_not) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one),
+      cmocka_unit_test(without_a_winner_the_variant_in_use_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(the_previous_winner_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(a_previous_winner_that_is_slower_than_the_default_does_not_stay),
       cmocka_unit_test(a_slow_reference_is_needed_once_at_full_size),

@@ -31,13 +31,6 @@ typedef enum {
   SHARE_BY_GAIN,  // half is shared equally, and the rest goes where a gain is likely
 } time_sharing;
 
-// When a problem that has a current winner is tuned again.
-typedef enum {
-  REPEAT_ALWAYS,
-  REPEAT_IF_UNFINISHED,  // if a variant within `trials` is untried, or was tried since the finals
-  REPEAT_NEVER,
-} repeat_rule;
-
 typedef struct {
   db *database;
   const tune_problem *problems;  // those of one template are together
@@ -53,7 +46,14 @@ typedef struct {
   const strategy *strategy;
   bool fresh;            // measure again what earlier requests have stored
   size_t shard, shards;  // search only part `shard`, counted from 0, of so many; 0 for all
-  repeat_rule repeats;
+  // Leave a problem with a current winner alone, unless a variant within `trials` is untried or was
+  // tried since the finals. A winner that was stored from `stands_since` on, if that is set, stands
+  // in any case.
+  bool spares_finished;
+  const char *stands_since;
+  // NULL, or a configuration that is in use. Where no winner is stored, it takes that one's part in
+  // the finals, and so loses only to a clearly faster variant.
+  const char *incumbent;
   // An application may be using the device. The times are then marked, and are used neither against
   // a winner that was timed in quiet, nor for any other shape, nor for the device's limits.
   bool is_busy;

@@ -25,12 +25,13 @@ typedef struct {
   trial_counts trials;
   double variants;  // in the whole space, or -1 if there are too many to count
   double seconds;
-  bool had_winner;         // before this request
-  bool was_finished;       // that winner stands without any search, by the request's `repeats`
-  bool is_spare;           // other winners cover its part of a range, so it is not stored
-  const char *covers;      // NULL, or the part of a range where it is the fastest, as in "m=1..49"
-  bool kept_previous;      // the earlier winner stayed, because a faster time was within the noise
-  bool is_noisy;           // the times varied too much to tell close variants apart
+  bool had_winner;     // before this request
+  bool was_finished;   // that winner stands without any search, by the request's `spares_finished`
+  bool is_exhausted;   // the search found no further variant to try, within the request's trials
+  bool is_spare;       // other winners cover its part of a range, so it is not stored
+  const char *covers;  // NULL, or the part of a range where it is the fastest, as in "m=1..49"
+  bool kept_previous;  // the earlier winner stayed, because a faster time was within the noise
+  bool is_noisy;       // the times varied too much to tell close variants apart
   bool checked_only_here;  // constraints or data kept the winner from every other shape
   const char *blindness;  // NULL, or why the data cannot tell right from wrong, so that nothing was
                           // searched

@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 enum { USUAL_COLUMNS = 80 };
-// Beside a process that never rests, this leaves a tenth of a core.
-enum { LOW_PRIORITY = 10 };
+// Beside a process that never rests, this leaves a quarter of a core. With the usual 10, a tuner
+// gets a tenth, and takes well over a minute for its first winner.
+enum { LOW_PRIORITY = 5 };
 
 size_t system_cores(void) {
   cpu_set_t cores;

@@ -71,18 +71,11 @@ class Library:
 
     def __init__(self, queue: cl.CommandQueue, db: Name | None = None) -> None:
         self.queue, self.db = queue, db
-        self._background: native.TuneOptions | None = None
-        self._open()
-
-    def _open(self) -> None:
-        """Starts afresh, with templates as they are now. Older plans keep their own handle alive."""
-        self._handle, path = c_void_p(), None if self.db is None else os.fsencode(self.db)
-        check(lib().kwhet_open(self.queue.context.int_ptr, self.queue.device.int_ptr, path, byref(self._handle)))
-        self._close = release_with(self, "kwhet_close", self._handle)
+        self._handle, path = c_void_p(), None if db is None else os.fsencode(db)
+        check(lib().kwhet_open(queue.context.int_ptr, queue.device.int_ptr, path, byref(self._handle)))
+        release_with(self, "kwhet_close", self._handle)
         self._prepared: dict[object, tuple[Plan, dict[str, tuple[int, ...]], str]] = {}
         self._arguments: dict[object, dict[str, Argument]] = {}
-        if self._background:
-            check(lib().kwhet_tune_in_background(self._handle, byref(self._background)))
 
     def describe(self, kernel: Name, shape: Shape = None, /, **keys: int | str) -> dict[str, Any]:
         """The kernel's shape keys, arguments and parameters. The shape may be partial."""
@@ -150,15 +143,14 @@ class Library:
         try:
             return command.tune(kernel, *shapes, **{"db": self.db, "device": indices[0], **options})
         finally:
-            close_old = self._close
-            self._open()
-            close_old()
+            self._prepared.clear()
+            self._arguments.clear()
 
     def tune_in_background(self, seconds: float = 0, trials: int = 0) -> None:
         """Has the shapes that are planned or run from now on tuned at low priority. A limit of 0 is the usual one."""
         options = native.TuneOptions(sizeof(native.TuneOptions), seconds, trials)
         check(lib().kwhet_tune_in_background(self._handle, byref(options)))
-        self._background = options
+        self._prepared.clear()
 
     def _name(
         self, kernel: Name, shape: str, args: tuple[object, ...], named: Mapping[str, object]
@@ -201,7 +193,7 @@ class Library:
             # A file may have been edited since, which only a new plan notices.
             if os.fsdecode(kernel).lower().endswith(".lua"):
                 return self.plan(kernel, prepared[0].shape), *prepared[1:]
-            if self._background or prepared[0].tuning != "off":
+            if prepared[0].tuning != "off":
                 # After a failure, the plan works as before.
                 with contextlib.suppress(native.Error):
                     prepared[0].refresh()

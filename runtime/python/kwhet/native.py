@@ -7,7 +7,7 @@ import functools
 import os
 import shutil
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any, Union
@@ -85,11 +85,10 @@ def check(status: int, kind: type[Error] = Error) -> None:
         raise kind(lib().kwhet_error().decode(errors="replace"), status)
 
 
-def release_with(owner: object, function: str, handle: c_void_p) -> Callable[[], object]:
-    """Releases the handle when its owner goes or the result is called. At exit, the driver may have gone first."""
+def release_with(owner: object, function: str, handle: c_void_p) -> None:
+    """Releases the handle when its owner goes. At exit, the driver may have gone first."""
     finalizer = weakref.finalize(owner, getattr(lib(), function), handle)
     finalizer.atexit = False  # type: ignore[misc]
-    return finalizer
 
 
 def call_for_text(name: str, *arguments: object) -> str:

@@ -80,14 +80,13 @@ static kw_status tune_unless_done(launch_tuning *t, kind_task task) {
 static kw_status tune_alone(launch_tuning *t, const captured_run *run, const captured_kind *k,
                             captured_template *template) {
   context *c = t->context;
-  machine_lock lock;
   if (!t->devices.count) TRY(devices_find(&t->devices));
   TRY(program_device_of(k, &t->devices, NULL, &c->device_index));
   c->device = t->devices.all[c->device_index];
   TRY(captured_template_make(run, k, &c->device, template));
-  TRY(app_take_problem(t->app, c, hash_string(0, template->name), &lock, &(bool){false}));
+  TRY(app_take_problem(t->app, c, hash_string(0, template->name)));
   const kw_status status = tune_unless_done(t, (kind_task){run, k, template, &c->device, 0});
-  machine_lock_close(&lock);
+  app_leave_problem(t->app);
   return status;
 }
 
@@ -112,6 +111,8 @@ static kw_status tune_next(launch_tuning *t, captured_run *run, bool *has_found)
 }
 
 static kw_status follow_program(launch_tuning *t) {
+  context *c = t->context;
+  TRY(db_open(c->db_path.data, DB_WRITE, WRITER_PATIENCE_MS, &c->database));
   for (double wait = first_wait_seconds; t->seconds_left >= least_kind_seconds;) {
     nap(wait);
     if (helper_is_dismissed()) break;

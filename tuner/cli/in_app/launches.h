@@ -4,7 +4,8 @@
 
 #include "tuner/cli/in_app/link.h"
 
-// The context's database is open. It returns once the helper is dismissed, or after a failure.
+// The context has only the database's path so far. It returns once the helper is dismissed, or
+// after a failure.
 kw_status tune_launches(app_link *app, context *c);
 
 #endif

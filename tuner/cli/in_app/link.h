@@ -11,9 +11,15 @@ typedef struct {
   channel channel;
   tuning_request request;
   tuning_reply reply;
-  bool is_busy;      // the application may be using the device
-  bool is_outdated;  // that became known while the engine was timing as if it were not
-  double started;    // the engine's work
+  bool is_heard;  // the last reply has been read
+  bool is_busy;   // the application may be using the device
+  // The engine's request must be made anew: the application has begun to use the device, or this is
+  // the background and someone waits for the same problem.
+  bool is_outdated;
+  double started, waited;  // the second is the time spent waiting for other applications
+  // The problem's locks. One is among tunings in the background, and one among those that are
+  // waited for, to which the former give way.
+  machine_lock background_lock, foreground_lock;
 } app_link;
 
 // Sends `reply` with this news and text.
@@ -22,9 +28,11 @@ void app_send(app_link *app, tuning_news news, const char *text);
 // is dismissed or `is_outdated` is set.
 tune_request app_engine_request(app_link *app, const context *c);
 
-// Waits until no other application is tuning the problem, and keeps others from it until the lock
-// is closed. Fails if the helper is dismissed meanwhile.
-kw_status app_take_problem(app_link *app, const context *c, uint64_t problem, machine_lock *lock,
-                           bool *has_waited);
+// Waits until no other application is tuning the problem, and keeps others from it. Fails if the
+// helper is dismissed meanwhile. After a success, call app_leave_problem.
+kw_status app_take_problem(app_link *app, const context *c, uint64_t problem);
+// For after `is_outdated`. Waits likewise while the problem is tuned in the foreground.
+kw_status app_give_way(app_link *app);
+void app_leave_problem(app_link *app);
 
 #endif

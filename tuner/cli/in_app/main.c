@@ -13,11 +13,11 @@ int in_app_main(void) {
     return 2;
   if (request->task != TUNING_OF_SHAPE) system_lower_priority();
   app.is_busy = request->task != TUNING_OF_SHAPE;
+  app.is_heard = true;
   context c = {0};
   text_add(&c.db_path, request->database);
-  kw_status status = db_open(request->database, DB_WRITE, WRITER_PATIENCE_MS, &c.database);
-  if (!status)
-    status = (request->task == TUNING_OF_LAUNCHES ? tune_launches : tune_shape)(&app, &c);
+  const kw_status status =
+      (request->task == TUNING_OF_LAUNCHES ? tune_launches : tune_shape)(&app, &c);
   const char *reason = must_format("%s", status ? error_text() : "");
   context_close(&c);
   app.reply.status = status;

@@ -56,32 +56,30 @@ static kw_status judge(const tune_results *results, const tune_problem *problem)
 
 typedef struct {
   size_t trials;
-  double deadline;
-  repeat_rule repeats;
+  const char *stands_since;
 } search_limits;
 
-typedef enum { SEARCH_NOT_NEEDED, SEARCH_MAY_GO_ON, SEARCH_IS_STUCK } search_outcome;
+typedef enum { SEARCH_NOT_NEEDED, SEARCH_MAY_GO_ON, SEARCH_IS_OVER } search_outcome;
 
-// One that had trials and half its time to spare, and yet measured nothing, finds nothing new.
 static search_outcome outcome_of(const tune_result *r, const tune_request *request) {
   if (r->was_finished) return SEARCH_NOT_NEEDED;
-  const bool is_idle =
-      !r->trials.measured && r->trials.tried < request->trials && r->seconds < request->seconds / 2;
-  return r->blindness || is_idle ? SEARCH_IS_STUCK : SEARCH_MAY_GO_ON;
+  const bool has_tried_all = r->is_exhausted && r->trials.tried < request->trials;
+  return r->blindness || has_tried_all ? SEARCH_IS_OVER : SEARCH_MAY_GO_ON;
 }
 
-// The search starts again if the application turns out to be using the device.
+// Waiting for other applications does not count towards the time.
 static kw_status search_once(app_link *app, const context *c, const tune_problem *problem,
                              search_limits limits, search_outcome *outcome) {
   kw_status status;
   do {
+    TRY(app_give_way(app));
     tune_request request = app_engine_request(app, c);
     tune_results results = {0};
     request.problems = problem;
     request.problem_count = 1;
     request.trials = limits.trials;
-    request.seconds = fmax(0, limits.deadline - os_seconds());
-    request.repeats = limits.repeats;
+    request.seconds = fmax(0, app->started + app->waited + app->request.seconds - os_seconds());
+    request.stands_since = limits.stands_since;
     status = engine_tune(&request, &results);
     if (!status) status = judge(&results, problem);
     if (!status) {
@@ -99,7 +97,7 @@ static kw_status search_once(app_link *app, const context *c, const tune_problem
 static kw_status take_step(app_link *app, const context *c, const tune_problem *problem) {
   const size_t last = COUNT_OF(step_trials) - 1;
   const size_t most = app->request.trials ? app->request.trials : step_trials[last];
-  search_limits limits = {0, os_seconds() + app->request.seconds, REPEAT_IF_UNFINISHED};
+  search_limits limits = {0};
   search_outcome outcome = SEARCH_NOT_NEEDED;
   for (size_t i = 0; limits.trials < most && outcome == SEARCH_NOT_NEEDED; i++) {
     limits.trials = i < last && step_trials[i] < most ? step_trials[i] : most;
@@ -109,19 +107,17 @@ static kw_status take_step(app_link *app, const context *c, const tune_problem *
   return KW_OK;
 }
 
-// The time of a call in full runs from its start, since someone is waiting for it.
+// A call that has waited for another application is content with that one's winner.
 static kw_status tune_problem_alone(app_link *app, const context *c, const tune_problem *problem) {
   const uint64_t name = hash_string(hash_string(0, problem->template->name), problem->at.shape);
-  machine_lock lock;
-  bool has_waited;
+  const timestamp asked_at = os_timestamp(time(NULL));
   TRY(review(c, problem));
-  TRY(app_take_problem(app, c, name, &lock, &has_waited));
-  const search_limits limits = {app->request.trials, app->started + app->request.seconds,
-                                has_waited ? REPEAT_NEVER : REPEAT_IF_UNFINISHED};
+  TRY(app_take_problem(app, c, name));
+  const search_limits limits = {app->request.trials, app->waited > 0 ? asked_at.text : NULL};
   const kw_status status = app->request.task == TUNING_STEP
                                ? take_step(app, c, problem)
                                : search_once(app, c, problem, limits, &(search_outcome){0});
-  machine_lock_close(&lock);
+  app_leave_problem(app);
   return status;
 }
 
@@ -130,6 +126,7 @@ kw_status tune_shape(app_link *app, context *c) {
   user_data *data = must_alloc_in(&c->memory, 1, sizeof *data);
   tune_problem problem;
   app->started = os_seconds();
+  TRY(db_open(c->db_path.data, DB_WRITE, WRITER_PATIENCE_MS, &c->database));
   TRY(devices_prepare_drivers(&c->folder));
   TRY(find_device(&app->request, c));
   kw_status status = context_load(c, app->request.kernel, t, data);

@@ -4,7 +4,7 @@
 
 #include "tuner/cli/in_app/link.h"
 
-// The context's database is open.
+// The context has only the database's path so far.
 kw_status tune_shape(app_link *app, context *c);
 
 #endif

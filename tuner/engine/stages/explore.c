@@ -185,6 +185,7 @@ kw_status explore_space(stage_context *c, search *s) {
   explorer e = {.context = c, .search = s, .jobs = must_alloc(MOST_JOBS, sizeof(job))};
   c->pool->best_ms = trial_log_best_ms(&c->log);
   const kw_status status = run_search(&e);
+  c->is_exhausted = e.exhausted && !e.job_count;
   pool_abandon(c->pool);
   free(e.jobs);
   free(e.asked);

@@ -215,7 +215,7 @@ static void judge_previous(const finals *f, const db_winner *stored, finals_outc
 static kw_status find_previous(finals *f, const baselines *against) {
   stage_context *c = f->context;
   bool is_new;
-  if (!against->previous_config) return KW_OK;
+  if (!against->previous_config || (c->blindness && !against->previous)) return KW_OK;
   if (c->blindness && (strcmp(c->log.winner_basis.hex, against->previous->basis) != 0 ||
                        db_is_unverified(against->previous->conditions)))
     return KW_OK;
@@ -252,7 +252,7 @@ static kw_status hold_finals(finals *f, const baselines *against, finals_outcome
         finished ? choose_winner(&f->timing, f->standard, f->previous, &out->kept_previous) : NULL;
     if (fastest) TRY(check_finalist(f, fastest, out, &finished));
   }
-  if (f->previous != NO_ENTRY) judge_previous(f, against->previous, out);
+  if (f->previous != NO_ENTRY && against->previous) judge_previous(f, against->previous, out);
   out->unstored = reason_to_keep(c, against->previous, out);
   return KW_OK;
 }

@@ -109,6 +109,7 @@ static kw_status summarise(const stage_context *c, const finals_outcome *finals,
   *out = (tune_result){.winner = finals->was_spared ? kept_winner(c, finals->previous, memory)
                                                     : winner_of(c, finals, memory),
                        .was_finished = finals->was_spared,
+                       .is_exhausted = c->is_exhausted,
                        .trials = trial_log_count(&c->log),
                        .variants = c->variants,
                        .seconds = stage_now(c) - c->budget.started,

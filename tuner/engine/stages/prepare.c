@@ -57,7 +57,8 @@ kw_status prepare_problem(trial_log *log, prepared_problem *out) {
     out->baselines.previous = &out->winners[i];
     return prepared_find(out, out->winners[i].config, NULL, &out->baselines.previous_config);
   }
-  return KW_OK;
+  const char *incumbent = log->request->incumbent;
+  return incumbent ? prepared_find(out, incumbent, NULL, &out->baselines.previous_config) : KW_OK;
 }
 
 void prepared_free(prepared_problem *p) {

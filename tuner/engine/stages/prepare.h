@@ -7,8 +7,9 @@
 // What a new winner must beat. Both are timed with the fastest variants in the finals.
 typedef struct {
   const char *default_config;
-  const char
-      *previous_config;  // NULL if there is no winner yet, or its configuration is not valid now
+  // The stored winner's, or else the request's incumbent. NULL if there is none, or it is not valid
+  // now.
+  const char *previous_config;
   const db_winner *previous;  // NULL if there is no winner yet
 } baselines;
 

@@ -14,6 +14,7 @@ typedef struct {
   time_budget budget;
   double variants;        // in the space that is searched, or -1
   const char *blindness;  // NULL, or why the data cannot tell a wrong variant from a right one
+  bool is_exhausted;      // see tune_result
   double status_due;      // when the next status is to be reported
 } stage_context;
 

@@ -52,21 +52,31 @@ kw_status standing_is_finished(stage_context *c, prepared_problem *prepared, boo
   const tune_request *request = c->request;
   const db_winner *stored = prepared->baselines.previous;
   *is_finished = false;
-  if (request->repeats == REPEAT_ALWAYS) return KW_OK;
+  if (!request->spares_finished) return KW_OK;
   TRY(is_servable(c, stored, is_finished));
   if (!*is_finished) return KW_OK;
   if (request->is_busy != db_is_busy(stored->conditions)) {
     *is_finished = request->is_busy;
     return KW_OK;
   }
-  if (request->repeats == REPEAT_NEVER) return KW_OK;
+  if (request->stands_since && strcmp(stored->tuned_at, request->stands_since) >= 0) return KW_OK;
   bool has_untried;
   TRY(find_untried(c, &prepared->space, &has_untried));
   *is_finished = !has_untried && !has_trial_since(&c->log, stored);
   return KW_OK;
 }
 
-kw_status standing_is_protected(const stage_context *c, const db_winner *failed,
+// A winner that has come since the search began may be of another text of the template, as when a
+// program has been recorded twice.
+static kw_status protect(const stage_context *c, const finals_outcome *finals, const db_winner *w,
+                         bool *is_protected) {
+  if (db_is_busy(w->conditions) || db_is_unverified(w->conditions)) return KW_OK;
+  if (finals->previous_failed && !strcmp(finals->previous->variant, w->variant)) return KW_OK;
+  *is_protected = !finals->previous;
+  return *is_protected ? KW_OK : is_servable(c, w, is_protected);
+}
+
+kw_status standing_is_protected(const stage_context *c, const finals_outcome *finals,
                                 bool *is_protected) {
   const db_problem *key = &c->log.key;
   const db_filter filter = {key->kernel, key->device_id, key->driver, .damaged = NULL};
@@ -78,10 +88,8 @@ kw_status standing_is_protected(const stage_context *c, const db_winner *failed,
                          : KW_OK;
   *is_protected = false;
   for (size_t i = 0; !status && i < count; i++) {
-    const db_winner *w = &all[i];
-    if (db_problem_order(&w->problem, key) == 0 && !db_is_busy(w->conditions) &&
-        !(failed && !strcmp(failed->variant, w->variant)))
-      status = is_servable(c, w, is_protected);
+    if (db_problem_order(&all[i].problem, key) == 0)
+      status = protect(c, finals, &all[i], is_protected);
   }
   arena_free(&memory);
   return status;

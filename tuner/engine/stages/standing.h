@@ -2,15 +2,14 @@
 #ifndef KWHET_TUNER_ENGINE_STAGES_STANDING_H
 #define KWHET_TUNER_ENGINE_STAGES_STANDING_H
 
-#include "tuner/engine/stages/prepare.h"
-#include "tuner/engine/stages/stage.h"
+#include "tuner/engine/stages/finals.h"
 
 // Whether the request leaves the problem as it is. A busy request has nothing to add to a winner
 // that was timed in quiet, and a quiet one is never content with a busy winner.
 kw_status standing_is_finished(stage_context *c, prepared_problem *prepared, bool *is_finished);
-// Whether the request is busy, and the winner that is stored now is current and was timed in quiet.
-// `failed` is NULL, or a winner that has just been found wrong or broken.
-kw_status standing_is_protected(const stage_context *c, const db_winner *failed,
+// Whether the request is busy, and the winner that is stored now was timed in quiet and still
+// holds.
+kw_status standing_is_protected(const stage_context *c, const finals_outcome *finals,
                                 bool *is_protected);
 
 #endif
