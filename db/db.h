@@ -15,7 +15,10 @@ typedef enum {
   DB_WRITE,  // creates the file and its folders, and migrates an older one
 } db_mode;
 
-// Appends `given` or, if that is NULL, $KWHET_DB or the file in the XDG data folder.
+// A tuner's commit takes milliseconds, so an application waits no longer for its lock.
+enum { DB_SERVE_PATIENCE_MS = 50 };
+
+// Appends `given` or, if that is NULL, $KWHET_DB or the file in the user's data folder.
 kw_status db_resolve_path(const char *given, text *path);
 
 // Refuses a file from another program or a newer kwhet. Waits up to `patience_ms` for each lock.

@@ -115,7 +115,7 @@ kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array 
   return infer(t, "infer", partial, arrays, count, shape);
 }
 
-kw_status gen_shape_infer_exactly(gen_template *t, const char *partial, const gen_array *arrays,
-                                  size_t count, text *shape) {
-  return infer(t, "infer_exactly", partial, arrays, count, shape);
+kw_status gen_shape_infer_keeping_types(gen_template *t, const char *partial,
+                                        const gen_array *arrays, size_t count, text *shape) {
+  return infer(t, "infer_keeping_types", partial, arrays, count, shape);
 }

@@ -71,7 +71,7 @@ kw_status gen_shape_choose(gen_template *t, const char *partial, const gen_array
 kw_status gen_shape_infer(gen_template *t, const char *partial, const gen_array *arrays,
                           size_t count, text *shape);
 // Likewise, but also with the types that a template offers only to those who ask for them.
-kw_status gen_shape_infer_exactly(gen_template *t, const char *partial, const gen_array *arrays,
-                                  size_t count, text *shape);
+kw_status gen_shape_infer_keeping_types(gen_template *t, const char *partial,
+                                        const gen_array *arrays, size_t count, text *shape);
 
 #endif

@@ -29,7 +29,7 @@ static const double first_step_seconds = 20, most_step_seconds = 160;
 static const double most_tick_seconds = 1;
 
 static const char waiting[] = "waiting", running[] = "running", done[] = "done";
-static const char spent[] = "the budget is spent";
+static const char spent[] = "out_of_time";
 
 struct background {
   helper_program command;

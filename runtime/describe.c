@@ -38,7 +38,7 @@ static kw_status copy_arrays(size_t count, const kwhet_array *arrays, gen_array 
 }
 
 static kwhet_status infer(kwhet *k, const char *kernel, const char *shape, size_t array_count,
-                          const kwhet_array *arrays, bool exactly, char **whole) {
+                          const kwhet_array *arrays, bool keeps_types, char **whole) {
   if (whole) *whole = NULL;
   if (!k || !kernel || !whole) {
     return (kwhet_status)FAIL(KW_INVALID, "kwhet_infer_shape: %s is NULL",
@@ -53,7 +53,7 @@ static kwhet_status infer(kwhet *k, const char *kernel, const char *shape, size_
   mutex_lock(&k->lock);
   if (!status) status = handle_kernel(k, kernel, &loaded);
   if (!status)
-    status = (exactly ? gen_shape_infer_exactly : gen_shape_infer)(
+    status = (keeps_types ? gen_shape_infer_keeping_types : gen_shape_infer)(
         &loaded->template, shape ? shape : "", copies, array_count, &result);
   mutex_unlock(&k->lock);
   return hand_over(status, &result, whole);
@@ -64,7 +64,8 @@ kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, 
   return infer(k, kernel, shape, array_count, arrays, false, whole);
 }
 
-kwhet_status kwhet_infer_exact_shape(kwhet *k, const char *kernel, const char *shape,
-                                     size_t array_count, const kwhet_array *arrays, char **whole) {
+kwhet_status kwhet_infer_shape_keeping_types(kwhet *k, const char *kernel, const char *shape,
+                                             size_t array_count, const kwhet_array *arrays,
+                                             char **whole) {
   return infer(k, kernel, shape, array_count, arrays, true, whole);
 }

@@ -9,9 +9,6 @@
 #include "runtime/command.h"
 #include "runtime/log.h"
 
-// A tuner's commit takes milliseconds. After this long, the file is read in spite of the lock.
-enum { PATIENCE_MS = 50 };
-
 static void drop_kernel(loaded_kernel **link) {
   loaded_kernel *kernel = *link;
   *link = kernel->next;
@@ -54,9 +51,9 @@ static kw_status catch_up(kwhet *k) {
   const bool had_one = k->database != NULL;
   db_close(k->database);
   k->database = NULL;
-  const kw_status status = k->db_path.length
-                               ? db_open(k->db_path.data, DB_SERVE, PATIENCE_MS, &k->database)
-                               : FAIL(KW_DATABASE, "neither KWHET_DB nor HOME is set");
+  const kw_status status =
+      k->db_path.length ? db_open(k->db_path.data, DB_SERVE, DB_SERVE_PATIENCE_MS, &k->database)
+                        : FAIL(KW_DATABASE, "neither KWHET_DB nor HOME is set");
   text_free(&k->db_trouble);
   if (status) text_add(&k->db_trouble, error_text());
   if (had_one || k->database) forget_database(k);

@@ -55,9 +55,10 @@ typedef struct {
   { sizeof(x), &(x) }
 
 /* Opens a handle, which retains `context`. A NULL `db_path` means $KWHET_DB, else kwhet/kwhet.db
- * in the XDG data folder. A database that is missing, locked, damaged or too new is no error. If
+ * in the user's data folder. A database that is missing, locked, damaged or too new is no error. If
  * $KWHET_RECORD names a file, the handle notes there each kernel and shape that it plans. If
- * $KWHET_TUNE is "background", it calls kwhet_tune_in_background, and ignores any failure of that.
+ * $KWHET_TUNE is "background" or "background,SECONDS", it calls kwhet_tune_in_background, and
+ * ignores any failure of that.
  */
 kwhet_status kwhet_open(cl_context context, cl_device_id device, const char *db_path, kwhet **out);
 
@@ -107,7 +108,7 @@ kwhet_status kwhet_plan_refresh(kwhet_plan *plan);
  *   "shape"       the shape in its stored form
  *   "variant"     its hash, as in the database's views
  *   "built_from"  "binary", "source", or "nothing" if the shape needs no launch
- *   "tuning"      in the background: "off", "waiting", "running", "done", "the budget is spent", or
+ *   "tuning"      in the background: "off", "waiting", "running", "done", "out_of_time", or
  *                 "failed: " and the reason */
 const char *kwhet_plan_info(const kwhet_plan *plan, const char *key);
 
@@ -130,8 +131,8 @@ typedef struct {
 } kwhet_tune_options;
 
 /* Tunes `kernel` at `shape`, and returns when the winner is stored. With neither `seconds` nor
- * `trials`, it takes at most about 30 s. Trials are kept however it ends, and the next call
- * resumes.
+ * `trials`, the budget is 30 s. The first verified winner is always waited for. Trials are kept
+ * however it ends, and the next call resumes.
  *
  * The work is done in a process of its own by the kwhet command: $KWHET_COMMAND, else the one
  * beside this library, else the one on the path. The device should be idle. If the handle's plans
@@ -166,8 +167,9 @@ kwhet_status kwhet_infer_shape(kwhet *k, const char *kernel, const char *shape, 
 
 /* Likewise, but takes the arrays' own types wherever the kernel has them. kwhet_infer_shape widens
  * some unless `shape` names them: it gives f32 for arrays of f16, say. */
-kwhet_status kwhet_infer_exact_shape(kwhet *k, const char *kernel, const char *shape,
-                                     size_t array_count, const kwhet_array *arrays, char **whole);
+kwhet_status kwhet_infer_shape_keeping_types(kwhet *k, const char *kernel, const char *shape,
+                                             size_t array_count, const kwhet_array *arrays,
+                                             char **whole);
 
 /* This thread's last failure, or "". Valid until the thread's next call into the library. */
 const char *kwhet_error(void);

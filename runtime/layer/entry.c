@@ -66,7 +66,7 @@ EXPORTED cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
   return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
-// What the program has not released by now is its own to leave.
+// Nothing is freed here, since the program may still hold objects.
 EXPORTED cl_int CL_API_CALL clDeinitLayer(void) {
   return CL_SUCCESS;
 }

@@ -7,12 +7,12 @@ $ local span, halo, sums = G * p.tile, round_up(s.pass - 1, W), require("kwhet.r
 $
 $ -- The window holds the samples from `first` on. They arrive as vectors if all of them are inside the signal.
 $ local inside = ("first >= 0 && first + %d <= n"):format(halo + span)
-$ local samples = copies.run { name = "in", c_type = io.name, count = (halo + span) // io.width, group = G,
+$ local samples = copies.new { name = "in", c_type = io.name, count = (halo + span) // io.width, group = G,
 $   to = "window", from = function(step) return step.or_zero(io:load("from", step.first * io.width)) end }
-$ local edge = copies.run { name = "in", c_type = T, count = halo + span, group = G,
+$ local edge = copies.new { name = "in", c_type = T, count = halo + span, group = G,
 $   to = "window", from = function(step) return common.sample("first + " .. step.index) end }
 $ local function copy_of_taps(first, count)
-$   return copies.run { name = "tap", c_type = h.scalar, count = count, group = G,
+$   return copies.new { name = "tap", c_type = h.scalar, count = count, group = G,
 $     to = "filter", from = function(step) return step.or_zero(h:read("h", first .. " + " .. step.index)) end }
 $ end
 $

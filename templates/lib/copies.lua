@@ -15,7 +15,7 @@ local copies = {}
 ---@param run { name: string, c_type: string, count: integer, group: integer, to: string, batch: integer?,
 ---  from: fun(step: Step): string } `name` begins the registers' names, and `from` gives the item's vector
 ---@return { copy: string, load: string, store: string, declare: string, reload: string }
-function copies.run(run)
+function copies.new(run)
   local texts = { copy = {}, load = {}, store = {}, declare = {}, reload = {} }
   for first = 0, run.count - 1, run.group do
     local exists = first + run.group > run.count and "item < " .. run.count - first

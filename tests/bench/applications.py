@@ -62,8 +62,8 @@ APPLICATIONS = {
 def measure(program, results, options):
     """A first run fills the program's caches, and has darktable measure the device."""
     program.run()
-    tuned = program.tune("--rebuild", "--time", options.time)
-    kinds, rewritten, fast = [each for each in tuned["launches"] if each["result"]], 0, set()
+    tuned = program.tune("--from-source", "--time", options.time)
+    kinds, rewritten, fast = [each for each in tuned["kinds"] if each["result"]], 0, set()
     for kind in kinds:
         result = kind["result"]
         gain = result["reference_ms"] / result["ms"]

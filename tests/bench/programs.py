@@ -99,7 +99,7 @@ def print_costs(rig, options):
     tuned = product(64)
     for name in "abc":
         reals(64, 64).tofile(folder / name)
-    if tuned.tune("--trials", "5")["launches"][0]["result"]["config"]["algorithm"] == "written":
+    if tuned.tune("--trials", "5")["kinds"][0]["result"]["config"]["algorithm"] == "written":
         print("The kernel that is to be replaced has no rewritten winner.")
     quick = ["-q", "-n", 2000]
     for title, program, figure, unit in [

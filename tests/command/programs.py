@@ -44,7 +44,7 @@ class ProgramTest(CommandTest):
         tune = ["tune", "--json", "--trials", 3, "--jobs", self.workers, *options]
         self.tuned = self.kwhet(*tune, "--", ORDINARY, *words, status=status)
         self.count_as_faster()
-        return json.loads(self.tuned.stdout)["launches"]
+        return json.loads(self.tuned.stdout)["kinds"]
 
     def count_as_faster(self):
         """Only a winner that gains is served, and no test may depend on times."""

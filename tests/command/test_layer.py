@@ -111,8 +111,8 @@ class Layer(ProgramTest):
         self.assert_winner(*words)
         self.assertTrue(self.tune_program(*words)[0]["result"])
         self.db.unlink()
-        self.assertIn("--rebuild", self.tune_program(*words, status=1)[0]["reason"])
-        self.assertTrue(self.tune_program(*words, options=["--rebuild"])[0]["result"])
+        self.assertIn("--from-source", self.tune_program(*words, status=1)[0]["reason"])
+        self.assertTrue(self.tune_program(*words, options=["--from-source"])[0]["result"])
         self.assert_winner(*words)
 
     def test_the_streams_the_status_and_the_signals_are_the_programs_own(self):

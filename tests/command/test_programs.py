@@ -25,7 +25,7 @@ class Programs(ProgramTest):
         self.assertRegex(self.sql("SELECT kernel FROM winners")[0][0], "^product-")
 
     def test_a_captured_template_is_tuned_and_run_like_any_other(self):
-        path = self.capture(ORDINARY, "-n", 2, *changed(WORDS, _9="count"))["launches"][0]["template"]
+        path = self.capture(ORDINARY, "-n", 2, *changed(WORDS, _9="count"))["kinds"][0]["template"]
         (self.folder / "out").rename(self.folder / "elsewhere")
         (self.folder / "headers").rename(self.folder / "moved")
         path = path.replace("out/", "elsewhere/", 1)
@@ -36,7 +36,7 @@ class Programs(ProgramTest):
     def test_a_captured_template_that_is_edited_into_another_kernel_is_not_served(self):
         cached = ["-c", "cache.bin", *WORDS]
         self.tune_program(*cached)
-        path = self.folder / self.capture(ORDINARY, *cached)["launches"][0]["template"]
+        path = self.folder / self.capture(ORDINARY, *cached)["kinds"][0]["template"]
         (header,), (source,) = self.folder.glob("out/**/step.h"), self.folder.glob("out/*/source.cl")
         for file, old, new, reason in [
             (header, "*", "+", "step.h"),
@@ -63,7 +63,7 @@ class Programs(ProgramTest):
 
     def test_a_callback_may_enqueue(self):
         self.seconds_allowed = 120
-        self.assertEqual(self.capture(ORDINARY, "-k", *WORDS)["launches"][0]["launches"], 3)
+        self.assertEqual(self.capture(ORDINARY, "-k", *WORDS)["kinds"][0]["launches"], 3)
 
     def test_an_integer_that_changes_between_launches_or_processes_is_not_built_in(self):
         one = shlex.join(map(str, [ORDINARY, *WORDS]))
@@ -71,7 +71,7 @@ class Programs(ProgramTest):
             [ORDINARY, "-n", 2, *changed(WORDS, _8="count")],
             ["sh", "-c", f"{one}; {one.replace(f'i:{N}', 'i:9')}"],
         ):
-            (launch,) = self.capture(*program)["launches"]
+            (launch,) = self.capture(*program)["kinds"]
             self.assertEqual(launch["launches"], 2)
             template = self.folder / launch["template"]
             self.assertIn('scalar("n", "i32"', template.read_text())
@@ -79,7 +79,7 @@ class Programs(ProgramTest):
 
     def test_a_variant_that_is_right_only_on_zeros_does_not_win(self):
         self.write("a", bytes(4 * N * N))
-        path = self.folder / self.capture(ORDINARY, *WORDS)["launches"][0]["template"]
+        path = self.folder / self.capture(ORDINARY, *WORDS)["kinds"][0]["template"]
         (header,) = (self.folder / "out").rglob("step.h")
         header.write_text("#define STEP(a, b) (SKIPS ? 0 : (a) * (b))\n")
         path.write_text(
@@ -100,10 +100,11 @@ class Programs(ProgramTest):
         )
         self.fill("large", 1 << 20)
         self.assertIn(
-            "--keep", self.tune_program(*changed(WORDS, _5="@large"), options=["--keep", "2Mi"], status=1)[0]["reason"]
+            "--record-limit",
+            self.tune_program(*changed(WORDS, _5="@large"), options=["--record-limit", "2Mi"], status=1)[0]["reason"],
         )
         self.refused(1, "a loader without layers", "tune", "--", "true")
-        self.refused(2, "--keep must be a size", "tune", "--keep", "much", "--", "true")
+        self.refused(2, "--record-limit must be a size", "tune", "--record-limit", "much", "--", "true")
         self.refused(2, "--shape cannot go with a program", "tune", "--shape", "n=1", "--", "true")
 
     def test_many_launches_are_counted_and_few_are_saved(self):

@@ -116,7 +116,7 @@ TEST(the_background_goes_through_its_steps_beside_calls) {
   assert_string_equal(kwhet_plan_info(plan, "tuning"), "off");
   assert_ok(kwhet_tune_in_background(k, &(kwhet_tune_options){.seconds = 0.5}));
   assert_ok(kwhet_plan_refresh(plan));
-  assert_string_equal(tuning_when_over(), "the budget is spent");
+  assert_string_equal(tuning_when_over(), "out_of_time");
   assert_ok(kwhet_tune_in_background(k, &(kwhet_tune_options){.seconds = 3600}));
   assert_string_equal(tuning_when_over(), "done");
   assert_string_equal(kwhet_plan_info(plan, "origin"), "tuned");

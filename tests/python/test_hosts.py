@@ -93,7 +93,7 @@ class Hosts(unittest.TestCase):
 
     def test_what_cannot_be_tuned_is_listed_with_the_reason(self):
         for habit, reason in ("host", "overlap"), ("svm", "SVM"), ("linked", "linked"):
-            (launch,) = json.loads(self.kwhet(habit, "tune", "--json", status=1).stdout)["launches"]
+            (launch,) = json.loads(self.kwhet(habit, "tune", "--json", status=1).stdout)["kinds"]
             self.assertIn(reason, launch["reason"])
 
 

@@ -179,7 +179,7 @@ class Long(PackageTest):
         self.assertIn("scale", done.stderr)
         # What was recorded gets as far as needing Clang.
         recorded = json.loads(self.kwhet("capture", "--json", "--out", "kept", "--", *program, status=1).stdout)
-        (launch,) = recorded["launches"]
+        (launch,) = recorded["kinds"]
         self.assertEqual((launch["kernel"], launch["launches"]), ("scale", 1))
         self.assertIn("needs Clang", launch["reason"])
 

@@ -8,7 +8,7 @@
 #include "base/os/path.h"
 #include "generator/template.h"
 #include "tuner/cli/devices.h"
-#include "tuner/formats/kernels/tree.h"
+#include "tuner/formats/kernels/script.h"
 #include "tuner/formats/stream.h"
 
 enum { MOST_KERNEL_BYTES = 4 << 20, STRINGS_EACH = 3 };
@@ -84,14 +84,11 @@ static kw_status describe_device(const invocation *given, text *json) {
 
 static kw_status run_script(drafts *d, const invocation *given, const char *folder,
                             const named_text files[2]) {
-  gen_template *t = must_alloc(1, sizeof *t);
   gen_strings result = {0};
   text device = {0};
   kw_status status = describe_device(given, &device);
-  if (!status) status = bundle_open_files(&t->files, folder, files, d->copy ? 2 : 1);
-  t->files.kind = BUNDLE_FOLDER;
-  t->files.read_tree = tree_read;
-  if (!status) status = gen_run_script(t, text_string(&device), &result);
+  if (!status)
+    status = kernel_script_run(folder, files, d->copy ? 2 : 1, text_string(&device), &result);
   const size_t count = status ? 0 : result.count / STRINGS_EACH;
   d->memory = result.memory;
   d->count = count;
@@ -100,8 +97,6 @@ static kw_status run_script(drafts *d, const invocation *given, const char *fold
     const char **own = result.all + STRINGS_EACH * i;
     d->all[i] = (drafted_template){own[0], own[1], own[2]};
   }
-  gen_template_close(t);
-  free(t);
   text_free(&device);
   return status;
 }

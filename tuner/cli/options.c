@@ -13,7 +13,7 @@
 #include "tuner/cli/table.h"
 
 const option common_options[] = {
-    {"--db", "PATH", "the database (default: $KWHET_DB, else ~/.local/share/kwhet/kwhet.db)",
+    {"--db", "PATH", "the database (default: $KWHET_DB, else kwhet/kwhet.db in your data folder)",
      false},
     {"--device", "INDEX|NAME", "a number from `kwhet devices`, a part of a name, gpu or cpu",
      false},

@@ -10,8 +10,9 @@
 
 enum { STREAM_COUNT = 3 };
 
+// Appends a word of a command line, quoted so that the C runtime reads it back unchanged.
 // Backslashes are special only before a quote, where each must be doubled.
-void spawn_add_word(text *line, const char *word) {
+static void add_word(text *line, const char *word) {
   if (line->length) text_add(line, " ");
   if (*word && !strpbrk(word, " \t\n\v\"")) {
     text_add(line, word);
@@ -100,7 +101,7 @@ static wchar_t *environment_of(const spawn_request *request) {
 
 static wchar_t *command_line_of(const char *const *words) {
   text line = {0};
-  for (; *words; words++) spawn_add_word(&line, *words);
+  for (; *words; words++) add_word(&line, *words);
   wchar_t *wide = line.failed ? NULL : wide_copy(text_string(&line));
   if (line.failed) SetLastError(ERROR_NOT_ENOUGH_MEMORY);
   text_free(&line);

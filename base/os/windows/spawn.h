@@ -26,8 +26,6 @@ typedef struct {
 
 bool spawn(const spawn_request *request, spawned *out);
 
-// Appends a word of a command line, quoted so that the C runtime reads it back unchanged.
-void spawn_add_word(text *line, const char *word);
 // Appends the path of a program, which may lack its ".exe". A bare name is looked for on PATH, and
 // never in the working folder.
 bool spawn_find_program(const char *name, text *out);

@@ -22,7 +22,7 @@
 
 #define LAYER_FILE "libkwhet-layer" OS_LIBRARY_ENDING
 // With the first, the layer records into the folder that it names; otherwise it serves winners.
-#define LAYER_RECORDS_TO "KWHET_CAPTURE"
+#define LAYER_RECORDS_TO "KWHET_INTERNAL_RECORDING"
 #define LAYER_VERIFIES "KWHET_VERIFY"
 
 // A captured kernel's template is called KERNEL-IDENTITY-GEOMETRY-KIND. These give the start of
@@ -33,8 +33,11 @@
 #define CAPTURED_WINNER_FILE BUNDLE_DERIVED "winner-%s-%s"
 // Its shape has this key if the kernel cannot see its group.
 #define CAPTURED_ANY_GROUP "any_group"
-// A winner that gains less is within the noise, and would not pay for being loaded.
-#define CAPTURED_LEAST_GAIN 1.05
+
+// A winner that gains less than this is within the noise, and would not pay for being loaded.
+static inline bool captured_winner_gains(double ms, double reference_ms) {
+  return reference_ms >= 1.05 * ms;
+}
 
 enum {
   CAPTURE_VERSION = 1,

@@ -106,8 +106,8 @@ static layer_build *new_build(const program_state *state, const char *options) {
   return build;
 }
 
-// A second build for only some of the devices leaves the others with the first, so the program is
-// then no one thing.
+// If a second build for only some of the devices differs from the first, the program has two
+// builds, and is no longer followed.
 static void set_build(program_state *state, layer_build *build, bool is_for_some) {
   mutex_lock(&builds_lock);
   layer_build *old = state->build;

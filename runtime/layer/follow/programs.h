@@ -1,4 +1,4 @@
-// Follows a program's programs, from their sources or binaries to their builds.
+// Follows the application's cl_program objects, from their sources or binaries to their builds.
 #ifndef KWHET_RUNTIME_LAYER_FOLLOW_PROGRAMS_H
 #define KWHET_RUNTIME_LAYER_FOLLOW_PROGRAMS_H
 

@@ -109,7 +109,7 @@ static bool has_all_arguments(const layer_kernel *kernel) {
   return true;
 }
 
-// The copies have waited for the launch's own events, so they can take the place of those.
+// The snapshot's copies wait for the launch's wait list, so the launch need wait only for them.
 static cl_int launch_watched(launch_call call, timed_command *command) {
   cl_event *const wanted = call.event;
   if (command->snapshot && command->snapshot->count) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/layer/serve/unedited.h"
+#include "runtime/layer/serve/same_source.h"
 
 // What a build's `own` points to.
 typedef struct build_offers {
@@ -25,7 +25,7 @@ uint64_t offers_program_of(const layer_build *build) {
 static void start_offer(offer *o, const db_winner *w, size_t prefix_length) {
   o->winner = w;
   o->geometry_tag = (unsigned)strtoul(w->problem.kernel + prefix_length, NULL, 16);
-  if (w->reference_ms >= CAPTURED_LEAST_GAIN * w->ms) return;
+  if (captured_winner_gains(w->ms, w->reference_ms)) return;
   copy_truncated(o->reason, sizeof o->reason, "no variant was found that is clearly faster");
   o->state = OFFER_WITHDRAWN;
 }
@@ -149,8 +149,8 @@ static kw_status read_template(offer *o, const layer_build *build) {
   gen_template *t = &loaded->template;
   TRY(gen_problem_outline(t, o->winner->problem.shape, &o->problem));
   TRY(gen_variant_reference(t, o->problem.shape, &o->original));
-  TRY(check_unedited(&t->files, o->original.options, build, offers_program_of(build),
-                     o->handle->database));
+  TRY(check_same_source(&t->files, o->original.options, build, offers_program_of(build),
+                        o->handle->database));
   for (size_t i = 0; i < t->key_count; i++)
     o->takes_any_group |= !strcmp(t->keys[i].name, CAPTURED_ANY_GROUP);
   if (gen_variant_launches(&o->original) == 1 && !o->original.scratch_count) return KW_OK;

@@ -6,8 +6,8 @@
 #include "base/os/system.h"
 #include "runtime/arguments.h"
 #include "runtime/layer/serve/events.h"
-#include "runtime/layer/serve/gates.h"
 #include "runtime/layer/serve/match.h"
+#include "runtime/layer/serve/user_events.h"
 #include "runtime/layer/serve/verify.h"
 #include "runtime/layer/serve/winners.h"
 #include "runtime/log.h"
@@ -44,12 +44,13 @@ static const char *why_unknown(const layer_kernel *kernel) {
   return NULL;
 }
 
-// With copies, an overlap would go unnoticed, so the arguments are checked first.
+// Verifying runs on copies, which would hide overlapping arrays, so the arguments are checked
+// first.
 static const char *why_unverified(offer *o, const layer_kernel *kernel, const launch_call *call,
                                   const capture_geometry *g, const kwhet_arg *args) {
   if (!verifies || o->is_verified) return NULL;
   if (arguments_check(&o->problem, o->problem.arg_count, args, NULL)) return error_text();
-  if (gates_are_open()) {
+  if (user_events_are_open()) {
     say(kernel, g, "NOT verified, so the winner is not used: ", "a user event is open");
     return "it is not verified";
   }
@@ -60,13 +61,13 @@ static const char *why_unverified(offer *o, const layer_kernel *kernel, const la
   return o->is_verified ? NULL : o->reason;
 }
 
-// A call that waited for the scratch memory of another might wait for the program's user event too.
-// The lock keeps such a call from being enqueued between the test and this one.
+// Calls that share scratch memory wait for each other, which could deadlock while a user event is
+// open, so each then gets its own. The lock makes that test and the enqueueing one step.
 static bool enqueue_winner(const offer *o, const kwhet_arg *args, const launch_call *call) {
   static mutex lock = MUTEX_UNLOCKED;
   if (!o->plan->chosen->variant.scratch_count) return events_enqueue(o->plan, args, call, false);
   mutex_lock(&lock);
-  const bool is_enqueued = events_enqueue(o->plan, args, call, gates_are_open());
+  const bool is_enqueued = events_enqueue(o->plan, args, call, user_events_are_open());
   mutex_unlock(&lock);
   return is_enqueued;
 }
@@ -163,7 +164,7 @@ void server_install(cl_icd_dispatch *table) {
   programs_install(table, &mode);
   kernels_install(table, &mode);
   events_install(table);
-  gates_install(table);
+  user_events_install(table);
   table->clGetContextInfo = get_context_info;
   table->clGetCommandQueueInfo = get_queue_info;
   table->clEnqueueNDRangeKernel = serve_launch;

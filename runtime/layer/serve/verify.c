@@ -99,7 +99,7 @@ static double number_at(const gen_arg *arg, const char *bytes, size_t index) {
   return element_load(number.type, bytes + number.offset).real;
 }
 
-static double typical_size(const gen_arg *arg, const char *bytes, size_t count) {
+static double geometric_mean_size(const gen_arg *arg, const char *bytes, size_t count) {
   double sum = 0, terms = 0;
   for (size_t k = 0; k < count; k++) {
     const double value = number_at(arg, bytes, k);
@@ -114,7 +114,7 @@ static double typical_size(const gen_arg *arg, const char *bytes, size_t count) 
 static bool arrays_agree(const gen_arg *arg, const char *got, const char *want, size_t *rounded) {
   const size_t count = arg->count * element_number_count(arg->type);
   if (!memcmp(got, want, arg->bytes)) return true;
-  const double typical = typical_size(arg, want, count);
+  const double typical = geometric_mean_size(arg, want, count);
   for (size_t k = 0; k < count; k++) {
     const element_part number = element_number_at(arg->type, k);
     const double x = number_at(arg, got, k), y = number_at(arg, want, k);

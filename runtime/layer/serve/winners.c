@@ -6,9 +6,6 @@
 #include "base/hash.h"
 #include "base/os/mutex.h"
 
-// As for a plan.
-enum { PATIENCE_MS = 50 };
-
 static mutex loading = MUTEX_UNLOCKED;
 static const winner_list *_Atomic latest;
 static winner_list first;
@@ -37,7 +34,7 @@ static kw_status load(winner_list *list) {
   text path = {0};
   db *database = NULL;
   kw_status status = db_resolve_path(NULL, &path);
-  if (!status) status = db_open(path.data, DB_SERVE, PATIENCE_MS, &database);
+  if (!status) status = db_open(path.data, DB_SERVE, DB_SERVE_PATIENCE_MS, &database);
   if (!status) status = read_list(database, list);
   db_close(database);
   text_free(&path);

@@ -173,7 +173,7 @@ class Library:
         for entry, (name, (type_name, extents)) in zip(listed, outlines.items()):
             entry.name, entry.type = name.encode(), type_name and type_name.encode()
             entry.rank, entry.extents = len(extents), (c_size_t * len(extents))(*extents)
-        function = "kwhet_infer_exact_shape" if exactly else "kwhet_infer_shape"
+        function = "kwhet_infer_shape_keeping_types" if exactly else "kwhet_infer_shape"
         return call_for_text(function, self._handle, os.fsencode(kernel), shape.encode(), len(outlines), listed)
 
     def _exact_choices(self, kernel: Name, shape: str, outlines: Mapping[str, Outline], inferred: str) -> str:

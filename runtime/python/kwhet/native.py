@@ -54,7 +54,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "kwhet_plan_info": [c_char_p, c_void_p, c_char_p],
     "kwhet_describe": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "kwhet_infer_shape": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_void_p],
-    "kwhet_infer_exact_shape": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_void_p],
+    "kwhet_infer_shape_keeping_types": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, c_void_p, c_void_p],
     "kwhet_error": [c_char_p],
     "free": [None, c_void_p],
 }

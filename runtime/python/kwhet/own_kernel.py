@@ -138,11 +138,21 @@ def _capture(launch: Launch, folder: Path) -> tuple[Path, list[Any]]:
     # PyOpenCL's cache of binaries would hide the source.
     setting = f"import os, sys; os.environ['PYOPENCL_NO_CACHE'] = '1'; sys.path[:] = {sys.path!r}"
     script = f"{setting}; from kwhet.launch import main; main()"
-    words = [f"--out={folder}", f"--keep={room}", "--json", "--", sys.executable, "-c", script, str(job), str(results)]
+    words = [
+        f"--out={folder}",
+        f"--record-limit={room}",
+        "--json",
+        "--",
+        sys.executable,
+        "-c",
+        script,
+        str(job),
+        str(results),
+    ]
     done = command.start("capture", *words)
     if not results.exists():
         raise Error(f"the kernel fails as it is written:\n{done.stderr.strip()[-2000:]}")
-    found = command.printed(done)["launches"][0]
+    found = command.printed(done)["kinds"][0]
     if found["reason"]:
         raise Error(f"'{launch.kernel}' cannot be tuned: {found['reason']}")
     return Path(found["template"]), pickle.loads(results.read_bytes())
@@ -188,6 +198,7 @@ def tune_kernel(
     copies = [signature.on_host(queue, arg) for arg in given]
     copies = [copies[place] for place in _first_places(given)]
     library, device = Library(queue, db), queue.device.name.strip()
+    # A report names the database that the command uses, and that of one built-in is quick to make.
     database = command.run("report", *([f"--db={os.fspath(db)}"] if db else []), "builtin:clip")["database"]
     with tempfile.TemporaryDirectory() as folder:
         launch = Launch(queue.device.name, source, flags, name, *space.geometry(space.first), copies)

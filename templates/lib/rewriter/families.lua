@@ -19,7 +19,7 @@ local function words(text)
   return list
 end
 
-local MAPPED = [[has_layout group_suits_device group_is_known vector_suits_device only_cpus_take_turns tile_fits_x
+local MAPPED = [[has_layout group_suits_device group_is_known vector_suits_device order_needs_cpu tile_fits_x
   tile_fits_y tile_fits_registers ]]
 
 local function tiled(name, summary, which)

@@ -42,7 +42,8 @@ local VENDORS_MACROS = {
   { names = { "apple" }, "^__apple" },
 }
 
--- In case that is wrong, a rewritten source does not compile where the macro is defined.
+-- Whether only another vendor's driver defines this macro. As a safeguard, the rewritten source fails to compile if
+-- the macro is defined after all.
 local function is_of_other_vendor(name, device)
   local owner = lists.find(VENDORS_MACROS, function(entry)
     return lists.find(entry, function(pattern) return name:lower():find(pattern) end)
@@ -91,7 +92,7 @@ end
 local function attempt(fn, ...)
   local finished, result, why = pcall(refusal.catch, fn, ...)
   if finished then return result, why end
-  return nil, { reason = "the rewriter failed, which is a fault in kwhet: " .. tostring(result), is_fault = true }
+  return nil, { reason = "the rewriter failed, which is a fault in kwhet: " .. tostring(result) }
 end
 
 --- What the passes could do on a device, or nil if it can only run as written.

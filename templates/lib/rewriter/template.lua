@@ -56,7 +56,8 @@ function Source:facts(family, s, device)
   return self.latest and family.facts(self.latest)
 end
 
--- Reads as a choice of all parameters, and takes from `p` only what is asked for.
+-- A table that looks like a full set of parameters, but reads `p` only on access, so that a constraint depends only
+-- on the parameters that it uses.
 local function new_view(family, offered)
   local state = {}
   local view = setmetatable({}, {

@@ -40,7 +40,7 @@ static kw_status write_kinds(const context *c, const capture *self) {
                                reason ? "not captured: " : "", reason ? reason : path));
   }
   if (c->json) {
-    json_print(json_pack("{so so}", "profile", profile_json(&self->recorded), "launches", kinds));
+    json_print(json_pack("{so so}", "profile", profile_json(&self->recorded), "kinds", kinds));
   } else {
     json_decref(kinds);
   }
@@ -74,8 +74,8 @@ static kw_status run(context *c, const invocation *given) {
 
 static const option options[] = {
     {"--out", "FOLDER", "where the templates and their data go", false},
-    KEEP_OPTION,
-    REBUILD_OPTION,
+    RECORD_LIMIT_OPTION,
+    FROM_SOURCE_OPTION,
     {0},
 };
 

@@ -157,8 +157,8 @@ static kw_status run(context *c, const invocation *given) {
     TRY(read_options(&request, given));
     return tune_program(c, given, &request);
   }
-  if (option_text(given, "--keep") || option_text(given, "--rebuild"))
-    return FAIL(KW_INVALID, "--keep and --rebuild are for `tune -- PROGRAM`");
+  if (option_text(given, "--record-limit") || option_text(given, "--from-source"))
+    return FAIL(KW_INVALID, "--record-limit and --from-source are for `tune -- PROGRAM`");
   problem_list list = {0};
   const kw_status status = prepare_and_tune(given, c, &list);
   problem_list_free(&list);
@@ -183,8 +183,8 @@ static const option options[] = {
     {"--unverified", NULL, "only time the variants; no application gets such a winner", false},
     {"--jobs", "N", "worker processes (default: one a core, up to 12)", false},
     {"--shard", "I/N", "search only part I of N, for `kwhet db import` to merge", false},
-    KEEP_OPTION,
-    REBUILD_OPTION,
+    RECORD_LIMIT_OPTION,
+    FROM_SOURCE_OPTION,
     {0},
 };
 

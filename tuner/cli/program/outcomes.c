@@ -16,7 +16,7 @@ static const tune_result *result_of(const kind_outcome *o) {
 
 // That of the variant which `kwhet exec` will run.
 static double ms_after(const db_winner *w) {
-  return w->reference_ms >= CAPTURED_LEAST_GAIN * w->ms ? w->ms : w->reference_ms;
+  return captured_winner_gains(w->ms, w->reference_ms) ? w->ms : w->reference_ms;
 }
 
 static double saved_seconds(const recorded_program *r, const kind_outcome *all) {
@@ -111,6 +111,6 @@ void outcomes_print_json(const context *c, const recorded_program *r, const kind
     json_array_append_new(kinds, kind);
   }
   json_print(json_pack("{so sb so so sf}", "database", json_text(c->db_path.data), "interrupted",
-                       interrupt_count() > 0, "profile", profile_json(r), "launches", kinds,
+                       interrupt_count() > 0, "profile", profile_json(r), "kinds", kinds,
                        "expected_gain", expected_gain(r, all)));
 }

@@ -59,13 +59,13 @@ static double other_seconds(const recorded_program *r) {
               r->seconds - r->run.kernel_seconds - r->run.transfer_seconds - r->run.build_seconds);
 }
 
-// What takes most of the time, if that leaves kernels too little to matter; or NULL. Builds are
-// left out, since a driver's cache spares later runs most of them.
+// What takes most of the time: "kernels" unless "transfers" or the "host" leave them too little to
+// matter. Builds are left out, since a driver's cache spares later runs most of them.
 static const char *dominant_cost(const recorded_program *r) {
   const double transfers = r->run.transfer_seconds, other = other_seconds(r);
   if (r->run.kernel_seconds >= least_kernel_share * (r->run.kernel_seconds + transfers + other))
-    return NULL;
-  return transfers > other ? "transfers" : "the host's own work and waits";
+    return "kernels";
+  return transfers > other ? "transfers" : "host";
 }
 
 void profile_print(const recorded_program *r) {
@@ -90,8 +90,11 @@ void profile_print(const recorded_program *r) {
          format_ms(1e3 * r->run.transfer_seconds), format_ms(1e3 * r->run.build_seconds));
   if (r->run.unrecorded)
     printf("Another %" PRIu64 " launches were of too many kinds to count.\n", r->run.unrecorded);
-  if (dominant_cost(r))
-    printf("Most of the time goes to %s, so tuning will not help much.\n", dominant_cost(r));
+  const char *cost = dominant_cost(r);
+  if (strcmp(cost, "kernels") != 0) {
+    printf("Most of the time goes to %s, so tuning will not help much.\n",
+           strcmp(cost, "host") ? cost : "the host's own work and waits");
+  }
   putchar('\n');
   fflush(stdout);
 }
@@ -106,7 +109,7 @@ json_t *profile_json(const recorded_program *r) {
                                     (json_int_t)t->launches, "seconds", t->seconds));
   }
   free(all);
-  return json_pack("{si sf sf sf sf so so}", "status", r->status, "seconds", r->seconds,
+  return json_pack("{si sf sf sf sf so so}", "exit_status", r->status, "seconds", r->seconds,
                    "kernel_seconds", r->run.kernel_seconds, "transfer_seconds",
                    r->run.transfer_seconds, "build_seconds", r->run.build_seconds, "dominated_by",
                    json_text(dominant_cost(r)), "kernels", kernels);

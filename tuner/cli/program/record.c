@@ -28,8 +28,8 @@ static kw_status read_size(const char *given, double *bytes) {
         *bytes >= least_bytes && *bytes <= most_bytes)
       return KW_OK;
   }
-  return FAIL(KW_INVALID, "--keep must be a size from 1Mi up, such as 500M or 8Gi, but is '%s'",
-              given);
+  return FAIL(KW_INVALID,
+              "--record-limit must be a size from 1Mi up, such as 500M or 8Gi, but is '%s'", given);
 }
 
 static kw_status explain_silence(const char *program, const recorded_program *r) {
@@ -52,12 +52,13 @@ kw_status program_record(context *c, const invocation *given, const temp_folder 
   layered_program p;
   double bytes = usual_bytes;
   text whole = {0};
-  if (option_text(given, "--keep")) TRY(read_size(option_text(given, "--keep"), &bytes));
+  if (option_text(given, "--record-limit"))
+    TRY(read_size(option_text(given, "--record-limit"), &bytes));
   TRY(layered_program_open(given, &c->memory, &p));
   path_add_absolute(folder->path.data, &whole);
   const char *path = must_keep_text(&c->memory, &whole), *name = p.program.words[0];
   layered_program_set(&p, LAYER_RECORDS_TO, path);
-  TRY(captured_run_begin(path, (uint64_t)bytes, option_text(given, "--rebuild") != NULL));
+  TRY(captured_run_begin(path, (uint64_t)bytes, option_text(given, "--from-source") != NULL));
   const int diverted = c->json ? system_divert_output(false) : -1;
   const double start = os_seconds();
   const kw_status status = attached_run(&p.program, &out->status);

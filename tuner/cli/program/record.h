@@ -6,10 +6,16 @@
 #include "tuner/engine/devices.h"
 #include "tuner/formats/captures/run.h"
 
-#define KEEP_OPTION \
-  { "--keep", "SIZE", "the most disk space for a program's recorded data (default: 4Gi)", false }
-#define REBUILD_OPTION \
-  { "--rebuild", NULL, "refuse a program's cached binaries, so that it shows its sources", false }
+#define RECORD_LIMIT_OPTION                                                                       \
+  {                                                                                               \
+    "--record-limit", "SIZE", "the most disk space for a program's recorded data (default: 4Gi)", \
+        false                                                                                     \
+  }
+#define FROM_SOURCE_OPTION                                                                     \
+  {                                                                                            \
+    "--from-source", NULL, "refuse a program's cached binaries, so that it shows its sources", \
+        false                                                                                  \
+  }
 
 typedef struct {
   captured_run run;

@@ -5,22 +5,18 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 // For normal noise: deviation over median absolute deviation, and the median's error over the
 // mean's.
 static const double deviation_per_mad = 1.4826, median_penalty = 1.2533;
 static const double least_gain = 0.005;
 
-static int ascending(const void *a, const void *b) {
-  const double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
 double median_of(const double *values, size_t count) {
   if (count == 0) return 0;
   double *sorted = must_alloc(count, sizeof *sorted);
   memcpy(sorted, values, count * sizeof *sorted);
-  qsort(sorted, count, sizeof *sorted, ascending);
+  qsort(sorted, count, sizeof *sorted, doubles_ascending);
   const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   free(sorted);
   return median;

@@ -200,8 +200,8 @@ static kw_status check_finalist(finals *f, const job_item *finalist, finals_outc
   return KW_OK;
 }
 
-// A timeout is no failure of the stored winner, since it may come from this run's limits, and nor
-// is that of a variant that an edit has changed.
+// The stored winner has not failed if it only timed out, which this run's limits may cause, or if
+// an edit has changed its variant.
 static void judge_previous(const finals *f, const db_winner *stored, finals_outcome *out) {
   const log_entry *e = &f->context->log.entries[f->previous];
   const job_item *timed = job_find(&f->timing, f->previous);
@@ -211,7 +211,8 @@ static void judge_previous(const finals *f, const db_winner *stored, finals_outc
       e->known && trial_failed(e->status) && e->status != TRIAL_TIMEOUT && !e->is_transient;
 }
 
-// On data that cannot tell, the stored winner may stay only if other data has vouched for it.
+// If this data cannot tell right from wrong, the stored winner competes only if it was verified on
+// the same basis with other data.
 static kw_status find_previous(finals *f, const baselines *against) {
   stage_context *c = f->context;
   bool is_new;

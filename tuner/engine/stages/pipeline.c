@@ -7,8 +7,8 @@
 #include "tuner/engine/pool/blame.h"
 #include "tuner/engine/stages/explore.h"
 #include "tuner/engine/stages/finals.h"
+#include "tuner/engine/stages/keep_winner.h"
 #include "tuner/engine/stages/run_reference.h"
-#include "tuner/engine/stages/standing.h"
 #include "tuner/engine/stages/store_winner.h"
 
 // A trial that takes less than this share of the stored winner's time is worth new finals.
@@ -144,7 +144,7 @@ static kw_status search_stages(const pipeline_input *in, search_options options,
   search_keep_shard(s, request->shard, request->shards);
   c->variants = s->size;
   finals->previous = prepared->baselines.previous;
-  TRY(standing_is_finished(c, prepared, &finals->was_spared));
+  TRY(problem_is_finished(c, prepared, &finals->was_spared));
   if (finals->was_spared) return KW_OK;
   TRY(start_workers(in, c, s->size));
   TRY(prepare_search(prepared, &c->log, s));

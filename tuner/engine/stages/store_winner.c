@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "generator/variant.h"
-#include "tuner/engine/stages/standing.h"
+#include "tuner/engine/stages/keep_winner.h"
 
 static kw_status store_source(const stage_context *c, const db_winner *winner, const gen_variant *v,
                               bool is_unaligned) {
@@ -66,7 +66,7 @@ static kw_status store_parts(const stage_context *c, const db_winner *winner,
                              const winner_parts *parts, finals_outcome *finals) {
   const bundle *files = &c->problem->template->files;
   bool gives_way;
-  TRY(standing_is_protected(c, finals, &gives_way));
+  TRY(stored_winner_is_protected(c, finals, &gives_way));
   if (gives_way) finals->unstored = "it was timed while the device was quiet";
   if (gives_way) return KW_OK;
   TRY(db_put_winner(c->request->database, winner, files->files,

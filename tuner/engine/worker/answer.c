@@ -5,14 +5,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/os/file.h"
 #include "generator/comparison.h"
 #include "generator/elements.h"
-
-static int ascending(const void *a, const void *b) {
-  const double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
 
 // The median size of the distinct values that are finite and not zero, so that a sentinel counts
 // once. Where a twentieth of them are far smaller, those set it, or they would not be checked at
@@ -23,7 +19,7 @@ static double typical_size(double *values, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (isfinite(values[i]) && values[i] != 0) values[kept++] = fabs(values[i]);
   }
-  qsort(values, kept, sizeof *values, ascending);
+  qsort(values, kept, sizeof *values, doubles_ascending);
   for (size_t i = 0; i < kept; i++) {
     if (!distinct || values[i] != values[distinct - 1]) values[distinct++] = values[i];
   }

@@ -138,7 +138,7 @@ static kw_status read_all(inputs *in, gen_template *t, const input_rules *rules,
   }
   TRY(gen_shape_infer(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[1]));
   TRY(gen_problem_create(t, text_string(&shapes[1]), &in->problem));
-  if (!gen_shape_infer_exactly(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[2]))
+  if (!gen_shape_infer_keeping_types(t, rules->shape, arrays, list_arrays(in, arrays), &shapes[2]))
     note_exact_choices(in, text_string(&shapes[2]));
   return check_fit(in);
 }

@@ -5,11 +5,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/os/file.h"
 #include "base/os/folder.h"
 #include "generator/elements.h"
 #include "generator/template.h"
-#include "tuner/formats/kernels/tree.h"
+#include "tuner/formats/kernels/script.h"
 
 enum {
   MOST_FILE_BYTES = 16 << 20,
@@ -24,7 +25,7 @@ static const double largest_likely = 1e12;
 static const char *const obstacles[CAPTURE_OBSTACLE_COUNT] = {
     [CAPTURE_FROM_BINARY] =
         "it is from a binary whose source was never seen; if that is from the program's own cache, "
-        "add --rebuild",
+        "add --from-source",
     [CAPTURE_NO_SOURCE] = "it is from IL, built in, or linked from several programs",
     [CAPTURE_UNCLEAR_HEADERS] =
         "it cannot be told which headers it includes: a macro or an option names one, two differ "
@@ -33,11 +34,6 @@ static const char *const obstacles[CAPTURE_OBSTACLE_COUNT] = {
     [CAPTURE_TOO_MANY_ARGUMENTS] = "it has more than 64 arguments",
     [CAPTURE_TOO_MANY_KINDS] = "it is launched at too many sizes",
 };
-
-static int ascending(const void *a, const void *b) {
-  const double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
 
 // The range of an array's numbers, were they of that type. An odd stride meets every lane.
 static void add_range(const char *type_name, const char *bytes, size_t size, text *script) {
@@ -49,7 +45,7 @@ static void add_range(const char *type_name, const char *bytes, size_t size, tex
     values[kept] = element_load(type, bytes + i * type->size).real;
     kept += fabs(values[kept]) > 1 / largest_likely && fabs(values[kept]) < largest_likely;
   }
-  qsort(values, kept, sizeof *values, ascending);
+  qsort(values, kept, sizeof *values, doubles_ascending);
   if (!kept) return;
   text_printf(script, "%s = { %.17g, %.17g }, ", type_name, values[kept / OUTLIER_SHARE],
               values[kept - 1 - kept / OUTLIER_SHARE]);
@@ -100,7 +96,7 @@ static kw_status write_script(const captured_run *run, const captured_kind *k, t
   const char *program = captured_program_folder(kind->program);
   text options = {0};
   if (file_inspect(must_format("%s/%s/source.cl", run->folder, program)).kind != FILE_REGULAR)
-    return FAIL(KW_SYSTEM, "its source found no room; see --keep");
+    return FAIL(KW_SYSTEM, "its source found no room; see --record-limit");
   TRY(file_read(must_format("%s/%s/options", run->folder, program), MOST_FILE_BYTES, &options));
   text_add(script, "return require 'kwhet.rewriter.captured' { kernel = ");
   text_add_lua(script, kind->kernel);
@@ -125,16 +121,11 @@ static kw_status write_script(const captured_run *run, const captured_kind *k, t
 
 static kw_status run_script(const captured_run *run, const char *script, const device_info *device,
                             gen_strings *result) {
-  gen_template *t = must_alloc(1, sizeof *t);
   text json = {0};
   device_json(device, &json);
-  kw_status status = bundle_open_files(&t->files, must_format("%s/", run->folder),
-                                       &(named_text){"captured.lua", script}, 1);
-  t->files.kind = BUNDLE_FOLDER;
-  t->files.read_tree = tree_read;
-  if (!status) status = gen_run_script(t, text_string(&json), result);
-  gen_template_close(t);
-  free(t);
+  const kw_status status =
+      kernel_script_run(must_format("%s/", run->folder), &(named_text){"captured.lua", script}, 1,
+                        text_string(&json), result);
   text_free(&json);
   return status;
 }
@@ -145,7 +136,7 @@ kw_status captured_template_make(const captured_run *run, const captured_kind *k
   if (k->kind.obstacle) return FAIL(KW_UNSUPPORTED, "%s", obstacles[k->kind.obstacle]);
   if (!k->launch_count)
     return FAIL(KW_UNSUPPORTED,
-                "no launch was saved: none ended, or there was no room; see --keep");
+                "no launch was saved: none ended, or there was no room; see --record-limit");
   text script = {0};
   gen_strings result = {0};
   kw_status status = write_script(run, k, &script);

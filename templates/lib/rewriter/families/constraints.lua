@@ -40,7 +40,7 @@ function constraints.vector_suits_device(c, f, device)
   return c.vector * f.number_size <= 64
 end
 
-function constraints.only_cpus_take_turns(c, _, device) return device.is_cpu or c.order == "x" end
+function constraints.order_needs_cpu(c, _, device) return device.is_cpu or c.order == "x" end
 
 function constraints.tile_fits_x(c, f)
   local per_item = (c.shares_loops and 1 or c.vector) * c.tile
@@ -73,7 +73,7 @@ function constraints.tile_divides_group(c, f, device)
     and (device.is_cpu and c.tile * c.tile_y <= MOST_CPU_VECTORS or not device.is_cpu and merged <= MOST_GPU_RUN)
 end
 
--- Along a sliding window, a GPU's long runs of steps share their loads, and join them.
+-- On a GPU, a sliding window may be unrolled further, since consecutive steps share their loads.
 function constraints.unrolling_applies(c, f, device)
   local slides = not device.is_cpu and f.rank and (layout(c, f).window or 0) >= c.unroll
   return (not c.unroll_short or f.loops.added)

@@ -32,7 +32,7 @@ return {
     is_offered = always,
     summary = "adjacent items, or steps of a loop, taken together",
   },
-  tile = { values = { 1, 2, 4, 8 }, is_offered = always, summary = "such runs of items in a work-item" },
+  tile = { values = { 1, 2, 4, 8 }, is_offered = always, summary = "vectors of items in a work-item, along x" },
   tile_y = { values = { 1, 2, 4, 6, 8 }, is_offered = has_axis(2), summary = "rows of items in a work-item" },
   tile_z = { values = { 1, 2, 4 }, is_offered = has_axis(3), summary = "the same along z" },
   order = {
@@ -80,7 +80,7 @@ return {
   },
   copies = {
     values = { 1, 8, 32 },
-    summary = "of each entry in a GPU's copy of a table, for neighbouring work-items to update at once",
+    summary = "banks of each table entry on a GPU, so that neighbouring work-items can update it at once",
     is_offered = function(facts) return facts.table_entries end,
   },
   walk = {

@@ -1,4 +1,4 @@
-#include "tuner/engine/stages/standing.h"
+#include "tuner/engine/stages/keep_winner.h"
 
 #include <string.h>
 
@@ -48,7 +48,7 @@ static kw_status find_untried(stage_context *c, space *all, bool *has_untried) {
   return status;
 }
 
-kw_status standing_is_finished(stage_context *c, prepared_problem *prepared, bool *is_finished) {
+kw_status problem_is_finished(stage_context *c, prepared_problem *prepared, bool *is_finished) {
   const tune_request *request = c->request;
   const db_winner *stored = prepared->baselines.previous;
   *is_finished = false;
@@ -76,8 +76,8 @@ static kw_status protect(const stage_context *c, const finals_outcome *finals, c
   return *is_protected ? KW_OK : is_servable(c, w, is_protected);
 }
 
-kw_status standing_is_protected(const stage_context *c, const finals_outcome *finals,
-                                bool *is_protected) {
+kw_status stored_winner_is_protected(const stage_context *c, const finals_outcome *finals,
+                                     bool *is_protected) {
   const db_problem *key = &c->log.key;
   const db_filter filter = {key->kernel, key->device_id, key->driver, .damaged = NULL};
   arena memory = {0};

@@ -1,4 +1,4 @@
-#include "runtime/layer/serve/unedited.h"
+#include "runtime/layer/serve/same_source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,8 +64,8 @@ static kw_status compare(const bundle *files, const char *options, uint64_t prog
              : FAIL(KW_TEMPLATE, "its template has been given other build options");
 }
 
-kw_status check_unedited(const bundle *files, const char *options, const layer_build *build,
-                         uint64_t program, db *database) {
+kw_status check_same_source(const bundle *files, const char *options, const layer_build *build,
+                            uint64_t program, db *database) {
   arena memory = {0};
   program_files own;
   kw_status status = find_files(build, program, database, &memory, &own);

@@ -1,4 +1,4 @@
-#include "runtime/layer/serve/gates.h"
+#include "runtime/layer/serve/user_events.h"
 
 #include <stdatomic.h>
 
@@ -16,11 +16,11 @@ static cl_int CL_API_CALL set_user_event(cl_event event, cl_int status) {
   return code;
 }
 
-void gates_install(cl_icd_dispatch *table) {
+void user_events_install(cl_icd_dispatch *table) {
   table->clCreateUserEvent = create_user_event;
   table->clSetUserEventStatus = set_user_event;
 }
 
-bool gates_are_open(void) {
+bool user_events_are_open(void) {
   return open_count > 0;
 }
