@@ -95,7 +95,9 @@ function api.choose(shape_text, arrays) return require("infer").choices(template
 
 function api.infer(shape_text, arrays) return require("infer").shape(template, shape_text, arrays) end
 
-function api.infer_keeping_types(shape_text, arrays) return require("infer").shape(template, shape_text, arrays, true) end
+function api.infer_keeping_types(shape_text, arrays)
+  return require("infer").shape(template, shape_text, arrays, true)
+end
 
 function api.argument_type(shape_text, name) return require("infer").argument_type(template, shape_text, name) end
 
