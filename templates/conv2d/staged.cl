@@ -11,7 +11,7 @@ $ -- Copies the window from `load(row, column)`. To spare its registers, an item
 $ local function copy(load)
 $   local across = s.width // io.width
 $   local function from(step) return load(step.clamped .. " / " .. across, ("%s %% %d * %d"):format(step.clamped, across, io.width)) end
-$   return require("kwhet.copies").run { name = "in", c_type = io.name, count = s.height * across, group = G,
+$   return require("kwhet.copies").new { name = "in", c_type = io.name, count = s.height * across, group = G,
 $     to = "window", from = from, batch = 48 // io.width }.copy
 $ end
 $
