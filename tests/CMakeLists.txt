@@ -62,7 +62,8 @@ endfunction()
 
 # A label says where `./dev test` runs a test:
 # - quick: also without --all. Together these take about three minutes on two cores.
-# - unsanitized: not under ASan and UBSan, because it spends its time outside kwhet's own code.
+# - unsanitized: not under ASan and UBSan, because it spends its time outside kwhet's own code, or a
+#   shorter test reaches the same code there.
 # - threads: under TSan too.
 function(kwhet_label label)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
@@ -131,8 +132,15 @@ endforeach()
 
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
-  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images test_spills)
-kwhet_label(threads test_layer test_in_app)
+  test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images test_spills
+  test_faults test_own_kernels test_programs test_in_app)
+kwhet_label(threads test_in_app)
+if(KWHET_SANITIZE STREQUAL thread)
+  # The layer's other cases have only one thread.
+  kwhet_test(test_layer_threads ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/command/test_layer.py -v
+    -k every_assumption -k every_queue)
+  set_tests_properties(test_layer_threads PROPERTIES RESOURCE_LOCK tuner LABELS threads)
+endif()
 # Tuners on one device share its lock, so running two at once only makes both wait.
 set_tests_properties(test_builtins test_dispatch test_fleet test_tune test_faults test_survival test_resume test_trouble test_verification
   test_real_calls test_types test_plain test_programs test_layer test_in_app test_tuning
