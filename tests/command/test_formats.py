@@ -16,6 +16,10 @@ class Formats(CommandTest):
         change(problem["KernelSpecification"])
         return self.write(f"t1/{name}", json.dumps(problem))
 
+    def test_a_constant_input_is_not_varied_where_the_answer_is_given(self):
+        result = self.tune(FIXTURES / "t1/ktt.json")
+        self.assertEqual((result["statuses"]["wrong"], result["config"]["STYLE"]), (1, 1))
+
     def test_a_given_answer_outranks_the_default_and_the_trials_replay(self):
         self.write("three.bin", struct.pack("<4f", 3, 3, 3, 3))
         from_file = {"FillType": "BinaryRaw", "DataSource": "../three.bin"}

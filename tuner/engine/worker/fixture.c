@@ -93,6 +93,8 @@ kw_status fixture_create(worker *w, const char *shape, uint64_t seed, fixture_da
   if (status) gen_problem_free(&problem);
   if (status) return status;
   const int blamed = w->activity->item;
+  // An answer that the user gives is for the ordinary data, and cannot judge any other.
+  if (data == DATA_HARD && w->setup.data.has_answers) data = DATA_ORDINARY;
   fixture *f = *out = must_alloc(1, sizeof *f);
   *f = (fixture){.worker = w, .problem = problem, .seed = seed, .data = data};
   gen_problem_close_gaps(&f->problem);
