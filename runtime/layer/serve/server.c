@@ -23,14 +23,14 @@ static void say(const layer_kernel *kernel, const capture_geometry *g, const cha
   static mutex lock = MUTEX_UNLOCKED;
   static hash_index said;
   text line = {0};
-  text_printf(&line, "kwhet: %s ", kernel->name);
+  text_printf(&line, "%s ", kernel->name);
   for (size_t d = 0; d < g->rank; d++) text_printf(&line, "%s%" PRIu64, d ? "x" : "", g->items[d]);
   text_printf(&line, ": %s", verdict);
   text_add_printable(&line, detail);
   const uint64_t hash = hash_string(0, text_string(&line));
   mutex_lock(&lock);
   if (said.count < MOST_LINES && !index_get(&said, hash, NULL) && index_try_put(&said, hash, 0))
-    fprintf(stderr, "%s\n", text_string(&line));
+    log_print("%s", text_string(&line));
   mutex_unlock(&lock);
   text_free(&line);
 }
