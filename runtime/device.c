@@ -75,6 +75,9 @@ static size_t least_of(cl_device_id handle, cl_device_info first, cl_device_info
   return (size_t)least;
 }
 
+// NVIDIA 580 reports 48 KiB on every card. For sm_90a, its compiler allows arrays of 227 KiB.
+enum { HOPPER_LOCAL_BYTES = 226 << 10 };
+
 static cl_uint compute_capability(const device_info *d) {
   cl_uint major = 0, minor = 0;
   if (!strstr(d->platform, "NVIDIA")) return 0;
@@ -153,6 +156,7 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->vector_bytes = 4 * float_lanes;
   query_extensions(d);
   d->compute_capability = compute_capability(d);
+  d->local_array_bytes = d->compute_capability == 90 ? HOPPER_LOCAL_BYTES : d->local_bytes;
   d->has_clang_builtins = d->is_cpu && (strstr(d->platform, "Portable Computing Language") ||
                                         strstr(d->platform, "Intel"));
   d->shares_memory = d->is_cpu || optional_bits(handle, CL_DEVICE_HOST_UNIFIED_MEMORY);
@@ -193,6 +197,7 @@ void device_json(const device_info *d, text *json) {
       {"max_image_2d", false, d->max_image_2d},
       {"max_image_3d", false, d->max_image_3d},
       {"local_bytes", false, d->local_bytes},
+      {"local_array_bytes", false, d->local_array_bytes},
       {"constant_bytes", false, d->constant_bytes},
       {"cache_bytes", false, d->cache_bytes},
       {"memory_bytes", false, d->memory_bytes},

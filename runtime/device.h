@@ -25,6 +25,7 @@ typedef struct {
   size_t max_image_2d, max_image_3d;  // the longest that every side of an image can be
   size_t sub_buffer_alignment;        // in bytes
   cl_ulong local_bytes, constant_bytes, cache_bytes, memory_bytes, max_buffer_bytes;
+  cl_ulong local_array_bytes;  // what a kernel's own arrays may take, as opposed to its arguments
 } device_info;
 
 kw_status device_query(cl_device_id handle, device_info *d);

@@ -82,9 +82,12 @@ static kw_status check_local_memory(cl_kernel kernel, const gen_launch *launch,
   cl_ulong bytes = 0;
   clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
                            NULL);
-  if (bytes <= device->local_bytes) return KW_OK;
+  cl_ulong limit = device->local_array_bytes;
+  for (size_t i = 0; i < launch->binding_count; i++)
+    if (launch->bindings[i].kind == GEN_BIND_LOCAL) limit = device->local_bytes;
+  if (bytes <= limit) return KW_OK;
   return FAIL(KW_OPENCL, "'%s' needs %llu bytes of local memory, and the device has %llu",
-              launch->kernel, (unsigned long long)bytes, (unsigned long long)device->local_bytes);
+              launch->kernel, (unsigned long long)bytes, (unsigned long long)limit);
 }
 
 kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,

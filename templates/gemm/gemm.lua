@@ -63,10 +63,13 @@ return {
     return { flops = 2 * m * n * k * s.batch, bytes = (m * k + k * n + m * n) * s.batch * sizeof(s.type) }
   end,
 
-  algorithms = { require "direct", require "panels", require "tiled", require "tensor" },
+  algorithms = { require "direct", require "panels", require "tiled", require "tensor", require "mma", require "wgmma" },
   default = function(s, device)
     local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
     if device.is_cpu then return is_wide and "panels" or "direct" end
+    if shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) >= 512 and s.type ~= "f64" then
+      if device.compute_capability == 90 then return "wgmma" end
+    end
     local least, most = math.min(s.m, s.n), math.max(s.m, s.n)
     local is_short_row = s.n >= 64 and s.transb == "no" and tiles.is_small(s, device)
     if least < 4 and not is_short_row or most < 24 or device.max_group < 256 then return "direct" end
@@ -74,7 +77,7 @@ return {
     if device.is_gpu and most <= 64 and 1.0 * s.m * s.n * s.batch <= 16 * device.units and s.k <= 8192 then
       return "direct"
     end
-    return shared.allows_tensor_cores(s, device) and least > 32 and "tensor" or "tiled"
+    return sizeof(s.type) > 2 and shared.allows_tensor_cores(s, device) and least > 32 and "tensor" or "tiled"
   end,
 
   reference = {

@@ -59,12 +59,43 @@ function shared.distance(s, operand) return blocks.distance(s, operand.leading, 
 ---@return string
 function shared.functions(s, device) return updates.functions(s.type, device, not s.dense) end
 
+--- Whether the device has tensor cores that keep the precision which the shape asks for.
 ---@param s table
 ---@param device table
 ---@return boolean
 function shared.allows_tensor_cores(s, device)
-  return s.math ~= "exact" and s.type == "f32" and device.compute_capability >= 80
+  -- Between these two, cards multiply f64 no faster on them.
+  if s.type == "f64" then return device.compute_capability == 80 or device.compute_capability >= 90 end
+  return device.compute_capability >= 80 and (s.type ~= "f32" or s.math ~= "exact")
 end
+
+--- The tiles of c, over the whole batch.
+---@param p table
+---@param s table
+---@return integer
+function shared.tile_count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
+
+shared.band = param("band", { 1, 4, 8, 16 }, "rows of tiles that groups go down before they go across")
+
+--- A constraint.
+---@param p table
+---@param s table
+---@return boolean
+function shared.band_fits(p, s) return p.band == 1 or p.band * p.tile_m <= s.m end
+
+local PLACE_TILE = [[
+const uint down = (m + ${p.tile_m - 1}) / ${p.tile_m}, across = (n + ${p.tile_n - 1}) / ${p.tile_n};
+const uint piece = (uint)get_group_id(0) / (down * across), tile = (uint)get_group_id(0) % (down * across);
+const uint band_top = tile / (band * across) * band, in_band = tile - band_top * across;
+const uint band_height = min(band, down - band_top);
+const ulong top = (band_top + in_band % band_height) * ${p.tile_m}UL, left = in_band / band_height * ${p.tile_n}UL;
+const ulong matrix = piece / parts, begin = piece % parts * span, depth = min(span, k - begin);
+]]
+
+--- Statements that find a group's work: the tile at `top` and `left` of a `matrix`, over `depth` terms from `begin`.
+---@param p table
+---@return string
+function shared.place_tile(p) return render(PLACE_TILE, { p = p }) end
 
 local SPLITS = { 1, 2, 3, 4, 6, 8, 16, 32, 64, 128, 256, 512, 1024 }
 
@@ -97,9 +128,10 @@ end
 ---@param device table
 ---@param parts integer
 ---@param launches fun(to: any, alpha: any, beta: any, ldc: integer): table[]
+---@param can_round boolean? whether they can update an array of f16 or bf16
 ---@return table[]
-function shared.launches(s, device, parts, launches)
-  local update = { out = "c", type = s.type, batch = s.batch, size = s.m * s.n, parts = parts }
+function shared.launches(s, device, parts, launches, can_round)
+  local update = { out = "c", type = s.type, batch = s.batch, size = s.m * s.n, parts = parts, can_round = can_round }
   local ldc = blocks.distance(s, "ldc", s.n)
   update.rows = not s.dense and { length = s.n, pitch = ldc } or nil
   function update.launches(to, alpha, beta) return launches(to, alpha, beta, to == "c" and ldc or s.n) end

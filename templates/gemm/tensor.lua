@@ -5,7 +5,7 @@ local tiles = require "tiles"
 local function group(p) return 32 * (p.tile_m // p.warp_m) * (p.tile_n // p.warp_n) end
 
 -- What spreads a warp's reads over all banks.
-local function padding(p, along_k) return along_k and (p.tile_k > 8 and 8 or 0) or 4 end
+local function padding(p, s, along_k) return along_k and s.type == "f32" and (p.tile_k > 8 and 8 or 0) or 4 end
 
 return tiles.algorithm(file "tensor.cl", group, padding, {
   name = "tensor",
@@ -15,8 +15,12 @@ return tiles.algorithm(file "tensor.cl", group, padding, {
     param("warp_n", { 32, 64 }, "columns of c that 32 items keep")
   ),
   constraints = {
-    function(_, s, device) return shared.allows_tensor_cores(s, device) end,
-    function(p) return p.warp_m <= p.tile_m and p.warp_n <= p.tile_n and p.tile_m * p.tile_n <= 32768 end,
+    function(_, s, device) return sizeof(s.type) > 2 and shared.allows_tensor_cores(s, device) end,
+    function(p) return p.warp_m <= p.tile_m and p.warp_n <= p.tile_n end,
+    -- The sums take at most half of a warp's registers, and of a group's.
+    function(p, s)
+      return p.warp_m * p.warp_n * sizeof(s.type) <= 16 << 10 and p.tile_m * p.tile_n * sizeof(s.type) <= 128 << 10
+    end,
     function(p) return not p.lookahead or p.tile_k > 8 end,
   },
   default = function(s, device)

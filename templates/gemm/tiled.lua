@@ -8,13 +8,13 @@ local SIDES = { 2, 4, 8, 16 }
 local function group(p) return p.tile_m // p.item_m * (p.tile_n // p.item_n) end
 
 -- Rows across k are read side by side, and never share a bank.
-local function padding(p, along_k) return along_k and p.padding or 0 end
+local function padding(p, _, along_k) return along_k and p.padding or 0 end
 
 -- A split takes a second launch, which costs as much as some hundreds of terms.
 local function small_default(s, device)
   local p = { tile_m = 16, tile_n = 32, tile_k = 32, item_m = 4, item_n = 2, lanes = 16, padding = 4, buffers = 2 }
   if s.n <= 16 then p.tile_m, p.tile_n, p.lanes = 32, 16, 8 end
-  p.split = s.k >= 512 and shared.split_for(s, tiles.count(p, s), 7 * device.units) or 1
+  p.split = s.k >= 512 and shared.split_for(s, shared.tile_count(p, s), 7 * device.units) or 1
   return p
 end
 
@@ -30,7 +30,7 @@ local function shrink(p, s, device)
   elseif s.n > 64 then
     p.item_m, p.item_n, p.lanes, p.buffers = 8, 4, 16, 1
   end
-  p.split = shared.split_for(s, tiles.count(p, s), 5 * device.units)
+  p.split = shared.split_for(s, shared.tile_count(p, s), 5 * device.units)
 end
 
 local function roomy_default(s, device)
@@ -61,7 +61,7 @@ local function fit_registers(p, s, device)
     if group(p) > 256 then p["tile_" .. side] = p["tile_" .. side] // 2 end
   end
   p.lookahead, p.buffers, p.tile_k = false, 2, math.min(p.tile_k, groups.registers(device) // 8)
-  p.split = math.min(p.split, shared.split_for(s, tiles.count(p, s), 7 * device.units))
+  p.split = math.min(p.split, shared.split_for(s, shared.tile_count(p, s), 7 * device.units))
   return p
 end
 

@@ -95,15 +95,13 @@ ${require("kwhet.groups").kernel(G, device)} gemm(${T} alpha, global const ${ope
 $ for _, o in ipairs(operands) do
   local ${T} ${o.name}_tiles[${p.buffers}][${o.size}] __attribute__((aligned(16)));
 $ end
+$ if p.buffers * (operands[1].size + operands[2].size) * size >= device.local_bytes then
+  ${require("kwhet.groups").own_target(device)}
+$ end
   local const ${T} *a_now, *b_now;
   const uint item = get_local_id(0);
 
-  const uint down = (m + ${p.tile_m - 1}) / ${p.tile_m}, across = (n + ${p.tile_n - 1}) / ${p.tile_n};
-  const uint piece = (uint)get_group_id(0) / (down * across), tile = (uint)get_group_id(0) % (down * across);
-  const uint band_top = tile / (band * across) * band, in_band = tile - band_top * across;
-  const uint band_height = min(band, down - band_top);
-  const ulong top = (band_top + in_band % band_height) * ${p.tile_m}UL, left = in_band / band_height * ${p.tile_n}UL;
-  const ulong matrix = piece / parts, begin = piece % parts * span, depth = min(span, k - begin);
+  ${require("shared").place_tile(p)}
 $ -- Testing alpha for each sum instead costs an H100 up to 6%.
   const uint steps = alpha == 0 ? 0 : (depth + ${p.tile_k - 1}) / ${p.tile_k}, odd = (depth - 1) % ${p.tile_k} + 1;
 

@@ -27,7 +27,7 @@ function tiles.params(...)
     param("buffers", { 1, 2, 3, 4 }, "sets of tiles in local memory"),
     param("lookahead", { false, true }, "whether local memory is read one term early, across the barrier too"),
     param("pack", { "none", "a", "b", "both" }, "operands that are first copied, aligned and with rows across k"),
-    param("band", { 1, 4, 8, 16 }, "rows of tiles that groups go down before they go across"),
+    shared.band,
     shared.split,
     ...
   }
@@ -67,7 +67,7 @@ end
 --- `stride` and `size`.
 ---@param p table
 ---@param s table
----@param padding fun(p: table, along_k: boolean): integer elements after each row in local memory
+---@param padding fun(p: table, s: table, along_k: boolean): integer elements after each row in local memory
 ---@param packs fun(o: Operand): boolean
 ---@return Operand[]
 local function staged_operands(p, s, padding, packs)
@@ -76,7 +76,7 @@ local function staged_operands(p, s, padding, packs)
     o.is_packed = packs(o)
     o.along_k, o.side = o.along_k and not o.is_packed, p["tile_" .. o.outer]
     o.length, o.lines = o.along_k and p.tile_k or o.side, o.along_k and o.side or p.tile_k
-    o.stride = o.length + padding(p, o.along_k)
+    o.stride = o.length + padding(p, s, o.along_k)
     o.size = o.lines * o.stride
   end
   return operands
@@ -89,7 +89,7 @@ end
 
 --- The constraints, after any others that are given.
 ---@param group fun(p: table): integer
----@param padding fun(p: table, along_k: boolean): integer
+---@param padding fun(p: table, s: table, along_k: boolean): integer
 ---@param ... function
 ---@return function[]
 local function constraints(group, padding, ...)
@@ -108,11 +108,12 @@ local function constraints(group, padding, ...)
     end,
     function(p, s, device)
       local a, b = table.unpack(staged_operands(p, s, padding, function(o) return is_packed(p, s, device, o) end))
-      return p.buffers * (a.size + b.size) * numbers.wide_size(s.type) < groups.local_bytes(device)
+      local room = p.algorithm == "tensor" and device.local_array_bytes or groups.local_bytes(device)
+      return p.buffers * (a.size + b.size) * numbers.wide_size(s.type) < room
     end,
     -- PoCL 7.1 miscompiles a read of local memory that is used only after the tile has been replaced.
     function(p, _, device) return not (p.lookahead and device.is_cpu) end,
-    function(p, s) return p.band == 1 or p.band * p.tile_m <= s.m end,
+    shared.band_fits,
     function(p, s, device)
       for _, o in ipairs(shared.operands(s)) do
         if is_listed(p, o) and not (packing_helps(s, device, o) and can_pack(p, s, device, o)) then return false end
@@ -122,12 +123,6 @@ local function constraints(group, padding, ...)
   }
   return table.move(own, 1, #own, select("#", ...) + 1, { ... })
 end
-
---- The tiles of c, over the whole batch.
----@param p table
----@param s table
----@return integer
-function tiles.count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
 
 --- Whether the largest tiles would fill the device.
 ---@param s table
@@ -180,7 +175,7 @@ function tiles.default(p, s, device, group)
   local copies_async = device.compute_capability >= 80 and numbers.wide(s.type) == s.type
   p.copy, p.buffers = copies_async and "async" or "registers", 2
   p.band = s.m >= 16 * p.tile_m and 8 or 1
-  p.split = shared.split_for(s, tiles.count(p, s), math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
+  p.split = shared.split_for(s, shared.tile_count(p, s), math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
   return p
 end
 
@@ -243,7 +238,7 @@ local function launches(p, s, device, group)
     end
     local args = { alpha, arrays[1], arrays[2], beta, to, u64(s.m), u64(s.n), u64(s.k), u64(pitches[1]),
       u64(pitches[2]), u64(span), u32(parts), u32(p.band) }
-    local count = parts * tiles.count(p, s)
+    local count = parts * shared.tile_count(p, s)
     list[#list + 1] = groups.launch("gemm", blocks.arguments(s, args, ldc), count * group, group)
     return list
   end)
@@ -252,7 +247,7 @@ end
 --- Completes an algorithm that has its parameters, its own constraints and its default.
 ---@param text table a file that calls `tiles.source`
 ---@param group fun(p: table): integer
----@param padding fun(p: table, along_k: boolean): integer the elements after each row in local memory
+---@param padding fun(p: table, s: table, along_k: boolean): integer the elements after each row in local memory
 ---@param algorithm table
 ---@return table
 function tiles.algorithm(text, group, padding, algorithm)

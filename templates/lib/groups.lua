@@ -23,6 +23,13 @@ function groups.param(sizes) return param("group", sizes, "work-items in a group
 ---@return integer
 function groups.local_bytes(device) return math.min(device.local_bytes, 48 << 10) end
 
+--- A statement for the top of a kernel that uses `wgmma`, or more local memory than `local_bytes`; often nothing.
+---@param device table
+---@return string
+function groups.own_target(device)
+  return device.compute_capability == 90 and 'asm volatile(".target sm_90a");' or ""
+end
+
 --- The registers of 32 bits that a default may plan on for each item. A device does not report them, and compilers
 --- other than NVIDIA's spill well before they run out. Intel's gives 64 to each of 16 or 32 lanes.
 ---@param device table

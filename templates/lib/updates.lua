@@ -78,16 +78,19 @@ end
 ---@field size integer elements of `out` for each of the batch
 ---@field parts integer 0 for sums of nothing
 ---@field rows { length: integer, pitch: integer }? if `out` has gaps
+---@field can_round boolean? whether the launches can update an `out` of f16 or bf16 themselves
 ---@field launches fun(to: any, alpha: any, beta: any): table[] those that update to[batch][parts][size]
 
---- The launches of a call. The sums go through scratch unless there is exactly one part, and `out` has their type.
+--- The launches of a call. The sums go through scratch unless there is exactly one part, and the launches can write `out`.
 ---@param update Update
 ---@param device table
 ---@return table[]
 function updates.launches(update, device)
   local count, wide = update.batch * update.size, numbers.wide(update.type)
   if count == 0 then return {} end
-  if update.parts == 1 and wide == update.type then return update.launches(update.out, "alpha", "beta") end
+  if update.parts == 1 and (wide == update.type or update.can_round) then
+    return update.launches(update.out, "alpha", "beta")
+  end
   local sums = scratch("sums", wide, count * update.parts)
   local list = update.parts > 0 and update.launches(sums, typed(wide, 1), typed(wide, 0)) or {}
   local group = groups.plain(device)

@@ -39,12 +39,25 @@ def on_cupy(call):
     return timed(call, optional("cupy").cuda.runtime.deviceSynchronize)
 
 
+def by_fft(data, weights):
+    """CuPy's convolutions by FFT, whole and in blocks."""
+    if not (signal := optional("cupyx.scipy.signal")):
+        return {}
+    on_gpu = list(map(optional("cupy").asarray, (data, weights)))
+    return {
+        "CuPy fftconvolve": on_cupy(lambda: signal.fftconvolve(*on_gpu, mode="same")),
+        "CuPy oaconvolve": on_cupy(lambda: signal.oaconvolve(*on_gpu, mode="same")),
+    }
+
+
 def cuda_torch():
     torch = optional("torch")
     if not torch or not torch.cuda.is_available():
         return None
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
     return torch
 
 

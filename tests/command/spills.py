@@ -29,7 +29,8 @@ USUAL = {
 
 
 def device_of(target):
-    return {"name": target, **USUAL, **TARGETS[target]}
+    device = {"name": target, **USUAL, **TARGETS[target]}
+    return device | {"local_array_bytes": device["local_bytes"]}
 
 
 def run(*words, **options):

@@ -243,6 +243,7 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
   gpu.compute_capability = 90;
   gpu.max_group = 1024;
   gpu.local_bytes = 48 << 10;
+  gpu.local_array_bytes = 226 << 10;
   check_defaults_on(&gpu, t->name, format, most_bits);
   device_info cpu = rig.device;
   cpu.has_f64 = true;

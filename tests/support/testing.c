@@ -55,6 +55,7 @@ device_info paper_device(void) {
                        .vector_bytes = 4,
                        .max_group = 256,
                        .local_bytes = 32 << 10,
+                       .local_array_bytes = 32 << 10,
                        .memory_bytes = 3ULL << 30,
                        .max_buffer_bytes = 2ULL << 30};
 }

@@ -1,9 +1,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from peers import cuda_torch, on_cupy, on_torch, optional, timed
+from peers import by_fft, cuda_torch, on_cupy, on_torch, optional, timed
 
 from .base import Problem
+
+# Beyond this, the peers' direct sums are far behind their FFT.
+MOST_DIRECT_SIDE = 31
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Conv2d(Problem):
         return {"SciPy": timed(lambda: ndimage.correlate(image, weights, out, "constant"))} if ndimage else {}
 
     def gpu_peers(self, *arrays):
+        if self.frows > MOST_DIRECT_SIDE:
+            return by_fft(*arrays[:2])
         peers = {}
         if torch := cuda_torch():
             ti, tw = (torch.from_numpy(a).cuda()[None, None] for a in arrays[:2])

@@ -1,9 +1,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from peers import cuda_torch, on_cupy, on_torch, optional, timed
+from peers import by_fft, cuda_torch, on_cupy, on_torch, optional, timed
 
 from .base import Problem
+
+# Beyond this, the peers' direct sums are far behind their FFT.
+MOST_DIRECT_TAPS = 1024
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Fir(Problem):
         return peers
 
     def gpu_peers(self, x, h, _y):
+        if self.taps > MOST_DIRECT_TAPS:
+            return by_fft(x, h)
         peers = {}
         if torch := cuda_torch():
             tx, th = (torch.from_numpy(a).cuda().view(1, 1, -1) for a in (x, h[::-1].copy()))

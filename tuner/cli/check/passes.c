@@ -107,7 +107,7 @@ kw_status check_under_oclgrind(check_pass *p) {
                                "--max-wgsize",
                                must_format("%zu", d->max_group),
                                "--local-mem-size",
-                               must_format("%.0f", fmin((double)d->local_bytes, INT_MAX)),
+                               must_format("%.0f", fmin((double)d->local_array_bytes, INT_MAX)),
                                "--constant-mem-size",
                                must_format("%.0f", fmin((double)d->constant_bytes, INT_MAX)),
                                NULL};

@@ -1,0 +1,40 @@
+local numbers = require "kwhet.numbers"
+local shared = require "shared"
+local swizzled = require "swizzled"
+
+local SIDES, BUFFERS = { 64, 128, 256 }, { 4, 5, 6, 8 }
+
+local function layout(p, s) return { tile_k = 128 // sizeof(s.type), warp_m = 16, warp_n = p.tile_n } end
+
+-- With tf32x3 an item keeps each sum twice.
+local function widest(s) return s.type == "f32" and s.math == "tf32x3" and 128 or 256 end
+
+return swizzled.algorithm(file "wgmma.cl", layout, {
+  name = "wgmma",
+  summary = [[tensor cores multiply tiles straight from local memory, 64 rows for each 128 items; for `f16`, `bf16` and
+    TF32 on NVIDIA's compute capability 9.0]],
+  params = {
+    param("tile_m", SIDES, "rows of c that a group makes"),
+    param("tile_n", SIDES, "columns of c that a group makes"),
+    param("buffers", BUFFERS, "sets of tiles in local memory"),
+    shared.band,
+    shared.split,
+  },
+  constraints = {
+    function(_, s, device)
+      return device.compute_capability == 90 and s.type ~= "f64" and shared.allows_tensor_cores(s, device)
+    end,
+    function(p, s) return p.tile_n <= widest(s) and p.tile_m * p.tile_n <= 128 * widest(s) end,
+    function(p, s) return p.tile_m < 2 * math.max(s.m, 64) and p.tile_n < 2 * math.max(s.n, 64) end,
+  },
+  default = function(s, device)
+    local p = { tile_m = s.m > 64 and 128 or 64, tile_n = numbers.at_most(SIDES, math.min(widest(s), 2 * s.n - 1)) }
+    while shared.tile_count(p, s) < 0.7 * device.units and p.tile_m * p.tile_n > 64 * 128 do
+      local side = p.tile_n > p.tile_m and "tile_n" or "tile_m"
+      p[side] = p[side] // 2
+    end
+    p.buffers, p.band = 4, s.m >= 16 * p.tile_m and 8 or 1
+    p.split = shared.split_for(s, shared.tile_count(p, s), math.min(device.units, s.k / 512 * shared.tile_count(p, s)))
+    return p
+  end,
+})
