@@ -1,4 +1,5 @@
 local numbers = require "kwhet.numbers"
+local repack = require "repack"
 local shared = require "shared"
 local tiles = require "tiles"
 local updates = require "kwhet.updates"
@@ -13,6 +14,23 @@ end
 -- The side of the square that an item of the reference makes. One element at a time takes a CPU minutes.
 local function reference_side(s, device) return device.is_cpu and math.min(s.m, s.n) >= 4 and 16 or 1 end
 
+-- The compute capabilities of the cards that multiply f64 faster on their tensor cores.
+local FAST_IN_F64 = { [80] = true, [90] = true, [100] = true }
+
+-- The algorithm for tensor cores that suits a shape, if any does. Packing an operand pays only if it is read often.
+local function tensor_core_default(s, device)
+  local least, most, has_wgmma = math.min(s.m, s.n), math.max(s.m, s.n), device.compute_capability == 90
+  local has_room = repack.most_bytes(s, device) <= math.min(device.max_buffer_bytes, device.memory_bytes / 8)
+  if sizeof(s.type) == 2 then
+    local is_thin = repack.most_bytes(s, device) > 0 and least < 16 or least < 8 and most < 64
+    return has_room and not is_thin and (has_wgmma and least > 32 and "wgmma" or "mma")
+  end
+  if tiles.is_small(s, device) or s.type == "f64" and not FAST_IN_F64[device.compute_capability] then return false end
+  local is_wide = s.n > 128 or s.n >= 16 and not repack.is_needed(s, device, shared.operands(s)[1])
+  if s.type == "f32" and has_wgmma and has_room and s.m > 128 and is_wide then return "wgmma" end
+  return least > 32 and "tensor"
+end
+
 return {
   name = "gemm",
   summary = "matrix products: `c = alpha * a * b + beta * c`",
@@ -21,15 +39,16 @@ return {
       With `beta` zero, what `c` held is ignored, NaN included, and with `alpha` zero so are `a` and `b`. The
       matrices of a batch follow one another, with a leading dimension after every row. With `f16` and `bf16`, the
       scalars and the sums are `f32`, and each element of `c` is rounded once.]],
-    [[`math=exact` uses the full precision of `type`. The other two allow NVIDIA's tensor cores for `f32`, from compute
-      capability 8.0, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
+    [[`math=exact` uses the full precision of `type`. NVIDIA's tensor cores, from compute capability 8.0, keep that for
+      `f64`, `f16` and `bf16`, except that they round sums in `f32` towards zero. The other two values allow them for
+      `f32`, and are the same as `exact` elsewhere. `tf32` rounds each operand to 11 significant bits.
       `tf32x3` splits each into two such numbers and takes three products, which is about as accurate as `exact`,
       except that an infinite operand, or one within 0.03% of the largest `f32`, gives NaN. The manual's page on
       performance has the measured error of each.]],
   },
   scratch = [[a padded copy of each operand that is packed, and with `split` a copy of `c` for each part. Those
-    copies of `c` are together no larger than `a` and `b`, or 32 MiB. With `f16` and `bf16`, all are in `f32`,
-    and there is always a copy of `c`.]],
+    copies of `c` are together no larger than `a` and `b`, or 32 MiB. With `f16` and `bf16`, all are in `f32` and
+    there is always a copy of `c`, except in `mma` and `wgmma`. With `tf32x3`, `wgmma` makes two copies of `b`.]],
 
   shape = {
     dim("m"),
@@ -67,9 +86,8 @@ return {
   default = function(s, device)
     local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
     if device.is_cpu then return is_wide and "panels" or "direct" end
-    if shared.allows_tensor_cores(s, device) and math.min(s.m, s.n) >= 512 and s.type ~= "f64" then
-      if device.compute_capability == 90 then return "wgmma" end
-    end
+    local on_tensor_cores = shared.allows_tensor_cores(s, device) and tensor_core_default(s, device)
+    if on_tensor_cores then return on_tensor_cores end
     local least, most = math.min(s.m, s.n), math.max(s.m, s.n)
     local is_short_row = s.n >= 64 and s.transb == "no" and tiles.is_small(s, device)
     if least < 4 and not is_short_row or most < 24 or device.max_group < 256 then return "direct" end
@@ -77,7 +95,7 @@ return {
     if device.is_gpu and most <= 64 and 1.0 * s.m * s.n * s.batch <= 16 * device.units and s.k <= 8192 then
       return "direct"
     end
-    return sizeof(s.type) > 2 and shared.allows_tensor_cores(s, device) and least > 32 and "tensor" or "tiled"
+    return "tiled"
   end,
 
   reference = {

@@ -33,21 +33,19 @@ return swizzled.algorithm(file "mma.cl", layout, {
   },
   default = function(s, device)
     local p = { tile_k = 64, buffers = 4 }
-    p.tile_m, p.tile_n = numbers.at_most(SIDES, math.min(2 * s.m - 1, 128)), numbers.at_most(SIDES, math.min(2 * s.n - 1, 128))
-    while shared.tile_count(p, s) < device.units and math.max(p.tile_m, p.tile_n) > 64 do
-      local side = p.tile_n > p.tile_m and "tile_n" or "tile_m"
-      p[side] = p[side] // 2
-    end
+    p.tile_m = numbers.at_most(SIDES, math.min(2 * s.m - 1, 128))
+    p.tile_n = numbers.at_most(SIDES, math.min(2 * s.n - 1, 128))
+    shared.shrink_tile(p, s, device, 64, 1)
     p.warp_m, p.warp_n = math.min(p.tile_m, 64), math.min(p.tile_n, 64)
     while warps(p) < 4 and p.warp_m * p.warp_n > 256 do
       local side = p.warp_n >= p.warp_m and "warp_n" or "warp_m"
       p[side] = p[side] // 2
     end
+    -- Two groups should fit on a compute unit.
     local room = math.min(device.local_array_bytes, 96 << 10)
     if swizzled.local_bytes(p, s, layout(p)) > room then p.tile_k = 32 end
     if swizzled.local_bytes(p, s, layout(p)) > room then p.buffers = 3 end
-    p.band = s.m >= 16 * p.tile_m and 8 or 1
-    p.split = shared.split_for(s, shared.tile_count(p, s), math.min(2 * device.units, s.k / 512 * shared.tile_count(p, s)))
+    swizzled.share_out(p, s, device, 2 * device.units)
     return p
   end,
 })

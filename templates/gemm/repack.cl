@@ -15,10 +15,12 @@ void pack_${o.name}(uint id, global const ${Element} *restrict from, ulong lines
   const ulong left = id % across * ${span}UL, top = id / across % down * ${side}UL, matrix = id / across / down;
   const ulong place = left + x${is_pair and " * 2" or ""};
   const int below = (int)min(lines - top, ${side}UL) - (int)y;
-  from += (matrix * lines + top + y) * pitch + place;
+  // Nothing depends on what lies past the edge, so anything within may stand in for it.
+  from += (matrix * lines + min(top + y, lines - 1)) * pitch + min(place, length - 1);
+  ${is_pair and "const uint second = place + 1 < length;" or ""}
 $   for u = 0, side - 1, step do
-$     local function element(e) return ("below > %d && place + %d < length ? from[%d * pitch + %d] : 0"):format(u, e, u, e) end
-  ${Word} word${u} = ${is_pair and ("(%s) | (uint)(%s) << 16"):format(element(0), element(1)) or element(0)};
+  ${u > 0 and ("if (below > %d) from += %d * pitch;"):format(u, step) or ""}
+  ${Word} word${u} = ${is_pair and "upsample(from[second], from[0])" or "*from"};
 $   end
 $   if o.turns then
 $     for u = 0, side - 1, step do
@@ -28,17 +30,29 @@ $     end
 $     for u = 0, side - 1, step do
   word${u} = square[x][y + ${u}];
 $     end
-  const ulong col = top + x, first = (matrix * length + left + y) * padded + col;
+  const ulong col = top + x;
+  const ulong at = (matrix * length + left + y) * padded + col;
   const int rows = (int)min(length - left, ${side}UL) - (int)y;
 $   else
-  const ulong col = place, first = ((matrix * lines + top + y) * padded + col)${is_pair and " / 2" or ""};
+  const ulong col = place;
+  const ulong at = ((matrix * lines + top + y) * padded + col)${is_pair and " / 2" or ""};
   const int rows = below;
 $   end
   if (col >= padded) return;
+  const ulong gap = padded * ${is_pair and step // 2 or step};
+$   local function store(u)
+$     local word, at = "word" .. u, ("at + %d * gap"):format(u // step)
+to[${at}] = ${rounds and "to_tf32(" .. word .. ")" or word}${o.has_low and (", low[%s] = to_tf32(%s - to_tf32(%s))"):format(at, word, word) or ""};
+$   end
+$   -- With a test before every store, the compiler would put off each load until its own test.
+  if (rows > ${side - step}) {
 $   for u = 0, side - 1, step do
-$     local at, word = ("first + %d * padded"):format(is_pair and u // 2 or u), "word" .. u
-  if (rows > ${u}) to[${at}] = ${rounds and "to_tf32(" .. word .. ")" or word};
-  ${o.has_low and ("if (rows > %d) low[%s] = to_tf32(%s - to_tf32(%s));"):format(u, at, word, word) or ""}
+    ${capture(store, u)}
+$   end
+    return;
+  }
+$   for u = 0, side - step - 1, step do
+  if (rows > ${u}) ${capture(store, u)}
 $   end
 }
 

@@ -36,7 +36,9 @@ end
 -- The elements from one row of the copy to the next, and its words.
 local function extent(s, o)
   local along_k = o.along_k or repack.turns(s, o)
-  local pitch = round_up(s[along_k and "k" or o.outer], 128 // sizeof(s.type))
+  local bytes = s[along_k and "k" or o.outer] * sizeof(s.type)
+  -- Rows start on cache lines, where that adds little.
+  local pitch = round_up(bytes, bytes > 512 and 128 or 16) // sizeof(s.type)
   return pitch, 1.0 * s.batch * s[along_k and o.outer or "k"] * (pitch * sizeof(s.type) // 4)
 end
 

@@ -64,8 +64,6 @@ function shared.functions(s, device) return updates.functions(s.type, device, no
 ---@param device table
 ---@return boolean
 function shared.allows_tensor_cores(s, device)
-  -- Between these two, cards multiply f64 no faster on them.
-  if s.type == "f64" then return device.compute_capability == 80 or device.compute_capability >= 90 end
   return device.compute_capability >= 80 and (s.type ~= "f32" or s.math ~= "exact")
 end
 
@@ -74,6 +72,20 @@ end
 ---@param s table
 ---@return integer
 function shared.tile_count(p, s) return s.batch * ceil_div(s.m, p.tile_m) * ceil_div(s.n, p.tile_n) end
+
+--- For a default: halves the longer side of `p`'s tile, down to `least`, until so many `parts` of the tiles would keep
+--- most of the device busy.
+---@param p table
+---@param s table
+---@param device table
+---@param least integer
+---@param parts integer
+function shared.shrink_tile(p, s, device, least, parts)
+  while shared.tile_count(p, s) * parts < 0.7 * device.units and math.max(p.tile_m, p.tile_n) > least do
+    local side = p.tile_n > p.tile_m and "tile_n" or "tile_m"
+    p[side] = p[side] // 2
+  end
+end
 
 shared.band = param("band", { 1, 4, 8, 16 }, "rows of tiles that groups go down before they go across")
 

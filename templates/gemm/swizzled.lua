@@ -101,6 +101,19 @@ local function launches(p, s, device, layout)
   end, true)
 end
 
+--- Gives `p`, which has the sides of a tile, a default band and split.
+---@param p table
+---@param s table
+---@param device table
+---@param wanted integer the groups that would fill the device
+function swizzled.share_out(p, s, device, wanted)
+  local count, steps = shared.tile_count(p, s), s.k * sizeof(s.type) / 128
+  -- On an H100, the second launch takes as long as about 40 steps of 128 bytes.
+  local pays = steps >= 96 or steps >= 48 and count < 0.4 * device.units
+  p.split = pays and shared.split_for(s, count, math.min(wanted, count * steps / 8)) or 1
+  p.band = s.m >= 16 * p.tile_m and 8 or 1
+end
+
 --- Completes an algorithm that has its parameters, its own constraints and its default.
 ---@param text table a file that completes `product` and calls `swizzled.source`
 ---@param layout_of fun(p: table, s: table): Layout

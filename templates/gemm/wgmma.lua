@@ -29,12 +29,16 @@ return swizzled.algorithm(file "wgmma.cl", layout, {
   },
   default = function(s, device)
     local p = { tile_m = s.m > 64 and 128 or 64, tile_n = numbers.at_most(SIDES, math.min(widest(s), 2 * s.n - 1)) }
-    while shared.tile_count(p, s) < 0.7 * device.units and p.tile_m * p.tile_n > 64 * 128 do
-      local side = p.tile_n > p.tile_m and "tile_n" or "tile_m"
-      p[side] = p[side] // 2
+    if shared.tile_count(p, s) < 0.7 * device.units then
+      -- With a long k, cutting that up costs less than small tiles do.
+      p.tile_n = math.min(p.tile_n, 128)
+      shared.shrink_tile(p, s, device, 64, s.k * sizeof(s.type) >= 12 << 10 and 4 or 1)
     end
-    p.buffers, p.band = 4, s.m >= 16 * p.tile_m and 8 or 1
-    p.split = shared.split_for(s, shared.tile_count(p, s), math.min(device.units, s.k / 512 * shared.tile_count(p, s)))
+    swizzled.share_out(p, s, device, device.units)
+    -- Four buffers leave room for a second group, if there is one and the tile is small.
+    p.buffers = 6
+    local shares_unit = shared.tile_count(p, s) > device.units and p.tile_m + p.tile_n < 256
+    if shares_unit or swizzled.local_bytes(p, s, layout(p, s)) > device.local_array_bytes then p.buffers = 4 end
     return p
   end,
 })

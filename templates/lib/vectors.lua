@@ -26,6 +26,8 @@ function vectors.new(type_name, width, device, aligned)
   if wide ~= type_name then
     v.narrow, v.is_aligned = type_name, aligned and not device.is_cpu
     v.needs_copies = type_name == "f16" and width > 1 and device.is_cpu
+    -- NVIDIA's compiler splits vloada_halfn and vstorea_halfn into single accesses, so it converts a private copy.
+    v.moves_bits = type_name == "f16" and v.is_aligned and device.compute_capability > 0
     return setmetatable(v, Vector)
   end
   v.number = v.is_complex and ctype(info.lane)
@@ -84,6 +86,9 @@ end
 local function load_narrow(v, width, pointer, offset)
   local N, at = width > 1 and width or "", address(pointer, offset)
   if v.needs_copies and width > 1 then return ("load_half%d(%s)"):format(width, at) end
+  if v.moves_bits and width > 1 then
+    return ("vload_half%d(0, (const half *)(ushort%d[]){%s})"):format(width, width, bits_at(v, width, pointer, offset))
+  end
   if v.narrow == "f16" then return ("vload%s_half%s(0, %s)"):format(v.is_aligned and width > 1 and "a" or "", N, at) end
   local bits = bits_at(v, width, pointer, offset) or ("vload%d(0, %s)"):format(width, at)
   return ("as_float%s(convert_uint%s(%s) << 16)"):format(N, N, bits)
@@ -97,6 +102,10 @@ local function store_narrow(v, width, pointer, offset, value)
   local N, at = width > 1 and width or "", address(pointer, offset)
   value = ("(float%s)(%s)"):format(N, value)
   if v.needs_copies and width > 1 then return ("store_half%d(%s, %s);"):format(width, value, at) end
+  if v.moves_bits and width > 1 then
+    local text = "{ ushort%d half_bits; vstore_half%d_rte(%s, 0, (half *)&half_bits); %s = half_bits; }"
+    return text:format(width, width, value, bits_at(v, width, pointer, offset))
+  end
   if v.narrow == "f16" then
     return ("vstore%s_half%s_rte(%s, 0, %s);"):format(v.is_aligned and width > 1 and "a" or "", N, value, at)
   end

@@ -105,9 +105,11 @@ static void compare(const product *p, const char *config, const array *arrays) {
       squares += term * term;
     }
     const double got = element_load(c->arg->type, address(c, at)).real;
-    const double most = p->precision->of_terms * sqrt(squares) + p->precision->of_result * fabs(want);
+    const double most =
+        p->precision->of_terms * sqrt(squares) + p->precision->of_result * fabs(want);
     if (isnan(want) ? !isnan(got) : !(fabs(got - want) <= most))
-      STOP("c[%zu] is %.9g and not %.9g. %s", at, got, want, how_to_see(&gemm, shape_of(p), config));
+      STOP("c[%zu] is %.9g and not %.9g. %s", at, got, want,
+           how_to_see(&gemm, shape_of(p), config));
     memset(address(c, at), POISON, c->arg->type->size);
   }
   for (size_t at = 0; at < c->size; at++) {
@@ -174,7 +176,8 @@ static void draw_config(const product *at, const char *algorithm, const char *fi
       const space_param *param = &s.params[i];
       if (allowed[i].count == 0 || strstr(fixed, formatted("\"%s\"", param->name))) continue;
       const uint16_t value = allowed[i].values[random_below(allowed[i].count)];
-      if (value != SPACE_ABSENT) text_printf(config, ",\"%s\":%s", param->name, param->texts[value]);
+      if (value != SPACE_ABSENT)
+        text_printf(config, ",\"%s\":%s", param->name, param->texts[value]);
     }
     text_add(config, "}");
   } while (!variant_applies(&gemm, shape_of(at), text_string(config)));
@@ -221,8 +224,7 @@ TEST(warps_multiply_wider_types) {
   const char *unpacked = "\"pack\":\"none\",";
   check_sampled(&TF32, "tensor", unpacked, 1);
   check_sampled(&TF32X3, "tensor", unpacked, 1);
-  if (rig.device.compute_capability == 80 || rig.device.compute_capability >= 90)
-    check_sampled(&F64, "tensor", unpacked, 3);
+  check_sampled(&F64, "tensor", unpacked, 3);
 }
 
 // Loads `gemm` for a card of compute capability 9.0, with other text for its instructions.
@@ -240,7 +242,8 @@ static void load_emulated(const bundle *own) {
   text_free(&emulation);
 }
 
-// $KWHET_TEST_SKIP draws so many random numbers first, so that several runs sample different variants.
+// $KWHET_TEST_SKIP draws so many random numbers first, so that several runs sample different
+// variants.
 static int set_up(void **state) {
   static gen_template built_in;
   const char *skipped = getenv("KWHET_TEST_SKIP");

@@ -187,6 +187,8 @@ TEST(the_default_is_right_from_nothing_up) {
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu", 13);
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,type=f64,transa=yes,batch=3", 12);
   check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,transb=yes,math=tf32", 13);
+  check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,transa=yes,math=tf32x3", 13);
+  check_defaults(&gemm, "m=%zu,n=%zu,k=%zu,type=f16", 14);
 }
 
 static int set_up(void **state) {
