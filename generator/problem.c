@@ -25,7 +25,7 @@ static void read_check(lua_State *lua, arena *memory, void *element) {
   check->absolute = field_number(lua, "absolute");
   check->relative = field_number(lua, "relative");
   check->typical = field_number(lua, "typical");
-  check->least = field_number(lua, "least");
+  check->floor = field_number(lua, "floor");
   check->total = field_number(lua, "total");
   check->change = field_number(lua, "change");
   read_fill(lua, "fill", memory, &check->fill);

@@ -27,8 +27,8 @@ typedef struct {
   gen_fill fill;  // ordinary data
   gen_fill edge;  // data with ties, NaN and the like
   // A number may be off by absolute + relative * |expected| + typical * median |expected|, or by
-  // `least` if that is more.
-  double absolute, relative, typical, least;
+  // `floor` if that is more.
+  double absolute, relative, typical, floor;
   // Further bounds, or 0: on the sum of all errors, and on an inout's error as a share of its
   // change.
   double total, change;

@@ -53,7 +53,7 @@ static kw_status catch_up(kwhet *k) {
   k->database = NULL;
   const kw_status status =
       k->db_path.length ? db_open(k->db_path.data, DB_SERVE, DB_SERVE_PATIENCE_MS, &k->database)
-                        : FAIL(KW_DATABASE, "neither KWHET_DB nor HOME is set");
+                        : FAIL(KW_DATABASE, "neither KWHET_DB nor " OS_HOME_VARIABLE " is set");
   text_free(&k->db_trouble);
   if (status) text_add(&k->db_trouble, error_text());
   if (had_one || k->database) forget_database(k);

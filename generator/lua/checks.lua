@@ -28,7 +28,7 @@ local function check_of(argument, part, has_floats)
     fill = fills.compile(own.fill or argument.fill, argument, part),
     edge = edge and fills.compile(edge, argument, part),
     absolute = tolerance.absolute or 0, relative = tolerance.relative or 0, typical = tolerance.typical or 0,
-    least = tolerance.least or 0, total = tolerance.total or 0,
+    floor = tolerance.floor or 0, total = tolerance.total or 0,
     change = argument.role == "inout" and part.type.is_float and tolerance.change or 0,
     is_stated = stated ~= nil,
   }
@@ -41,8 +41,8 @@ local function without_lines(fill) return { fill.given, (string.gsub(fill.code, 
 local function identity_of(a, part, c)
   local fill = without_lines(c.fill)
   local identity = { a.role, part.type.name, a.count, fill[1], fill[2], c.absolute, c.relative, c.typical }
-  local has_more = c.least + c.total > 0 or c.is_stated and c.change > 0
-  if has_more or c.relative > 0 and not part.type.is_float then identity[9] = { c.least, c.total, c.change } end
+  local has_more = c.floor + c.total > 0 or c.is_stated and c.change > 0
+  if has_more or c.relative > 0 and not part.type.is_float then identity[9] = { c.floor, c.total, c.change } end
   return identity
 end
 

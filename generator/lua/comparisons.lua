@@ -75,7 +75,7 @@ local function is_close(got, want, check, typical)
   local gap = math.abs(got - want)
   if math.type(gap) == "integer" and (gap < 0 or (got - want < 0) ~= (got < want)) then return false end
   return gap < math.huge
-    and gap <= math.max(check.absolute + check.relative * math.abs(want) + check.typical * typical, check.least)
+    and gap <= math.max(check.absolute + check.relative * math.abs(want) + check.typical * typical, check.floor)
 end
 
 -- Each row's elements add up to the same. The terms' own size stands for the typical one, since they may cancel.

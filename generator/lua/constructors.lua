@@ -116,7 +116,7 @@ end
 -- What OpenCL promises for all of a kernel's arguments together.
 local MOST_SCALAR_BYTES = 1024
 
-local TOLERANCES, FILLS = { "absolute", "relative", "typical", "least", "total", "change" }, { "fill", "edge" }
+local TOLERANCES, FILLS = { "absolute", "relative", "typical", "floor", "total", "change" }, { "fill", "edge" }
 
 local ARGUMENT_OPTIONS = {
   scalar = { "fill", "edge" },

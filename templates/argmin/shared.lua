@@ -71,7 +71,8 @@ local POSITIONS = { argmin = "at", scan_pieces = "first + at", scan_results = "f
 ---@param device table
 ---@return table
 function shared.pieces(s, device)
-  local v, beats, lda = vectors.new(s.type, 1, device), s.op == "min" and "<" or ">", blocks.pitch(s, "lda", "cols")
+  local v, beats = vectors.new(s.type, 1, device), s.op == "min" and "<" or ">"
+  local lda = blocks.distance_name(s, "lda", "cols")
   local more = blocks.parameters(s, "ulong", "lda")
   return {
     lda = lda,

@@ -42,7 +42,7 @@ end
 ---@return { lda: string, ldout: string, image: string, parameter: string }
 function shared.layout(s)
   return {
-    lda = blocks.pitch(s, "lda", "cols"), ldout = blocks.pitch(s, "ldout", "cols"),
+    lda = blocks.distance_name(s, "lda", "cols"), ldout = blocks.distance_name(s, "ldout", "cols"),
     image = s.dense and "image, rows, cols" or "image, rows, cols, lda",
     parameter = blocks.parameters(s, "long", "lda"),
   }

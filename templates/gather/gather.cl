@@ -1,6 +1,6 @@
 $ local groups, sweeps, vectors = require "kwhet.groups", require "kwhet.sweeps", require "kwhet.vectors"
 $ local aligned = p.vector == 1 or require("kwhet.blocks").may_align(s, device)
-$ local v = vectors.new(require("kwhet.numbers").moved(s.type), p.vector, device, aligned)
+$ local v = vectors.new(require("kwhet.numbers").bits_type(s.type), p.vector, device, aligned)
 $ local entries = vectors.new("i32", p.vector, device, aligned)
 $ local T, width = v.scalar, math.max(s.width, 1)
 $ local source = p.table == "local" and "copy" or "table"

@@ -70,7 +70,7 @@ return {
   reference = {
     specialize = {},
     source = [[
-$ local T = ctype(require("kwhet.numbers").moved(s.type))
+$ local T = ctype(require("kwhet.numbers").bits_type(s.type))
 kernel void gather(global const ${T} *table, global const int *index, global ${T} *out, long entries, long width) {
   const long at = get_global_id(0), entry = index[at / width];
   out[at] = entry >= 0 && entry < entries ? table[entry * width + at % width] : 0;

@@ -1,6 +1,6 @@
 $ local shared, groups, numbers = require "shared", require "kwhet.groups", require "kwhet.numbers"
 $ local blocks, v = require "kwhet.blocks", require("kwhet.vectors").new(s.type, 1, device)
-$ local S, ldc = v.stored, blocks.pitch(s, "ldc", "n")
+$ local S, ldc = v.stored, blocks.distance_name(s, "ldc", "n")
 $ local T, fma, plus = v.scalar, numbers.multiply_add(device), numbers.plus
 $ local a, b = table.unpack(shared.operands(s))
 $ local sums = require("kwhet.registers").new("sum", T, p.item_m, p.item_n)

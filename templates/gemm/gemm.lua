@@ -82,7 +82,9 @@ return {
     return { flops = 2 * m * n * k * s.batch, bytes = (m * k + k * n + m * n) * s.batch * sizeof(s.type) }
   end,
 
-  algorithms = { require "direct", require "panels", require "tiled", require "tensor", require "mma", require "wgmma" },
+  algorithms = {
+    require "direct", require "panels", require "tiled", require "tensor", require "mma", require "wgmma",
+  },
   default = function(s, device)
     local is_wide = s.m >= 4 and s.n >= 8 or s.n >= 64 and s.transb == "no"
     if device.is_cpu then return is_wide and "panels" or "direct" end

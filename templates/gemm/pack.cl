@@ -1,5 +1,5 @@
 $ local blocks, v = require "kwhet.blocks", require("kwhet.vectors").new(s.type, 1, device)
-$ local T, step, pitch = v.scalar, group // side, blocks.pitch(s, "pitch", "length")
+$ local T, step, pitch = v.scalar, group // side, blocks.distance_name(s, "pitch", "length")
 // Copies an operand to to[batch][k][padded], with zeros past `outer`.
 ${require("kwhet.groups").kernel(group, device)} pack(global const ${v.stored} *restrict from, global ${T} *restrict to, ulong outer, ulong padded, ulong k,
           int along_k${blocks.parameters(s, "ulong", "pitch")}) {

@@ -2,7 +2,7 @@ $ local shared, numbers, updates = require "shared", require "kwhet.numbers", re
 $ local blocks, vectors, size = require "kwhet.blocks", require "kwhet.vectors", numbers.wide_size(s.type)
 $ local v, given = vectors.new(numbers.wide(s.type), p.vector, device), vectors.new(s.type, 1, device)
 $ local T, S, V, W, line = v.scalar, given.stored, v.name, v.width, 64 // size
-$ local fma, plus, ldc = numbers.multiply_add(device), numbers.plus, blocks.pitch(s, "ldc", "n")
+$ local fma, plus, ldc = numbers.multiply_add(device), numbers.plus, blocks.distance_name(s, "ldc", "n")
 $ local a, b = table.unpack(shared.operands(s))
 $ local side, sums = { m = p.rows, n = p.vectors * W }, require("kwhet.registers").new("sum", V, p.rows, p.vectors)
 $

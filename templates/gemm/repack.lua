@@ -82,7 +82,8 @@ function repack.launches(s, device)
       local lines, pitch, words = s[o.along_k and o.outer or "k"], extent(s, o)
       own = { scratch(o.name, "f32", words), repack.has_low(s, o) and scratch("b_low", "f32", words) or nil }
       local squares = s.batch * ceil_div(lines, SIDE) * ceil_div(s[o.row], span(s))
-      local more = { o.name, u64(lines), u64(s[o.row]), u64(pitches[o.name]), u64(pitch), u32(squares), table.unpack(own) }
+      local more = { o.name, u64(lines), u64(s[o.row]), u64(pitches[o.name]), u64(pitch), u32(squares),
+        table.unpack(own) }
       table.move(more, 1, #more, #args + 1, args)
       pitches[o.name], count = pitch, count + squares
     end

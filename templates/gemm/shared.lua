@@ -23,7 +23,7 @@ function shared.operands(s)
   }
   for _, o in ipairs(operands) do
     o.row = o.along_k and "k" or o.outer
-    o.pitch = blocks.pitch(s, o.leading, o.row)
+    o.pitch = blocks.distance_name(s, o.leading, o.row)
   end
   return operands
 end

@@ -1,6 +1,6 @@
 $ local vectors, updates, plus = require "kwhet.vectors", require "kwhet.updates", require("kwhet.numbers").plus
 $ local blocks, wide = require "kwhet.blocks", require("kwhet.numbers").wide(s.type)
-$ local T, G, size, operands, ldc = ctype(wide), product.group, sizeof(wide), product.operands, blocks.pitch(s, "ldc", "n")
+$ local T, G, size, operands, ldc = ctype(wide), product.group, sizeof(wide), product.operands, blocks.distance_name(s, "ldc", "n")
 $ local is_async, Offset = p.copy == "async", s.long_rows and "ulong" or "uint"
 $
 $ -- Each operand is also the tile that `kwhet.copies` steps through.

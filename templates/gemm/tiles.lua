@@ -175,7 +175,8 @@ function tiles.default(p, s, device, group)
   local copies_async = device.compute_capability >= 80 and numbers.wide(s.type) == s.type
   p.copy, p.buffers = copies_async and "async" or "registers", 2
   p.band = s.m >= 16 * p.tile_m and 8 or 1
-  p.split = shared.split_for(s, shared.tile_count(p, s), math.max(1.5, (group < 128 and 512 or 240) / group) * device.units)
+  local wanted = math.max(1.5, (group < 128 and 512 or 240) / group) * device.units
+  p.split = shared.split_for(s, shared.tile_count(p, s), wanted)
   return p
 end
 

@@ -69,7 +69,7 @@ end
 --- What the source calls the distance between the rows of `a`.
 ---@param s table
 ---@return string
-function shared.pitch(s) return blocks.pitch(s, "lda", "n") end
+function shared.pitch(s) return blocks.distance_name(s, "lda", "n") end
 
 --- The fact `aligned`: every row is whole, aligned vectors.
 ---@param p table

@@ -32,7 +32,7 @@ end
 ---@param key string a leading dimension
 ---@param length string what it calls a row's length
 ---@return string
-function blocks.pitch(s, key, length) return s.dense and length or key end
+function blocks.distance_name(s, key, length) return s.dense and length or key end
 
 --- A kernel's last parameters, each after a comma; or nothing.
 ---@param s table

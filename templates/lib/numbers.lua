@@ -53,7 +53,7 @@ local UNSIGNED = { "u8", "u16", [4] = "u32", [8] = "u64" }
 --- The type that such a kernel moves them as. A vector of c64 is at most one wide.
 ---@param type_name string
 ---@return string
-function numbers.moved(type_name)
+function numbers.bits_type(type_name)
   local is_kept = type_name == "f32" or type_name == "f64"
   return not is_kept and UNSIGNED[sizeof(type_name)] or type_name
 end

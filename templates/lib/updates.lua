@@ -81,7 +81,7 @@ end
 ---@field can_round boolean? whether the launches can update an `out` of f16 or bf16 themselves
 ---@field launches fun(to: any, alpha: any, beta: any): table[] those that update to[batch][parts][size]
 
---- The launches of a call. The sums go through scratch unless there is exactly one part, and the launches can write `out`.
+--- The launches of a call. The sums go through scratch, unless there is one part and its launches can write `out`.
 ---@param update Update
 ---@param device table
 ---@return table[]

@@ -87,7 +87,8 @@ local function load_narrow(v, width, pointer, offset)
   local N, at = width > 1 and width or "", address(pointer, offset)
   if v.needs_copies and width > 1 then return ("load_half%d(%s)"):format(width, at) end
   if v.moves_bits and width > 1 then
-    return ("vload_half%d(0, (const half *)(ushort%d[]){%s})"):format(width, width, bits_at(v, width, pointer, offset))
+    local text = "({ const ushort%d half_bits = %s; vload_half%d(0, (const half *)&half_bits); })"
+    return text:format(width, bits_at(v, width, pointer, offset), width)
   end
   if v.narrow == "f16" then return ("vload%s_half%s(0, %s)"):format(v.is_aligned and width > 1 and "a" or "", N, at) end
   local bits = bits_at(v, width, pointer, offset) or ("vload%d(0, %s)"):format(width, at)

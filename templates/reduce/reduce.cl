@@ -4,7 +4,7 @@ $ local kind = s.op == "sumsq" and "sum" or s.op
 $ -- Unsigned products are sure to wrap.
 $ local given = kind == "sum" and ({ i32 = "u32", i64 = "u64" })[s.type] or s.type
 $ local element = require("kwhet.numbers").wide(given)
-$ local T, lda, more = ctype(element), blocks.pitch(s, "lda", "cols"), blocks.parameters(s, "ulong", "lda")
+$ local T, lda, more = ctype(element), blocks.distance_name(s, "lda", "cols"), blocks.parameters(s, "ulong", "lda")
 $
 $ local function sweep(from, q, lanes, squares)
 $   local v = vectors.new(from, q.vector, device, s.aligned)

@@ -46,7 +46,7 @@ ${kernel} transpose(global const ${T} *restrict a, global ${T} *restrict out, ul
 ---@param kernel string from groups.kernel
 ---@return string
 function shared.head(p, s, kernel)
-  local names = { p = p, T = ctype(numbers.moved(s.type)), kernel = kernel }
+  local names = { p = p, T = ctype(numbers.bits_type(s.type)), kernel = kernel }
   names.more, names.lda, names.ldout = blocks.parameters(s, "ulong", "lda", "ldout"), shared.pitches(s)
   return render(HEAD, names)
 end
@@ -54,6 +54,6 @@ end
 --- What the source calls the distances between the rows of `a`, and of `out`.
 ---@param s table
 ---@return string, string
-function shared.pitches(s) return blocks.pitch(s, "lda", "cols"), blocks.pitch(s, "ldout", "rows") end
+function shared.pitches(s) return blocks.distance_name(s, "lda", "cols"), blocks.distance_name(s, "ldout", "rows") end
 
 return shared

@@ -1,4 +1,4 @@
-$ local v = require("kwhet.vectors").new(require("kwhet.numbers").moved(s.type), p.vector, device)
+$ local v = require("kwhet.vectors").new(require("kwhet.numbers").bits_type(s.type), p.vector, device)
 $ local lda, ldout = require("shared").pitches(s)
 $ local T, W, size = v.scalar, p.vector, sizeof(s.type)
 $

@@ -1,5 +1,5 @@
 $ local vectors, plus, steps = require "kwhet.vectors", require("kwhet.numbers").plus, require("kwhet.copies").steps
-$ local moved, lda, ldout = require("kwhet.numbers").moved(s.type), require("shared").pitches(s)
+$ local moved, lda, ldout = require("kwhet.numbers").bits_type(s.type), require("shared").pitches(s)
 $ local from = vectors.new(moved, p.vector, device, s.aligned_in)
 $ local to = vectors.new(moved, p.vector, device, s.aligned_out)
 $ local W, count = p.vector, p.tile_rows * p.tile_cols // (p.vector * p.group)

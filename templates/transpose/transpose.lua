@@ -23,7 +23,7 @@ return {
   reference = {
     specialize = {},
     source = [[
-$ local T = ctype(require("kwhet.numbers").moved(s.type))
+$ local T = ctype(require("kwhet.numbers").bits_type(s.type))
 kernel void transpose(global const ${T} *a, global ${T} *out, ulong rows, ulong cols) {
   const ulong at = get_global_id(0);
   out[at] = a[at % rows * cols + at / rows];

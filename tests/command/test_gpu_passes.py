@@ -29,7 +29,15 @@ STENCIL = """kernel void k(global const int *u, global int *out, int nx, int ny,
 }
 """
 RUNS = {"algorithm": "tiled", "group": 32, "vector": 4, "tile": 1, "unroll": 4, "unroll_short": False}
-NARROW_ROWS = {"algorithm": "tiled", "along": 0, "group": 16, "group_y": 2, "vector": 2, "tile_z": 1, "peel": "rows"}
+NARROW_ROWS = {
+    "algorithm": "tiled",
+    "x_dimension": 0,
+    "group": 16,
+    "group_y": 2,
+    "vector": 2,
+    "tile_z": 1,
+    "peel": "rows",
+}
 
 
 class GpuPasses(CommandTest):

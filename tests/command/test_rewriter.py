@@ -59,7 +59,7 @@ class Rewriter(CommandTest):
             (f"{EACH} y[i * n + j] = a[j];", {"algorithm": "spread"}, "the loop at k.cl:4 spread over work-items"),
             (f"{EACH} y[i * n] += a[j]; y[i * n + (z[i] & 7)] = 1;", {}, "`y` kept in a register"),
             ("y[i] = a[max(i - 1, 0)];", {"peel": "all"}, "no guards or clamps"),
-            ("atomic_inc(z + (i & 7));", {"walk": 4, "group": 1}, "a copy of `z` for each work-item"),
+            ("atomic_inc(z + (i & 7));", {"table_tiles": 4, "group": 1}, "a copy of `z` for each work-item"),
             (SUM + "y[i] = s;", {"parts": 4}, "loops cut into 4 parts"),
             (WINDOW, {"interleave": True, "vector": 8, "tile": 2, "unroll": 4, "parts": 1}, "interleaved, 8 apart"),
             (SUM + "y[i] = s;", {"unroll": 4}, "loops unrolled by 4"),

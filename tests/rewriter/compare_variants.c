@@ -120,8 +120,8 @@ static const struct {
   const char *kind, *needs, *name;
   size_t first, last;
 } preferred[] = {
-    {"", "walk", "walk", 1, 2},
-    {"gpu", "walk", "copies", 0, 2},
+    {"", "table_tiles", "table_tiles", 1, 2},
+    {"gpu", "table_tiles", "table_copies", 0, 2},
     {"gpu", "peel", "peel", 2, 2},
     {"cpu", "interleave", "interleave", 1, 1},
     {"gpu", "interleave", "vector", 1, 3},

@@ -29,8 +29,8 @@ local function tiled(name, summary, which)
     fixed = { spreads = which == "spread", unpacks = which == "unpacked" },
     default = defaults.tiled,
     params = words(
-      "along group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel walk copies"
-        .. (which == "plain" and " parts" or "")
+      [[x_dimension group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel table_tiles
+      table_copies]] .. (which == "plain" and " parts" or "")
     ),
     facts = function(found) return not found.keeps_groups and found[which] end,
     constraints = words(MAPPED .. [[unrolling_applies interleaving_applies source_is_small peeling_applies
@@ -44,7 +44,7 @@ local function staged(name, summary, which)
     summary = summary,
     fixed = { spreads = which == "spread" },
     default = defaults.staged,
-    params = words "along group group_y vector tile tile_y tile_z order depth",
+    params = words "x_dimension group group_y vector tile tile_y tile_z order depth",
     facts = function(found)
       local f = not found.keeps_groups and found[which]
       return f

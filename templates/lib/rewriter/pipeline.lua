@@ -74,8 +74,8 @@ pipeline.PLAIN = {
   depth = 0,
   team = 1,
   parts = 1,
-  walk = 1,
-  copies = 1,
+  table_tiles = 1,
+  table_copies = 1,
 }
 pipeline.PLAIN.plain = pipeline.PLAIN
 

@@ -27,8 +27,8 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@field staged { axis: integer, size: integer }[]?
 
 ---@class Facts of a kernel as it is, with a loop spread, or with its images unpacked
----@field layouts table<integer, Layout> by `along`
----@field along integer the best
+---@field layouts table<integer, Layout> by `x_dimension`
+---@field x_dimension integer the best
 ---@field items integer
 ---@field work number operations of one item
 ---@field size integer operations that it is written with
@@ -72,7 +72,7 @@ local function longest_window(kernel, call)
 end
 
 local function layout_of(kernel, along, cost, has_edges, call, try)
-  local oriented = map.orient(kernel, { along = along })
+  local oriented = map.orient(kernel, { x_dimension = along })
   local staged = try("stage", stage.loads, oriented, call.device)
   return {
     sizes = lists.map(oriented.dimensions, function(dimension) return dimension.size end),
@@ -99,7 +99,7 @@ local function facts_of(kernel, call, try)
   for _, dimension in ipairs(kernel.dimensions) do
     has_edges[dimension] = peel.margins(body, dimension) ~= nil
   end
-  facts.along, facts.rank, facts.may_repeat = order[1] - 1, #order, not map.obstacle_to_repeating(body)
+  facts.x_dimension, facts.rank, facts.may_repeat = order[1] - 1, #order, not map.obstacle_to_repeating(body)
   for i, d in ipairs(order) do
     facts.layouts[d - 1] = layout_of(kernel, d - 1, cost, has_edges, call, i == 1 and try or quietly)
   end

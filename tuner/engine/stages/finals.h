@@ -15,7 +15,7 @@ typedef struct {
   double default_ms;          // 0 if the default failed
   double reference_ms;        // 0 if it was not timed with them
   bool kept_previous, checked_only_here;
-  bool was_spared;       // there were none, since the stored winner stands
+  bool was_finished;     // there were none, since the stored winner stands
   bool previous_missed;  // trouble that may pass kept the stored winner out of the finals
   bool previous_failed;  // the stored winner has now been found wrong or broken
   const char *unstored;  // NULL, or why the stored winner is to stay in this one's place

@@ -106,9 +106,9 @@ static kw_status explain(gen_template *t, const db_winner *w, arena *memory, gen
 static kw_status summarise(const stage_context *c, const finals_outcome *finals, arena *memory,
                            tune_result *out) {
   gen_template *t = c->problem->template;
-  *out = (tune_result){.winner = finals->was_spared ? kept_winner(c, finals->previous, memory)
-                                                    : winner_of(c, finals, memory),
-                       .was_finished = finals->was_spared,
+  *out = (tune_result){.winner = finals->was_finished ? kept_winner(c, finals->previous, memory)
+                                                      : winner_of(c, finals, memory),
+                       .was_finished = finals->was_finished,
                        .is_exhausted = c->is_exhausted,
                        .trials = trial_log_count(&c->log),
                        .variants = c->variants,
@@ -144,8 +144,8 @@ static kw_status search_stages(const pipeline_input *in, search_options options,
   search_keep_shard(s, request->shard, request->shards);
   c->variants = s->size;
   finals->previous = prepared->baselines.previous;
-  TRY(problem_is_finished(c, prepared, &finals->was_spared));
-  if (finals->was_spared) return KW_OK;
+  TRY(problem_is_finished(c, prepared, &finals->was_finished));
+  if (finals->was_finished) return KW_OK;
   TRY(start_workers(in, c, s->size));
   TRY(prepare_search(prepared, &c->log, s));
 

@@ -32,7 +32,7 @@ static tolerance tolerance_of(const fixture *f, size_t i, size_t part) {
   const fixture_slot *slot = &f->slots[i];
   double expected[FIXTURE_SAMPLE], changes[FIXTURE_SAMPLE];
   const size_t count = fixture_sample(f, i, part, slot->expected, expected);
-  tolerance t = {.relative = check->relative, .least = check->least, .change = check->change};
+  tolerance t = {.relative = check->relative, .floor = check->floor, .change = check->change};
   if (slot->first) {
     fixture_sample(f, i, part, slot->first, changes);
     for (size_t k = 0; k < count; k++) changes[k] -= expected[k];

@@ -242,7 +242,7 @@ mismatch tools_compare(tools *t, size_t arg, size_t part, const tolerance *allow
                  .count = a->count * compared.lanes};
   const double terms[] = {allowed->absolute,
                           allowed->relative,
-                          allowed->least,
+                          allowed->floor,
                           allowed->change,
                           allowed->change * allowed->typical_change,
                           ldexp(roundings, 1 - compared.type->precision)};

@@ -25,7 +25,7 @@ typedef struct {
 
 // As in gen_check, with `typical` worked into `absolute`.
 typedef struct {
-  double absolute, relative, least, change;
+  double absolute, relative, floor, change;
   double typical, typical_change;  // the sizes of the expected numbers, and of an inout's changes
 } tolerance;
 

@@ -86,7 +86,7 @@ static void add_tolerance(const t1_problem *p, const argument *a, text *out) {
   if (strstr(method, "Relative")) {
     // KTT forgives any float that is within 1e-4, and no integer.
     if (*a->type == 'f')
-      text_printf(out, ", tolerance = { relative = %s, least = 1e-4 }", threshold.data);
+      text_printf(out, ", tolerance = { relative = %s, floor = 1e-4 }", threshold.data);
   } else if (reference) {
     text_printf(out, ", tolerance = { %s = %s }",
                 strcmp(method, "AbsoluteDifference") ? "absolute" : "total", threshold.data);

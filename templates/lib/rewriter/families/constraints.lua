@@ -17,7 +17,7 @@ local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = tru
 local LEAST_PART_STEPS = 32
 local MOST_UNROLL = 8
 
-local function layout(c, f) return f.layouts[c.along or f.along] end
+local function layout(c, f) return f.layouts[c.x_dimension or f.x_dimension] end
 
 local function size_of(c, f, axis) return layout(c, f).sizes[axis] or 1 end
 
@@ -32,7 +32,7 @@ end
 
 -- The passes that work out a work-item's place in its group need to know the group.
 function constraints.group_is_known(c, _, device)
-  return c.group > 0 or c.walk == 1 and (device.is_cpu or c.team == 1 and c.depth == 0 and c.tile == 1)
+  return c.group > 0 or c.table_tiles == 1 and (device.is_cpu or c.team == 1 and c.depth == 0 and c.tile == 1)
 end
 
 function constraints.vector_suits_device(c, f, device)
@@ -117,14 +117,15 @@ function constraints.parts_are_long(c, f)
 end
 
 function constraints.walk_applies(c, f, device)
-  if c.walk == 1 then return true end
+  if c.table_tiles == 1 then return true end
   return f.table_entries
     and (not device.is_cpu or c.group == 1)
-    and c.walk * c.group * c.vector * c.tile <= size_of(c, f, 1)
+    and c.table_tiles * c.group * c.vector * c.tile <= size_of(c, f, 1)
 end
 
 function constraints.copies_fit(c, f, device)
-  return c.copies == 1 or not device.is_cpu and c.walk > 1 and 4 * c.copies * f.table_entries <= privatise.room(device)
+  if c.table_copies == 1 then return true end
+  return not device.is_cpu and c.table_tiles > 1 and 4 * c.table_copies * f.table_entries <= privatise.room(device)
 end
 
 function constraints.staging_applies(c, f, device)

@@ -92,24 +92,24 @@ end
 
 local function copy_tables(p, f, tiles, device)
   if device.is_cpu then
-    p.walk = at_most(WALKS, tiles // (8 * device.units))
-    p.group = p.walk > 1 and 1 or p.group
+    p.table_tiles = at_most(WALKS, tiles // (8 * device.units))
+    p.group = p.table_tiles > 1 and 1 or p.group
     return
   end
-  p.walk = at_most(WALKS, math.max(tiles // (4 * p.group * device.units), math.min(4, tiles // p.group)))
-  local updates = p.walk * p.group * p.vector
-  p.copies = at_most({ 1, 8, 32 }, math.min(MOST_COPIED_ENTRIES, updates // 16) // f.table_entries)
+  p.table_tiles = at_most(WALKS, math.max(tiles // (4 * p.group * device.units), math.min(4, tiles // p.group)))
+  local updates = p.table_tiles * p.group * p.vector
+  p.table_copies = at_most({ 1, 8, 32 }, math.min(MOST_COPIED_ENTRIES, updates // 16) // f.table_entries)
 end
 
 ---@param f Facts
 ---@param device table
 ---@return table
 function defaults.tiled(f, device)
-  local layout = f.layouts[f.along]
+  local layout = f.layouts[f.x_dimension]
   local p = (device.is_cpu and cpu_tile or gpu_tile)(f, layout, device)
   local per_item = p.vector * (p.tile or 1) * (p.tile_y or 1)
   local most_added = f.has_small_arrays and MOST_ADDED_FOR_ARRAYS or device.is_cpu and MOST_ADDED or 2 * MOST_ADDED
-  p.along, p.unroll_short = f.along, f.loops.added ~= nil and f.loops.added <= most_added
+  p.x_dimension, p.unroll_short = f.x_dimension, f.loops.added ~= nil and f.loops.added <= most_added
   p.peel, p.parts = peeling(f, layout, device), parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
   if layout.window and not device.is_cpu and not p.unroll_short then
@@ -125,10 +125,10 @@ end
 ---@param device table
 ---@return table
 function defaults.staged(f, device)
-  local sizes = f.layouts[f.along].sizes
+  local sizes = f.layouts[f.x_dimension].sizes
   if device.is_cpu then
-    local p = cpu_tile(f, f.layouts[f.along], device)
-    p.along, p.group, p.depth, p.order = f.along, 1, 8, f.rank > 1 and "y" or "x"
+    local p = cpu_tile(f, f.layouts[f.x_dimension], device)
+    p.x_dimension, p.group, p.depth, p.order = f.x_dimension, 1, 8, f.rank > 1 and "y" or "x"
     return p
   end
   if f.rank == 1 then return { group = at_most(POWERS, math.min(128, sizes[1])), depth = 16 } end
@@ -136,7 +136,7 @@ function defaults.staged(f, device)
     at_most({ 1, 2, 4, 8 }, math.min(sizes[1] // 16, sizes[2] // 16, math.sqrt(f.items / (256 * device.units))))
   local vector = math.min(side, 4)
   return {
-    along = f.along,
+    x_dimension = f.x_dimension,
     vector = vector,
     tile = side // vector,
     tile_y = side,
@@ -159,7 +159,7 @@ function defaults.split(f, device)
   end
   local vector = steps >= 512 and f.shared.cost <= 1.5 and math.max(1, 16 // math.max(4, f.number_size)) or 1
   local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // math.max(8, 4 * vector)))
-  local group = at_most(POWERS, math.min((f.may_diverge and 512 or 128) // team, f.layouts[f.along].sizes[1]))
+  local group = at_most(POWERS, math.min((f.may_diverge and 512 or 128) // team, f.layouts[f.x_dimension].sizes[1]))
   return {
     team = team,
     group = group,
@@ -192,7 +192,7 @@ end
 
 -- How well the items of a kernel go along memory, and whether its tiles share what they load.
 local function appraise(f)
-  local layout = f.layouts[f.along]
+  local layout = f.layouts[f.x_dimension]
   return layout.cost, layout.staged and f.rank > 1 and f.work >= 2 * LIGHT_WORK
 end
 

@@ -8,11 +8,13 @@ end
 
 local function always() return true end
 
-local function has_edges(facts) return facts.rank and lists.position(facts.layouts[facts.along].has_edges, true) end
+local function has_edges(facts)
+  return facts.rank and lists.position(facts.layouts[facts.x_dimension].has_edges, true)
+end
 
 ---@type table<string, { values: any[], summary: string, is_offered: fun(facts: Facts): any }>
 return {
-  along = {
+  x_dimension = {
     values = { 0, 1, 2 },
     is_offered = has_axis(2),
     summary = "the dimension that is the axis x, which runs along memory",
@@ -54,7 +56,7 @@ return {
     values = { false, true },
     summary = "whether the unrolled steps of a sliding window lie a vector apart, which reorders them",
     is_offered = function(facts)
-      local layout = facts.rank and facts.layouts[facts.along]
+      local layout = facts.rank and facts.layouts[facts.x_dimension]
       return layout and layout.may_interleave and layout.window
     end,
   },
@@ -78,12 +80,12 @@ return {
     summary = "pieces that a loop is cut into, for a second launch to merge",
     is_offered = function(facts) return facts.parts end,
   },
-  copies = {
+  table_copies = {
     values = { 1, 8, 32 },
     summary = "banks of each table entry on a GPU, so that neighbouring work-items can update it at once",
     is_offered = function(facts) return facts.table_entries end,
   },
-  walk = {
+  table_tiles = {
     values = { 1, 4, 16, 64, 256, 4096, 65536 },
     summary = "tiles that a work-item adds into its copy of a table",
     is_offered = function(facts) return facts.table_entries end,

@@ -49,13 +49,13 @@ function map.rank(kernel)
   return order, cost
 end
 
---- Puts the dimensions in the order of the axes. `along` counts from 0, as get_global_id does.
+--- Puts the dimensions in the order of the axes. `x_dimension` counts from 0, as get_global_id does.
 ---@param kernel Kernel
 ---@param choice table
 ---@return Kernel
 function map.orient(kernel, choice)
   local order = #kernel.dimensions > 1 and map.rank(kernel) or { 1 }
-  local at = choice.along and lists.position(order, choice.along + 1)
+  local at = choice.x_dimension and lists.position(order, choice.x_dimension + 1)
   if at then table.insert(order, 1, table.remove(order, at)) end
   return kernels.with(kernel, { dimensions = lists.map(order, function(d) return kernel.dimensions[d] end) })
 end
@@ -140,7 +140,8 @@ function map.run(kernel, choice, call)
     return axis
   end)
   local tile = kernels.describe_tile(axes)
-  local has_border = tile and kernel.is_peeled and not call.device.is_cpu and not has_barriers and choice.walk == 1
+  local has_border = tile and kernel.is_peeled and not call.device.is_cpu and not has_barriers
+    and choice.table_tiles == 1
   local around = has_border and border.of(axes)
   return kernels.changed(kernel, around and tile .. ", and one for each at the edges" or tile, {
     axes = axes,

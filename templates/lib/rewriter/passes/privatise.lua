@@ -1,7 +1,7 @@
 -- Gives each group its own copy of a small table that the kernel only updates with atomics: in local memory on a GPU,
 -- and on a CPU in private memory, where it needs no atomics. The copy is merged into the table at the end, so each
--- work-item goes through `walk` tiles to make that worth while. A GPU's group may keep each entry in several `copies`,
--- so that neighbouring work-items do not wait for the same bank.
+-- work-item goes through `table_tiles` tiles to make that worth while. A GPU's group may keep each entry in several
+-- copies, so that neighbouring work-items do not wait for the same bank.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local independence = require "kwhet.rewriter.analyses.independence"
 local kernels = require "kwhet.rewriter.tree.kernels"
@@ -112,26 +112,26 @@ end
 ---@return Kernel?
 function privatise.run(kernel, choice, call)
   local is_cpu, before, after, copies = call.device.is_cpu, blocks.new(), blocks.new(), {}
-  local tables = choice.walk > 1 and refusal.catch(privatise.tables, kernel.edge, call.device) or {}
+  local tables = choice.table_tiles > 1 and refusal.catch(privatise.tables, kernel.edge, call.device) or {}
   if #tables == 0 then return nil end
   local member, members = is_cpu and make.int(0) or kernel.local_id, is_cpu and 1 or choice.group * choice.group_y
   if not is_cpu then blocks.barrier(after, 1) end
   for _, t in ipairs(tables) do
-    local count = t.count * choice.copies
+    local count = t.count * choice.table_copies
     local own = memory.array("own_" .. t.access.buffer.name, is_cpu and "private" or "local", t.access.scalar, count)
     local copy = memory.access(own, t.access.scalar)
     copies[t.access] = copy
     if is_cpu then blocks.declare(before, own) end
     each_entry(before, count, member, members, function(body, entry) blocks.store(body, copy, entry, t.neutral) end)
     each_entry(after, t.count, member, members, function(body, entry)
-      merge_entry(t, copy, choice.copies, entry, body)
+      merge_entry(t, copy, choice.table_copies, entry, body)
     end)
   end
   if not is_cpu then blocks.barrier(before, 1) end
   local function redirect(r, s, out)
     if not copies[s.access] then return false end
     local args = r:values(s.args)
-    args[1] = make.add(make.multiply(args[1], choice.copies), make.remainder(member, choice.copies))
+    args[1] = make.add(make.multiply(args[1], choice.table_copies), make.remainder(member, choice.table_copies))
     update(copies[s.access], s.name:match("_(%a+)$"), args, out)
     return true
   end
@@ -142,12 +142,12 @@ function privatise.run(kernel, choice, call)
     edge = redirected(kernel.edge),
     before = before,
     after = after,
-    walk = choice.walk,
+    walk = choice.table_tiles,
   }
   return kernels.changed(
     kernel,
     ("a copy of %s for each %s"):format(lists.quoted(names), is_cpu and "work-item" or "group")
-      .. (choice.copies > 1 and (", %d times over"):format(choice.copies) or ""),
+      .. (choice.table_copies > 1 and (", %d times over"):format(choice.table_copies) or ""),
     changes
   )
 end
