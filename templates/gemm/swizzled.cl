@@ -18,8 +18,13 @@ $ local function locate(o)
 $   local across, first, name = o.length // per_chunk, o.outer == "m" and "top" or "left", o.name
 const uint ${name}_line = item / ${across} % ${o.lines}, ${name}_along = item % ${across} * ${per_chunk};
 const uint ${name}_slot = ${name}_place(${name}_line, item % ${across});
-ulong ${name}_next = ${(o.along_k and "(matrix * %s + %s) * %s_pitch + begin" or "(matrix * k + begin) * %s_pitch + %s"):format(table.unpack(o.along_k and { o.outer, first, name } or { name, first }))};
-const ulong ${name}_step = ${tile_k}${o.along_k and "" or " * " .. name .. "_pitch"};
+$   if o.along_k then
+ulong ${name}_next = (matrix * ${o.outer} + ${first}) * ${name}_pitch + begin;
+const ulong ${name}_step = ${tile_k};
+$   else
+ulong ${name}_next = (matrix * k + begin) * ${name}_pitch + ${first};
+const ulong ${name}_step = ${tile_k} * ${name}_pitch;
+$   end
 // What lies past the edge is never stored, so anything within may stand in for it.
 const uint ${name}_last = (min(${o.outer} - ${first}, ${o.side}UL) - 1)${o.along_k and "" or " & -" .. per_chunk};
 $   for _, copy in ipairs(copies) do
@@ -62,7 +67,6 @@ await_oldest_copies();
 barrier(CLK_LOCAL_MEM_FENCE);
 now = next_buffer(now);
 $ end
-$
 ${instructions}
 
 ${require("shared").functions(s, device)}

@@ -227,6 +227,25 @@ TEST(warps_multiply_wider_types) {
   check_sampled(&F64, "tensor", unpacked, 3);
 }
 
+TEST(a_local_array_may_be_as_large_as_the_device_says) {
+  static gen_template t;
+  if (rig.simulated) skip();
+  const char *code = template_with(
+      "source = [[\n"
+      "kernel void k(global float *y) {\n"
+      "  local float all[${device.local_array_bytes // 4}];\n"
+      "  ${require('kwhet.groups').own_target(device)}\n"
+      "  for (uint i = 0; i < sizeof all / 4; i++) all[i] = i;\n"
+      "  y[0] = all[sizeof all / 4 - 1 - get_global_id(0)];\n"
+      "}]],\n"
+      "launch = function() return { { kernel = 'k', args = { 'y' }, items = { 1 } } } end,");
+  assert_ok(catalog_load(write_file("roomy.lua", code), NULL, &rig.device, &t));
+  float last;
+  run_on_host(&t, "n=1", "{}", &(host_arg){&last, sizeof last});
+  assert_int_equal(4 * ((size_t)last + 1), rig.device.local_array_bytes);
+  gen_template_close(&t);
+}
+
 // Loads `gemm` for a card of compute capability 9.0, with other text for its instructions.
 static void load_emulated(const bundle *own) {
   static named_text files[BUNDLE_MOST_FILES];
@@ -256,6 +275,7 @@ static int set_up(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_local_array_may_be_as_large_as_the_device_says),
       cmocka_unit_test(warps_multiply_halves),
       cmocka_unit_test(warpgroups_multiply_from_local_memory),
       cmocka_unit_test(warps_multiply_wider_types),
