@@ -7,6 +7,8 @@ $ local function step()
 global const ${T} *const factors = factors_of(work, sequence, t);
 $   if skips then
 uint count = 0;
+// Unrolled, since Zen 3 is slower at a loop this short where its code happens to cross a cache line.
+#pragma unroll 8
 for (uint j = 0; j < ${N}; j++) {
   listed[count] = j;
   count += factors[j] != idle;
