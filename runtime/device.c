@@ -75,8 +75,12 @@ static size_t least_of(cl_device_id handle, cl_device_info first, cl_device_info
   return (size_t)least;
 }
 
-// NVIDIA 580 reports 48 KiB on every card. For sm_90a, its compiler allows arrays of 227 KiB.
-enum { HOPPER_LOCAL_BYTES = 226 << 10 };
+// NVIDIA 580 reports 48 KiB on every card. For sm_90a, its compiler allows 227 KiB. It puts a byte
+// of its own before a kernel's arrays, which their alignment can make into 1 KiB.
+static cl_ulong local_array_bytes(const device_info *d) {
+  if (!d->compute_capability) return d->local_bytes;
+  return (d->compute_capability == 90 ? 227 << 10 : d->local_bytes) - 1024;
+}
 
 static cl_uint compute_capability(const device_info *d) {
   cl_uint major = 0, minor = 0;
@@ -156,7 +160,7 @@ kw_status device_query(cl_device_id handle, device_info *d) {
   d->vector_bytes = 4 * float_lanes;
   query_extensions(d);
   d->compute_capability = compute_capability(d);
-  d->local_array_bytes = d->compute_capability == 90 ? HOPPER_LOCAL_BYTES : d->local_bytes;
+  d->local_array_bytes = local_array_bytes(d);
   d->has_clang_builtins = d->is_cpu && (strstr(d->platform, "Portable Computing Language") ||
                                         strstr(d->platform, "Intel"));
   d->shares_memory = d->is_cpu || optional_bits(handle, CL_DEVICE_HOST_UNIFIED_MEMORY);

@@ -76,18 +76,19 @@ static kw_status check_group(cl_kernel kernel, const gen_launch *launch,
               launch->kernel, limit);
 }
 
-// PoCL 3.1 aborts on a launch that needs too much local memory.
+// PoCL 3.1 aborts on a launch that needs too much local memory. NVIDIA's compiler has refused
+// arrays that are too large, so there only arguments are left to check.
 static kw_status check_local_memory(cl_kernel kernel, const gen_launch *launch,
                                     const device_info *device) {
   cl_ulong bytes = 0;
   clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
                            NULL);
-  cl_ulong limit = device->local_array_bytes;
+  bool is_checked = !device->compute_capability;
   for (size_t i = 0; i < launch->binding_count; i++)
-    if (launch->bindings[i].kind == GEN_BIND_LOCAL) limit = device->local_bytes;
-  if (bytes <= limit) return KW_OK;
+    is_checked |= launch->bindings[i].kind == GEN_BIND_LOCAL;
+  if (!is_checked || bytes <= device->local_bytes) return KW_OK;
   return FAIL(KW_OPENCL, "'%s' needs %llu bytes of local memory, and the device has %llu",
-              launch->kernel, (unsigned long long)bytes, (unsigned long long)limit);
+              launch->kernel, (unsigned long long)bytes, (unsigned long long)device->local_bytes);
 }
 
 kw_status kernel_prepare(const launcher_parts *parts, const gen_launch *launch,

@@ -17,17 +17,16 @@ local function reference_side(s, device) return device.is_cpu and math.min(s.m, 
 -- The compute capabilities of the cards that multiply f64 faster on their tensor cores.
 local FAST_IN_F64 = { [80] = true, [90] = true, [100] = true }
 
--- The algorithm for tensor cores that suits a shape, if any does. Packing an operand pays only if it is read often.
+-- The algorithm for tensor cores that suits a shape, if any does.
 local function tensor_core_default(s, device)
   local least, most, has_wgmma = math.min(s.m, s.n), math.max(s.m, s.n), device.compute_capability == 90
-  local has_room = repack.most_bytes(s, device) <= math.min(device.max_buffer_bytes, device.memory_bytes / 8)
   if sizeof(s.type) == 2 then
-    local is_thin = repack.most_bytes(s, device) > 0 and least < 16 or least < 8 and most < 64
-    return has_room and not is_thin and (has_wgmma and least > 32 and "wgmma" or "mma")
+    local is_tiny = least < 8 and most < 64
+    return repack.pays(s, device) and not is_tiny and (has_wgmma and least > 32 and "wgmma" or "mma")
   end
   if tiles.is_small(s, device) or s.type == "f64" and not FAST_IN_F64[device.compute_capability] then return false end
   local is_wide = s.n > 128 or s.n >= 16 and not repack.is_needed(s, device, shared.operands(s)[1])
-  if s.type == "f32" and has_wgmma and has_room and s.m > 128 and is_wide then return "wgmma" end
+  if s.type == "f32" and has_wgmma and repack.pays(s, device) and s.m > 128 and is_wide then return "wgmma" end
   return least > 32 and "tensor"
 end
 

@@ -44,7 +44,7 @@ return swizzled.algorithm(file "mma.cl", layout, {
     -- Two groups should fit on a compute unit.
     local room = math.min(device.local_array_bytes, 96 << 10)
     if swizzled.local_bytes(p, s, layout(p)) > room then p.tile_k = 32 end
-    if swizzled.local_bytes(p, s, layout(p)) > room then p.buffers = 3 end
+    while p.buffers > 2 and swizzled.local_bytes(p, s, layout(p)) > room do p.buffers = p.buffers - 1 end
     swizzled.share_out(p, s, device, 2 * device.units)
     return p
   end,

@@ -54,6 +54,15 @@ function repack.most_bytes(s, device)
   return most
 end
 
+--- Whether the copies, if there are any, are read often enough to pay, and take little of the device's memory.
+---@param s table
+---@param device table
+---@return boolean
+function repack.pays(s, device)
+  local bytes = repack.most_bytes(s, device)
+  return bytes == 0 or math.min(s.m, s.n) >= 16 and bytes <= math.min(device.max_buffer_bytes, device.memory_bytes / 8)
+end
+
 --- The kernel `pack`, if `s.a_packed` or `s.b_packed` calls for it.
 ---@param s table
 ---@param device table

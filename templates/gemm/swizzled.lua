@@ -126,6 +126,8 @@ function swizzled.algorithm(text, layout_of, algorithm)
     function(p, s, device) return group_of(p, layout_of(p, s)) <= math.min(device.max_group, 512) end,
     function(p, s, device) return swizzled.local_bytes(p, s, layout_of(p, s)) <= device.local_array_bytes end,
     function(_, s, device) return repack.most_bytes(s, device) <= device.max_buffer_bytes end,
+    -- The variant for unaligned calls was never timed, and copies both operands.
+    function(_, s, device) return not s.unaligned or repack.pays(s, device) end,
   }
   table.move(constraints, 1, #constraints, #algorithm.constraints + 1, algorithm.constraints)
   function algorithm.specialize(p, s, device) return specialize(p, s, device, layout_of(p, s)) end

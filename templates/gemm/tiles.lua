@@ -108,7 +108,7 @@ local function constraints(group, padding, ...)
     end,
     function(p, s, device)
       local a, b = table.unpack(staged_operands(p, s, padding, function(o) return is_packed(p, s, device, o) end))
-      local room = p.algorithm == "tensor" and device.local_array_bytes or groups.local_bytes(device)
+      local room = math.max(groups.local_bytes(device), p.algorithm == "tensor" and device.local_array_bytes or 0)
       return p.buffers * (a.size + b.size) * numbers.wide_size(s.type) < room
     end,
     -- PoCL 7.1 miscompiles a read of local memory that is used only after the tile has been replaced.

@@ -128,8 +128,10 @@ static void check(const product *p, const char *config, double alpha, double bet
   set(&arrays[BETA], 0, beta);
   for (size_t i = 0; beta == 0 && i < problem.args[C].count; i++) set(&arrays[C], i, NAN);
   const bool a_first = random_below(2);
-  set(&arrays[A], a_first ? 0 : problem.args[A].count - 1, NAN);
-  set(&arrays[B], a_first ? problem.args[B].count - 1 : 0, NAN);
+  if (p->k) {
+    set(&arrays[A], a_first ? 0 : problem.args[A].count - 1, NAN);
+    set(&arrays[B], a_first ? problem.args[B].count - 1 : 0, NAN);
+  }
   run(&problem, config, arrays, p->placement);
   compare(p, config, arrays);
   for (size_t i = 0; i < ARG_COUNT; i++) {
@@ -227,6 +229,33 @@ TEST(warps_multiply_wider_types) {
   check_sampled(&F64, "tensor", unpacked, 3);
 }
 
+// Plans get these without any verification.
+TEST(the_defaults_are_right) {
+  if (rig.device.compute_capability < 80) skip();
+  const precision *const kinds[] = {&F16, &BF16, &TF32, &TF32X3, &F64};
+  for (size_t i = 0; i < (rig.simulated ? 3 : 4 * COUNT_OF(kinds)); i++) {
+    const size_t most = rig.simulated ? 2 : 1 + random_below(40);
+    const product p = {kinds[i % (rig.simulated ? 2 : COUNT_OF(kinds))],
+                       around(16, 1, most),
+                       around(16, 1, most),
+                       i % 7 == 0 ? 0 : around(16, 1, rig.simulated ? 2 : 40),
+                       1,
+                       random_below(2),
+                       random_below(2),
+                       (placement)random_below(3)};
+    check(&p, "{}", -1.5, 0.75);
+  }
+}
+
+TEST(a_thin_product_at_odd_offsets_copies_no_operand) {
+  gen_variant v;
+  if (rig.device.compute_capability < 80) skip();
+  assert_ok(
+      gen_variant_unaligned(&gemm, "m=1,n=4096,k=4096,type=f16", "{\"algorithm\":\"mma\"}", &v));
+  for (size_t i = 0; i < v.scratch_count; i++) assert_in_range(v.scratch[i].bytes, 0, 4096 * 4096);
+  gen_variant_free(&v);
+}
+
 TEST(a_local_array_may_be_as_large_as_the_device_says) {
   static gen_template t;
   if (rig.simulated) skip();
@@ -279,6 +308,8 @@ int main(void) {
       cmocka_unit_test(warps_multiply_halves),
       cmocka_unit_test(warpgroups_multiply_from_local_memory),
       cmocka_unit_test(warps_multiply_wider_types),
+      cmocka_unit_test(the_defaults_are_right),
+      cmocka_unit_test(a_thin_product_at_odd_offsets_copies_no_operand),
   };
   return cmocka_run_group_tests(tests, set_up, rig_close);
 }

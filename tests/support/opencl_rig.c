@@ -245,6 +245,9 @@ void check_defaults(gen_template *t, const char *format, unsigned most_bits) {
   gpu.local_bytes = 48 << 10;
   gpu.local_array_bytes = 226 << 10;
   check_defaults_on(&gpu, t->name, format, most_bits);
+  gpu.compute_capability = 86;
+  gpu.local_array_bytes = 47 << 10;
+  check_defaults_on(&gpu, t->name, format, most_bits);
   device_info cpu = rig.device;
   cpu.has_f64 = true;
   for (cpu.vector_bytes = 16; cpu.vector_bytes <= 64; cpu.vector_bytes *= 2)

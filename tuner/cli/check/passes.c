@@ -98,6 +98,7 @@ static kw_status simulate_case(check_pass *p, job *j, const check_case *c, const
 
 kw_status check_under_oclgrind(check_pass *p) {
   const device_info *d = &p->context.device;
+  const double local_bytes = fmax((double)d->local_bytes, (double)d->local_array_bytes);
   const char *log = must_format("%s/oclgrind.log", p->context.folder.path.data);
   const char *const words[] = {"oclgrind",
                                "--data-races",
@@ -107,7 +108,7 @@ kw_status check_under_oclgrind(check_pass *p) {
                                "--max-wgsize",
                                must_format("%zu", d->max_group),
                                "--local-mem-size",
-                               must_format("%.0f", fmin((double)d->local_array_bytes, INT_MAX)),
+                               must_format("%.0f", fmin(local_bytes, INT_MAX)),
                                "--constant-mem-size",
                                must_format("%.0f", fmin((double)d->constant_bytes, INT_MAX)),
                                NULL};
