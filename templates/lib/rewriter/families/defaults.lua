@@ -41,8 +41,11 @@ local function cpu_tile(f, layout, device)
   elseif f.may_diverge then
     p.tile = at_most({ 1, 2 }, across)
   elseif f.rank > 1 and f.size < 40 then
-    p.tile_y = at_most(layout.has_edges[2] and { 1, 2, 4 } or { 1, 2, 4, 6 }, layout.sizes[2])
-    p.tile = not layout.has_edges[1] and at_most({ 1, 2, device.vector_bytes >= 64 and 4 or 2 }, across) or 1
+    local has_32_registers = device.vector_bytes >= 64
+    p.tile = not layout.has_edges[1] and at_most({ 1, 2, has_32_registers and 4 or 2 }, across) or 1
+    -- Each row also keeps what its items share in a register, so six rows of two vectors would spill from 16.
+    local takes_six = not layout.has_edges[2] and (has_32_registers or p.tile == 1)
+    p.tile_y = at_most({ 1, 2, 4, takes_six and 6 or nil }, layout.sizes[2])
   elseif f.size < 40 then
     p.tile = at_most({ 1, 2, 4 }, layout.cost > costs.ALONG_MEMORY and 2 or across // device.units)
   end
