@@ -150,9 +150,12 @@ local function candidates(atom, times, sign, facts, effort)
   return lists.map(found, function(bound) return bound.factor and bound or exclude(bound, atom, sign, facts) end)
 end
 
+-- Where the shape decides which is less, a bound that one fact states in sizes beats one that takes several.
 local function is_tighter(a, b)
-  local gap = forms.add(b, a, -1)
-  return sizes.usual(gap) > 0 or sizes.usual(gap) == 0 and not is_zero(gap) and sizes.least(gap) >= 0
+  local gap = forms.add(b.form, a.form, -1)
+  local is_never_greater = sizes.least(gap) >= 0
+  if a.is_stated ~= b.is_stated and not is_never_greater and sizes.least(negated(gap)) < 0 then return a.is_stated end
+  return sizes.usual(gap) > 0 or sizes.usual(gap) == 0 and not is_zero(gap) and is_never_greater
 end
 
 function upper(form, facts, effort)
@@ -173,12 +176,13 @@ function upper(form, facts, effort)
       function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end
     ) >= 0 and 1 or -1
     for _, bound in ipairs(candidates(atom, coefficient, sign, facts, effort)) do
-      local found = not (bound.is_last_resort and best)
-        and upper(forms.add(rest, forms.multiply(bound.factor or coefficient, bound.form)), bound.facts, effort)
+      local without = forms.add(rest, forms.multiply(bound.factor or coefficient, bound.form))
+      local found = not (bound.is_last_resort and best) and upper(without, bound.facts, effort)
+      found = found and { form = found, is_stated = #without > 0 and not forms.find(without, varies) }
       best = found and (not best or is_tighter(found, best)) and found or best
     end
   end
-  return best
+  return best and best.form
 end
 
 --- One more than the greatest value of the node, or nil if data decides that.

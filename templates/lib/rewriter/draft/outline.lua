@@ -5,6 +5,7 @@ local find_items = require "kwhet.rewriter.draft.items"
 local forms = require "kwhet.rewriter.analyses.forms"
 local guards = require "kwhet.rewriter.analyses.guards"
 local hoist = require "kwhet.rewriter.passes.hoist"
+local images = require "kwhet.rewriter.tree.images"
 local is_output = require "kwhet.rewriter.draft.roles"
 local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
@@ -12,6 +13,7 @@ local names = require "kwhet.rewriter.print.names"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local normalise = require "kwhet.rewriter.passes.normalise"
 local refusal = require "kwhet.rewriter.tree.refusal"
+local rewrite = require "kwhet.rewriter.tree.rewrite"
 local sizes = require "kwhet.rewriter.draft.sizes"
 local syntax = require "kwhet.rewriter.tree.syntax"
 local types = require "kwhet.rewriter.tree.types"
@@ -89,6 +91,21 @@ local function find_sizes(kernel, keys)
     if variable and variable.type.is_integer then variable.key = param.own_name end
     if variable and variable.type.is_integer and is_size[variable] then keys.add(variable) end
   end
+end
+
+-- Each side of an image that the kernel asks for becomes a size. They are kept in its parameter's `sides`.
+local function name_sides(kernel, keys)
+  local r = rewrite.new()
+  walk.nodes(kernel.body, function(node)
+    local image, d = images.side_asked(node)
+    local param = image and lists.find(kernel.params, function(each) return each.opaque == image end)
+    if not param then return end
+    param.sides = param.sides or {}
+    param.sides[d] = param.sides[d] or keys.add(nil, param.own_name .. "_" .. images.SIDES[d])
+    param.sides[d].is_extent = true
+    r:bind(node, param.sides[d])
+  end)
+  return r:body(kernel.body)
 end
 
 local function count_flops(block, facts)
@@ -173,7 +190,8 @@ local function describe_image(param, items)
     if call and (call.args or call)[1] then note(call.name, call.args or call, facts) end
   end)
   for d = 1, param.type.name == "image3d_t" and 3 or 2 do
-    image.extents[d] = image.extents[d] or items.counts[d] or forms.number(1)
+    local side = param.sides and param.sides[d]
+    image.extents[d] = side and forms.of(side) or image.extents[d] or items.counts[d] or forms.number(1)
   end
   return image
 end
@@ -181,6 +199,7 @@ end
 local function from_body(tree, f)
   local kernel = normalise(tree, f, true)
   local keys = new_keys(kernel.params)
+  kernel.body = name_sides(kernel, keys)
   kernel.body = hoist.invariants(kernel).body
   find_sizes(kernel, keys)
   local outline = { keys = keys, items = find_items(kernel, f.group, keys) }

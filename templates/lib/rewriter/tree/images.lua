@@ -1,4 +1,5 @@
 -- Images and samplers, which are opaque variables, and the calls that take them.
+local lists = require "kwhet.rewriter.tree.lists"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local types = require "kwhet.rewriter.tree.types"
 
@@ -61,5 +62,18 @@ function images.is_write(s) return s.kind == "effect" and s.name:find("^write_im
 ---@param read Node
 ---@return Sampling?
 function images.sampling_of(read) return #read == 2 and images.UNSAMPLED or read[2].sampling end
+
+images.SIDES = { "width", "height", "depth" }
+
+--- The image whose side the node is, if it is one, and the number of that side.
+---@param node Node
+---@return Node?, integer?
+function images.side_asked(node)
+  local call = node.op == "part" and node[1] or node
+  if call.op ~= "call" then return nil end
+  local side = call == node and lists.position(images.SIDES, call.name:match("^get_image_(%l+)$"))
+    or call ~= node and call.name == "get_image_dim" and node.which + 1
+  if images.SIDES[side] then return call[1], side end
+end
 
 return images

@@ -11,7 +11,6 @@ local rewrite = require "kwhet.rewriter.tree.rewrite"
 local types = require "kwhet.rewriter.tree.types"
 local walk = require "kwhet.rewriter.tree.walk"
 
-local SIDES = { "get_image_width", "get_image_height", "get_image_depth" }
 local RANKS = { image2d_t = 2, image3d_t = 3 }
 
 local function bind_image(param, given)
@@ -21,7 +20,7 @@ local function bind_image(param, given)
   format.sides = lists.count(rank, function(d) return math.tointeger(given.extents[rank - d]) end)
   format.sizes = lists.map(format.sides, function(side, d)
     local size = nodes.variable(types.int, nil, side, side)
-    size.text = SIDES[d] .. "(" .. param.name .. ")"
+    size.text = ("get_image_%s(%s)"):format(images.SIDES[d], param.name)
     return size
   end)
   param.opaque.format = format
@@ -48,8 +47,8 @@ local function known_value(node)
   local call = node.op == "part" and node[1] or node
   local format = call.op == "call" and call[1].format
   if not format then return nil end
-  if call == node then return format.sizes[lists.position(SIDES, call.name)] end
-  if call.name == "get_image_dim" then return format.sizes[node.which + 1] end
+  local image, side = images.side_asked(node)
+  if image or call == node then return format.sizes[side] end
   return call.is_risky and node.which >= format.channels and node.which < images.ALPHA and nodes.constant(node.type, 0)
 end
 
