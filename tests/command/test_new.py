@@ -41,6 +41,9 @@ class New(CommandTest):
              "y[i] = x[i - 1] + x[i + 1];", "n=9", "x f32 input 9, y f32 output 9", [9]),
             (f"{XY}, int n", f"{ID} if (i >= n) return; int at = i; y[i] = 0; for (uint a = 3; a--;) "
              "for (int b = 0; b < 2; b++, at += n) y[i] += x[at];", "n=9", "x f32 input 9 6, y f32 output 9", [9]),
+            (f"{XY}, int m, int n, int taps", f"{ID} if (i >= n) return; y[i] = 0; int j = i * 2 / 3;"
+             "for (int k = 0; k < taps; k++, j--) if (j >= 0 && j < m) y[i] += x[j];", "m=4,n=9,taps=2",
+             "x f32 input 4, y f32 output 9", [9]),
             (f"{XY}, int rows, int n", "local int t[64]; t[get_local_id(0)] = 1; int row = get_group_id(0);"
              "if (row < rows) for (int j = get_local_id(0); j < n; j += 64) y[row * n + j] = x[j];",
              "rows=3,n=70", "x f32 input 70, y f32 output 3 70", [192]),
@@ -50,6 +53,23 @@ class New(CommandTest):
                 self.assertEqual(self.arguments(shape), arguments)
                 emitted = self.json("emit", "k.lua", "--shape", shape, "--config", '{"algorithm": "written"}')
                 self.assertEqual(emitted["launches"][0]["items"], items)
+
+    def test_the_sides_that_a_kernel_asks_of_an_image_become_sizes(self):
+        for guard in "any(p >= get_image_dim(to))", "p.x >= get_image_width(to) || p.y >= get_image_height(to)":
+            with self.subTest(guard):
+                self.new(
+                    "kernel void k(read_only image2d_t from, write_only image2d_t to) {"
+                    f"int2 p = (int2)(get_global_id(0), get_global_id(1)); if ({guard}) return;"
+                    "write_imagef(to, p, read_imagef(from, 2 * p)); }"
+                )
+                about = self.json("list", "k.lua", "--shape", "to_width=5,to_height=3")
+                self.assertEqual([arg["extents"] for arg in about["args"]], [[5, 9], [3, 5]])
+
+    def test_a_random_search_tries_the_kernel_as_it_is_written(self):
+        self.new(f"kernel void k({XY}, int n) {{ {ID} if (i < n) for (int j = 0; j < 9; j++) y[i] += x[i + j]; }}")
+        self.tune("k.lua", "--shape", "n=999", "--strategy", "random", "--trials", 2)
+        tried = self.sql("SELECT config FROM trials WHERE shape = 'n=999'")
+        self.assertIn(('{"algorithm":"written","group":0}',), tried)
 
     def test_only_what_data_decides_is_a_guess_and_the_guess_is_safe(self):
         source = f"kernel void k({XY}, global const int *at, int n) {{ {ID} if (i < n) y[i] = x[at[i]]; }}"

@@ -28,6 +28,10 @@ enum {
 // The last jobs may overrun into this share of the finals' time, since killing a worker means
 // starting another.
 static const double overrun_share = 0.25;
+// A job that the deadline cuts off loses all its variants, and one variant may take fifty times as
+// long to build as another. So before a deadline a CPU's rounds start with one variant a worker,
+// grow by at most this factor, and are planned to take this share of the time that is left.
+static const double round_growth = 3, round_share = 0.5;
 
 typedef struct {
   stage_context *context;
@@ -109,10 +113,11 @@ static size_t job_size(const explorer *e) {
                       : e->search->size > 0 ? e->search->size - (double)e->search->count
                                             : INFINITY;
   size = fmin(size, ceil(left / workers));
-  const double seconds = e->seconds_per_item > 0
-                             ? e->seconds_per_item
-                             : c->budget.reference.build_seconds / workers + c->pool->best_ms / 1e3;
-  return (size_t)fmax(1, fmin(size, (search_deadline(c) - stage_now(c)) / seconds / workers));
+  if (!isfinite(c->budget.deadline)) return (size_t)fmax(1, size);
+  if (!e->round_items) return 1;
+  const double affordable = round_share * (search_deadline(c) - stage_now(c)) / e->seconds_per_item;
+  const double items = fmin(affordable, round_growth * (double)e->round_items);
+  return (size_t)fmax(1, fmin(size, items / workers));
 }
 
 // While nothing has passed and no job is running, the search may use the finals' time too.

@@ -120,11 +120,13 @@ static kw_status hint_edited(prepared_problem *p, const trial_log *log, search *
   return best ? hint(p, s, best->config, false) : KW_OK;
 }
 
+// Every strategy tries a plain kernel as it is written, so that no winner is slower than that.
 static kw_status hint_algorithms(prepared_problem *p, search *s) {
   for (size_t i = 0; p->space.branch_count > 1 && i < p->space.branch_count; i++) {
     text config = {0};
-    text_printf(&config, "{\"algorithm\":%s}", p->space.params[0].texts[i]);
-    TRY(hint(p, s, must_keep_text(&p->memory, &config), false));
+    const char *name = p->space.params[0].texts[i];
+    text_printf(&config, "{\"algorithm\":%s}", name);
+    TRY(hint(p, s, must_keep_text(&p->memory, &config), !strcmp(name, "\"written\"")));
   }
   return KW_OK;
 }
