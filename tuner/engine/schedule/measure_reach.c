@@ -18,6 +18,8 @@
 
 // In doublings of a size.
 static const double step = 2, farthest_up = 8, farthest_down = 24;
+// Smaller sizes are seldom cut into tiles.
+static const double least_tiled = 64;
 // A step is taken only if it is likely to need less than this share of the time that is left, and
 // less than these seconds.
 static const double most_share = 0.5, most_seconds = 3;
@@ -47,6 +49,18 @@ static bool applies(const explorer *e, const char *shape) {
   return !status;
 }
 
+// One below a power of two fills a variant's tiles as evenly as that does. One above starts another
+// tile, which shows when a CPU's few cores have too few to share.
+static gen_place just_above(const explorer *e, const gen_place *at) {
+  gen_place above = *at;
+  above.sizes = must_alloc_in(e->in->memory, at->count, sizeof *above.sizes);
+  for (size_t i = 0; i < at->count; i++) {
+    const double size = round(exp2(at->sizes[i]));
+    above.sizes[i] = size >= least_tiled ? log2(size + 1) : at->sizes[i];
+  }
+  return above;
+}
+
 static kw_status shape_on(const explorer *e, const ray *r, const char **shape) {
   gen_template *t = e->in->problem->template;
   const char *like = e->winner->problem.shape;
@@ -59,6 +73,11 @@ static kw_status shape_on(const explorer *e, const ray *r, const char **shape) {
     const double own = e->home.sizes[i];
     const double share = r->axis == at.count && own > 0 ? 1 / sqrt(moving) : r->axis == i;
     at.sizes[i] = fmax(own + share * r->sign * r->length, fmin(own, 0));
+  }
+  if (e->in->request->settings.device->is_cpu) {
+    const gen_place above = just_above(e, &at);
+    TRY(gen_shape_at(t, like, &above, UINT64_MAX, e->in->memory, shape));
+    if (applies(e, *shape)) return KW_OK;
   }
   TRY(gen_shape_at(t, like, &at, UINT64_MAX, e->in->memory, shape));
   if (applies(e, *shape)) return KW_OK;
