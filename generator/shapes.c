@@ -9,6 +9,8 @@
 
 // Below this, one less would be a different kind of problem.
 enum { LEAST_RAGGED = 8 };
+// Smaller sizes are seldom cut into tiles.
+enum { LEAST_TILED = 64 };
 
 typedef struct {
   arena *memory;
@@ -50,13 +52,14 @@ kw_status gen_shape_ends(gen_template *t, const char *range, arena *memory, cons
   return derive(t, "ends", range, "", (shape_reading){memory, ends});
 }
 
-kw_status gen_shape_at(gen_template *t, const char *like, const gen_place *place, uint64_t ragged,
+kw_status gen_shape_at(gen_template *t, const char *like, const gen_place *place, gen_ragged ragged,
                        arena *memory, const char **shape) {
   text sizes = {0};
-  for (size_t i = 0; i < place->count; i++, ragged >>= 1) {
+  for (size_t i = 0; i < place->count; i++, ragged.sizes >>= 1) {
     const unsigned long long size =
         place->sizes[i] <= -1 ? 0 : (unsigned long long)round(exp2(fmin(place->sizes[i], 62)));
-    text_printf(&sizes, "%llu ", ragged & 1 && size >= LEAST_RAGGED ? (size - 1) | 1 : size);
+    const unsigned long long odd = (ragged.rounds_up && size >= LEAST_TILED ? size : size - 1) | 1;
+    text_printf(&sizes, "%llu ", ragged.sizes & 1 && size >= LEAST_RAGGED ? odd : size);
   }
   const kw_status status =
       sizes.failed ? FAIL_MEMORY()

@@ -43,9 +43,16 @@ kw_status gen_shape_gaps(gen_template *t, const char *shape, arena *memory,
 // The least and greatest shapes of a range such as "m=1..8Ki,n=64".
 kw_status gen_shape_ends(gen_template *t, const char *range, arena *memory, const char *ends[2]);
 
-// The dense shape with the choices of `like` that is nearest to `place`. The sizes whose bits are
-// set in `ragged` become odd, unless they are tiny.
-kw_status gen_shape_at(gen_template *t, const char *like, const gen_place *place, uint64_t ragged,
+// Which sizes become odd, unless they are tiny.
+typedef struct {
+  uint64_t sizes;  // a bit for each
+  // One below a power of two fills a variant's tiles as evenly as that does, and one above starts
+  // another tile. That shows when a CPU's few cores have too few tiles to share.
+  bool rounds_up;
+} gen_ragged;
+
+// The dense shape with the choices of `like` that is nearest to `place`.
+kw_status gen_shape_at(gen_template *t, const char *like, const gen_place *place, gen_ragged ragged,
                        arena *memory, const char **shape);
 
 #endif

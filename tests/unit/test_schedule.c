@@ -98,6 +98,28 @@ TEST(a_winners_reach_is_followed_until_it_loses) {
       "n=63|20;n=125|200;n=249|200;n=999|200;n=3999|200;n=15999|200;n=31999|20;n=63999|20;");
 }
 
+static int disturbed_timings;
+
+// At n=32001, the default's first timings are twenty times too long.
+static fake_outcome disturbed_beyond_the_middle(fake_call c) {
+  const bool is_disturbed = c.n == 32001 && c.v == 0 && disturbed_timings-- > 0;
+  return is_disturbed ? (fake_outcome){.ms = 40} : fast_in_the_middle(c);
+}
+
+TEST(a_surprising_gain_on_a_cpu_counts_only_if_it_repeats) {
+  for (int timings = 1; timings <= 2; timings++) {
+    fake_open(2, (const int[]){1000, 0});
+    fake.device.is_cpu = true;
+    fake.behave = disturbed_beyond_the_middle;
+    fake.request.seconds = 100;
+    disturbed_timings = timings;
+    assert_ok(fake_tune());
+    assert_string_equal(
+        fake_query("SELECT value FROM winners, json_each(reach) WHERE key = 'n=32001'"),
+        timings == 1 ? "20;" : "400;");
+  }
+}
+
 static int crashing_once;
 
 // A crash that is not repeated only delays one worker.
@@ -129,6 +151,7 @@ int main(void) {
       cmocka_unit_test(more_time_goes_to_the_problem_that_is_far_from_its_limit),
       cmocka_unit_test(a_neighbours_winner_takes_over_where_it_is_faster),
       cmocka_unit_test(a_winners_reach_is_followed_until_it_loses),
+      cmocka_unit_test(a_surprising_gain_on_a_cpu_counts_only_if_it_repeats),
       cmocka_unit_test(the_workers_speeds_do_not_change_what_is_tried),
   };
   return cmocka_run_group_tests(tests, NULL, fake_close);

@@ -73,14 +73,15 @@ static kw_status draw_shape(sampler *s, size_t draw) {
   }
   const size_t before = s->count;
   const char *shape;
-  TRY(gen_shape_at(s->like->template, s->ends[0], &at, ranged, s->memory, &shape));
+  TRY(gen_shape_at(s->like->template, s->ends[0], &at, (gen_ragged){.sizes = ranged}, s->memory,
+                   &shape));
   TRY(consider(s, shape));
   if (s->count > before) return KW_OK;
   for (size_t i = 0; i < at.count; i++) {
     if (ranged >> i % 64 & 1)
       at.sizes[i] = fmin(fmax(round(at.sizes[i]), s->low.sizes[i]), s->high.sizes[i]);
   }
-  TRY(gen_shape_at(s->like->template, s->ends[0], &at, 0, s->memory, &shape));
+  TRY(gen_shape_at(s->like->template, s->ends[0], &at, (gen_ragged){0}, s->memory, &shape));
   return consider(s, shape);
 }
 

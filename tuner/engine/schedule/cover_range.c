@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "generator/place.h"
 #include "runtime/reach.h"
+#include "tuner/engine/stages/confirm_gains.h"
 #include "tuner/engine/stages/stage.h"
 #include "tuner/engine/stages/survey.h"
 
@@ -140,6 +141,7 @@ kw_status cover_range(const pipeline_input *in, tune_result *results, size_t cou
   }
   TRY(survey(in, c.configs, c.config_count, c.points, c.point_count));
   warn_of_time(&c);
+  TRY(confirm_gains(in, c.configs, c.config_count, c.points, c.point_count));
   for (const tune_result *r = results; r < results + count; r++) {
     const size_t config = r->winner.config ? position_of(&c, r->winner.config) : c.config_count;
     if (config == c.config_count) continue;

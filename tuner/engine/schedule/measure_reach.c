@@ -13,13 +13,12 @@
 #include "generator/shapes.h"
 #include "generator/variant.h"
 #include "runtime/reach.h"
+#include "tuner/engine/stages/confirm_gains.h"
 #include "tuner/engine/stages/stage.h"
 #include "tuner/engine/stages/survey.h"
 
 // In doublings of a size.
 static const double step = 2, farthest_up = 8, farthest_down = 24;
-// Smaller sizes are seldom cut into tiles.
-static const double least_tiled = 64;
 // A step is taken only if it is likely to need less than this share of the time that is left, and
 // less than these seconds.
 static const double most_share = 0.5, most_seconds = 3;
@@ -38,7 +37,8 @@ typedef struct {
   const db_winner *winner;
   gen_place home;
   hash_index seen;
-  text reach;
+  survey_point *points;
+  size_t point_count;
 } explorer;
 
 static bool applies(const explorer *e, const char *shape) {
@@ -47,18 +47,6 @@ static bool applies(const explorer *e, const char *shape) {
       gen_variant_create(e->in->problem->template, shape, e->winner->config, &v);
   gen_variant_free(&v);
   return !status;
-}
-
-// One below a power of two fills a variant's tiles as evenly as that does. One above starts another
-// tile, which shows when a CPU's few cores have too few to share.
-static gen_place just_above(const explorer *e, const gen_place *at) {
-  gen_place above = *at;
-  above.sizes = must_alloc_in(e->in->memory, at->count, sizeof *above.sizes);
-  for (size_t i = 0; i < at->count; i++) {
-    const double size = round(exp2(at->sizes[i]));
-    above.sizes[i] = size >= least_tiled ? log2(size + 1) : at->sizes[i];
-  }
-  return above;
 }
 
 static kw_status shape_on(const explorer *e, const ray *r, const char **shape) {
@@ -74,16 +62,12 @@ static kw_status shape_on(const explorer *e, const ray *r, const char **shape) {
     const double share = r->axis == at.count && own > 0 ? 1 / sqrt(moving) : r->axis == i;
     at.sizes[i] = fmax(own + share * r->sign * r->length, fmin(own, 0));
   }
-  if (e->in->request->settings.device->is_cpu) {
-    const gen_place above = just_above(e, &at);
-    TRY(gen_shape_at(t, like, &above, UINT64_MAX, e->in->memory, shape));
-    if (applies(e, *shape)) return KW_OK;
-  }
-  TRY(gen_shape_at(t, like, &at, UINT64_MAX, e->in->memory, shape));
+  const gen_ragged ragged = {UINT64_MAX, .rounds_up = e->in->request->settings.device->is_cpu};
+  TRY(gen_shape_at(t, like, &at, ragged, e->in->memory, shape));
   if (applies(e, *shape)) return KW_OK;
   for (size_t i = 0; i < at.count; i++)
     at.sizes[i] = e->home.sizes[i] + round(at.sizes[i] - e->home.sizes[i]);
-  return gen_shape_at(t, like, &at, 0, e->in->memory, shape);
+  return gen_shape_at(t, like, &at, (gen_ragged){0}, e->in->memory, shape);
 }
 
 // How many times the work at the winner's own shape. Where the template does not say, it may grow
@@ -126,7 +110,7 @@ static kw_status advance(explorer *e, ray *r, const char **shape) {
 }
 
 static kw_status take_round(explorer *e, ray *rays, size_t ray_count, size_t *count) {
-  survey_point *points = must_alloc_in(e->in->memory, ray_count, sizeof *points);
+  survey_point *points = e->points + e->point_count;
   size_t *owners = must_alloc_in(e->in->memory, ray_count, sizeof *owners);
   *count = 0;
   for (size_t i = 0; i < ray_count; i++) {
@@ -134,20 +118,21 @@ static kw_status take_round(explorer *e, ray *rays, size_t ray_count, size_t *co
     if (points[*count].shape) owners[(*count)++] = i;
   }
   TRY(survey(e->in, &e->winner->config, 1, points, *count));
-  for (size_t i = 0; i < *count; i++) {
-    const double ratio = points[i].ratios[0];
-    if (!isnan(ratio)) reach_add(&e->reach, points[i].shape, ratio);
-    rays[owners[i]].is_last = !(ratio >= REACH_LEAST_GAIN);
-  }
+  e->point_count += *count;
+  TRY(confirm_gains(e->in, &e->winner->config, 1, e->points, e->point_count));
+  for (size_t i = 0; i < *count; i++)
+    rays[owners[i]].is_last = !(points[i].ratios[0] >= REACH_LEAST_GAIN);
   return KW_OK;
 }
 
 // The first ray goes nowhere: it is the winner's own shape, made ragged. If that cannot be
 // measured, the time from the finals stands for it.
-static kw_status follow_rays(explorer *e) {
+static kw_status follow_rays(explorer *e, text *reach) {
   const db_winner *w = e->winner;
   const size_t axes = e->home.count, ray_count = 1 + 2 * (axes + (axes > 1));
+  const size_t most_rounds = (size_t)(farthest_down / step) + 1;
   ray *rays = must_alloc_in(e->in->memory, ray_count, sizeof *rays);
+  e->points = must_alloc_in(e->in->memory, ray_count * most_rounds, sizeof *e->points);
   for (size_t i = 1; i < ray_count; i++)
     rays[i] = (ray){.axis = (ray_count - 1 - i) / 2, .sign = i % 2 ? -1 : 1};
   const char *ragged_home;
@@ -155,19 +140,23 @@ static kw_status follow_rays(explorer *e) {
   for (size_t count = 1;
        count && pool_now(e->in->pool) < e->in->deadline && !request_wants_stop(e->in->request);)
     TRY(take_round(e, rays, ray_count, &count));
-  text quoted = {0};
-  text_printf(&quoted, "\"%s\"", ragged_home);
-  if (e->reach.length && !strstr(e->reach.data, text_string(&quoted)) && w->default_ms > 0)
-    reach_add(&e->reach, w->problem.shape, w->default_ms / w->ms);
-  text_free(&quoted);
+  bool has_home = false;
+  for (const survey_point *p = e->points; p < e->points + e->point_count; p++) {
+    if (isnan(p->ratios[0])) continue;
+    reach_add(reach, p->shape, p->ratios[0]);
+    has_home |= !strcmp(p->shape, ragged_home);
+  }
+  if (reach->length && !has_home && w->default_ms > 0)
+    reach_add(reach, w->problem.shape, w->default_ms / w->ms);
   return KW_OK;
 }
 
 kw_status measure_reach(const pipeline_input *in, db_winner *winner) {
   explorer e = {.in = in, .winner = winner};
+  text reach = {0};
   e.home = gen_place_of(in->problem->template, winner->problem.shape, in->memory);
-  const kw_status status = e.home.count ? follow_rays(&e) : KW_OK;
+  const kw_status status = e.home.count ? follow_rays(&e, &reach) : KW_OK;
   index_free(&e.seen);
-  winner->reach = must_keep_text(in->memory, &e.reach);
+  winner->reach = must_keep_text(in->memory, &reach);
   return status ? status : db_put_reach(in->request->database, winner);
 }

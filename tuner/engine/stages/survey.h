@@ -12,6 +12,7 @@ typedef struct {
   // Each configuration's speed over the default's. It is 0 if that failed, and NaN if it does not
   // apply here or was not measured.
   double ratios[SURVEY_MOST_CONFIGS];
+  bool is_confirmed;  // by confirm_gains
 } survey_point;
 
 // `in->problem` gives only the template and its data. What is not done by the deadline, or by a
