@@ -123,6 +123,7 @@ static const struct {
     {"", "table_tiles", "table_tiles", 1, 2},
     {"gpu", "table_tiles", "table_copies", 0, 2},
     {"gpu", "peel", "peel", 2, 2},
+    {"gpu", "layers", "layers", 1, 2},
     {"cpu", "interleave", "interleave", 1, 1},
     {"gpu", "interleave", "vector", 1, 3},
     {"gpu", "interleave", "unroll", 1, 3},

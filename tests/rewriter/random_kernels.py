@@ -40,7 +40,7 @@ TEMPLATE = """return require("kwhet.plain").template {{
 }}
 """
 
-THEMES = ["rows", "memory", "group"] + 2 * ["folds", "bins", "windows"] + 3 * ["mixed"]
+THEMES = ["rows", "memory", "group"] + 2 * ["folds", "bins", "windows", "one loop"] + 3 * ["mixed"]
 TYPES = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 
 
@@ -329,11 +329,11 @@ def write(seed, folder):
     """Writes a kernel and its template, and returns the template's path."""
     writer = Writer(seed)
     theme = writer.pick(*THEMES)
-    rank = 0 if theme == "bins" else writer.pick(0, 0, 1, 2, 2)
+    rank = 0 if theme in ("bins", "one loop") else writer.pick(0, 0, 1, 2, 2)
     w, h, n = writer.pick(16, 19, 35), writer.pick(3, 6, 9) if rank else 1, writer.pick(5, 12, 19)
     if theme == "folds":
         w, h, n = (writer.pick(3, 9), 1, writer.pick(131, 200)) if rank == 0 else (w, min(h, 6), writer.pick(17, 32))
-    if theme == "windows":
+    if theme in ("windows", "one loop"):
         w, h, n = writer.pick(32, 37, 70), min(h, 3), writer.pick(18, 33, 43)
     if theme in ("bins", "group"):
         w, h, n = (writer.pick(512, 701), h, 5) if theme == "bins" else (32, 8 if rank else 1, n)
@@ -349,6 +349,11 @@ def write(seed, folder):
     }
     if theme == "rows":
         body = writer.row()
+    elif theme == "one loop":
+        body = (
+            writer.random.choice([writer.fold, writer.best, writer.sum_of_floats, writer.window])(True)
+            + writer.result()
+        )
     else:
         body = "".join(writer.random.choice(pieces[theme])(theme == "folds") for _ in range(writer.pick(1, 1, 2, 3)))
         body += writer.row(True) if theme == "folds" and writer.random.random() < 0.3 else ""

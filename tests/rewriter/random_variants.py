@@ -29,6 +29,7 @@ PASSES = {
     "vector": ["vectors of", "accesses joined"],
     "stage": ["staged in", "packed into"],
     "split": ["loops in vectors", "shared by teams", "cut into"],
+    "layers": ["a group merges"],
     "spread": ["spread over"],
     "coarsen": ["of a group merged"],
     "privatise": ["a copy of"],

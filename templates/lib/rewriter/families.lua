@@ -30,11 +30,11 @@ local function tiled(name, summary, which)
     default = defaults.tiled,
     params = words(
       [[x_dimension group group_y vector tile tile_y tile_z order unroll unroll_short interleave peel table_tiles
-      table_copies]] .. (which == "plain" and " parts" or "")
+      table_copies]] .. (which == "plain" and " parts layers" or "")
     ),
     facts = function(found) return not found.keeps_groups and found[which] end,
     constraints = words(MAPPED .. [[unrolling_applies interleaving_applies source_is_small peeling_applies
-      parts_are_long walk_applies copies_fit]]),
+      parts_are_long layers_apply layers_fit walk_applies copies_fit]]),
   }
 end
 

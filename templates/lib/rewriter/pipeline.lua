@@ -73,6 +73,7 @@ pipeline.PLAIN = {
   order = "x",
   depth = 0,
   team = 1,
+  layers = 1,
   parts = 1,
   table_tiles = 1,
   table_copies = 1,
@@ -127,7 +128,7 @@ function pipeline.finished(kernel, call)
   if kernel.global_size or not kernel.dimensions then return kernel end
   local choice = kernel.choice
   if not kernel.axes and not kernel.keeps_groups then
-    choice = kernels.with(pipeline.PLAIN, { group = kernel.team and choice.group or 0 })
+    choice = kernels.with(pipeline.PLAIN, { group = (kernel.team or kernel.layers) and choice.group or 0 })
     kernel = map.run(kernel, choice, call)
   end
   return launch(kernel, choice, call)

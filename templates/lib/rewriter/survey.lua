@@ -13,6 +13,7 @@ local refusal = require "kwhet.rewriter.tree.refusal"
 local split = require "kwhet.rewriter.passes.split"
 local spread = require "kwhet.rewriter.passes.spread"
 local stage = require "kwhet.rewriter.passes.stage"
+local types = require "kwhet.rewriter.tree.types"
 local unpack = require "kwhet.rewriter.passes.unpack"
 local unroll = require "kwhet.rewriter.passes.unroll"
 local walk = require "kwhet.rewriter.tree.walk"
@@ -42,6 +43,7 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@field table_entries integer? that could be privatised
 ---@field shared table? the loops that lanes or a team could share
 ---@field parts table? those that could be cut into parts
+---@field layers table? the same if a group's layers could take the parts; `bytes` is what an item's values take
 
 ---@class Survey
 ---@field plain Facts
@@ -62,6 +64,14 @@ local function describe_folds(chosen)
   end
   found.cost, found.steps = found.cost / math.max(1, found.work), chosen.steps or found.steps
   return found
+end
+
+local function carried_bytes(fold)
+  local bytes = 0
+  for _, value in ipairs(fold:start(fold.loop.inits)) do
+    bytes = bytes + types.stored(value.type).size
+  end
+  return bytes
 end
 
 local function longest_window(kernel, call)
@@ -139,6 +149,9 @@ return function(kernel, call)
   end
   local parts = refusal.catch(split.choose, kernel, call, true, true)
   found.plain.parts = parts and describe_folds(parts)
+  if parts and #parts == 1 and found.plain.rank == 1 then
+    found.plain.layers = { steps = parts.steps, bytes = carried_bytes(parts[1]) }
+  end
   local unpacked = call.device.is_cpu and refusal.catch(unpack, kernel, { plain = {} })
   found.unpacked = unpacked and facts_of(unpacked[#unpacked], call, quietly)
   local spread_kernel = try("spread", spread, kernel)

@@ -165,7 +165,8 @@ local function find_algorithms(source)
   return algorithms, offers_all or #subject.call.items > 1
 end
 
-local LOWERED = { "", "interleave", "table_copies", "unroll", "tile", "tile_y", "group_y", "vector", "unroll_short" }
+local LOWERED =
+  { "", "interleave", "table_copies", "unroll", "tile", "tile_y", "group_y", "vector", "unroll_short", "layers" }
 
 -- The first family that suits the kernel and whose guess, with a smaller tile if need be, is a variant.
 local function overall_default(source, algorithms, s, device)

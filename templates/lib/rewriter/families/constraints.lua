@@ -14,7 +14,9 @@ local MOST_GPU_RUN = 16
 -- Vectors that a CPU's work-item folds into at once. More do not fit in its registers.
 local MOST_CPU_CHAINS = 16
 local CPU_GROUPS = { [0] = true, [1] = true, [4] = true, [16] = true, [64] = true }
-local LEAST_PART_STEPS = 32
+local LEAST_PART_STEPS, LEAST_LAYER_STEPS = 32, 8
+-- For each compute unit, counting an item once for each layer.
+local MOST_LAYERED_ITEMS = 1 << 15
 local MOST_UNROLL = 8
 
 local function layout(c, f) return f.layouts[c.x_dimension or f.x_dimension] end
@@ -25,7 +27,7 @@ function constraints.has_layout(c, f) return layout(c, f) ~= nil end
 
 function constraints.group_suits_device(c, f, device)
   if device.is_cpu then return CPU_GROUPS[c.group] and c.group_y == 1 and c.group <= device.max_group end
-  local total = c.group * c.group_y * c.team
+  local total = c.group * c.group_y * c.team * c.layers
   return c.group == 0 and c.group_y == 1
     or total <= device.max_group and total >= math.min(LEAST_GPU_GROUP, f.items * c.team // 2)
 end
@@ -114,6 +116,22 @@ end
 
 function constraints.parts_are_long(c, f)
   return c.parts == 1 or f.parts and f.parts.steps >= c.parts * LEAST_PART_STEPS and c.parts * f.items <= 1 << 24
+end
+
+-- Layers are for a GPU that the items alone would leave partly idle.
+function constraints.layers_apply(c, f, device)
+  if c.layers == 1 then return true end
+  return not device.is_cpu
+    and f.layers
+    and f.layers.steps >= c.layers * LEAST_LAYER_STEPS
+    and c.layers * f.items <= MOST_LAYERED_ITEMS * device.units
+    and c.parts == 1
+    and c.group > 0
+    and c.table_tiles == 1
+end
+
+function constraints.layers_fit(c, f, device)
+  return c.layers == 1 or f.layers and c.layers * c.group * c.vector * c.tile * f.layers.bytes <= device.local_bytes
 end
 
 function constraints.walk_applies(c, f, device)

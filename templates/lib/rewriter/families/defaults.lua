@@ -7,6 +7,7 @@ local defaults = {}
 
 local at_most = numbers.at_most
 local POWERS, PARTS = numbers.doubling(1, 512), { 1, 4, 16, 64, 256, 1024, 4096 }
+local LAYERS, LEAST_LAYER_STEPS, WARP = { 1, 4, 8, 16 }, 32, 32
 local WALKS = { 1, 4, 16, 64, 256, 4096, 65536 }
 -- An item with less work than this is bound by memory, or by being started.
 local LIGHT_WORK = 64
@@ -88,6 +89,15 @@ local function slide_on_gpu(p, f, layout, device)
   p.parts = parts_for(f, f.items, device)
 end
 
+-- Layers save the second launch, and with it most of the time of a short one. They make no more groups, though.
+local function use_layers(p, f, device)
+  local work_items = f.items // (p.vector * (p.tile or 1))
+  local count = at_most(LAYERS, math.min(2 * busy_items(device) / work_items, f.layers.steps / LEAST_LAYER_STEPS))
+  if count == 1 or work_items < WARP * device.units // 2 then return end
+  p.layers, p.parts, p.group = count, 1, math.max(WARP, math.min(p.group, 256 // count))
+  p.unroll = math.min(p.unroll, 8)
+end
+
 local function interleave_on_cpu(p, layout)
   p.interleave, p.unroll_short, p.tile_y = true, false, 1
   p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
@@ -120,6 +130,7 @@ function defaults.tiled(f, device)
   elseif layout.window and device.is_cpu and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
     interleave_on_cpu(p, layout)
   end
+  if f.layers and not device.is_cpu and not f.table_entries and not p.unroll_short then use_layers(p, f, device) end
   if f.table_entries then copy_tables(p, f, layout.sizes[1] // per_item, device) end
   return p
 end

@@ -75,6 +75,11 @@ return {
     is_offered = always,
     summary = "work-items of a GPU that share a loop",
   },
+  layers = {
+    values = { 1, 2, 4, 8, 16 },
+    summary = "pieces that a loop is cut into within a GPU's group, which merges them",
+    is_offered = function(facts) return facts.layers end,
+  },
   parts = {
     values = { 1, 4, 16, 64, 256, 1024, 4096 },
     summary = "pieces that a loop is cut into, for a second launch to merge",

@@ -9,6 +9,7 @@ local rewrite = require "kwhet.rewriter.tree.rewrite"
 local walk = require "kwhet.rewriter.tree.walk"
 
 local LETTERS = { "x", "y", "z" }
+local LOCAL_AND_GLOBAL_FENCE = 3
 
 local item = kernels.work_item
 
@@ -69,6 +70,7 @@ local function run_inside(kernel, r, placed, out)
     for i, at in ipairs(placed) do
       own:bind(at.axis.id, make.add(at.first, offsets[i])):bind(at.axis.offset, make.add(at.offset, offsets[i]))
       own:bind(at.axis.start, at.start):bind(at.axis.own, at.own)
+      if at.axis.edge_id then own:bind(at.axis.edge_id, own:value(at.axis.id)) end
     end
     own:statements(kernel.body, block)
   end)
@@ -99,17 +101,21 @@ local function run_tile(kernel, r, placed, out)
 end
 
 -- The border's work-items come first along the last axis, so that the slowest start first. `items` grows by them.
-local function run_with_border(kernel, r, placed, items, out)
+local function place_border(kernel, placed, items)
   local last, across = placed[#placed], 1
   for d = 1, #placed - 1 do
     across = across * items[d]
   end
   local groups = ceil_div(kernel.border.count, across * last.side)
-  local rows = groups * last.side
-  items[#placed] = items[#placed] + rows
-  local row = item("get_global_id", #placed, items[#placed])
-  last.global_id = make.greatest(make.subtract(row, rows), 0)
+  last.border_rows = groups * last.side
+  items[#placed] = items[#placed] + last.border_rows
+  last.row = item("get_global_id", #placed, items[#placed])
+  last.global_id = make.greatest(make.subtract(last.row, last.border_rows), 0)
   last.group_id = make.greatest(make.subtract(item("get_group_id", #placed, groups + last.groups), groups), 0)
+end
+
+local function run_with_border(kernel, r, placed, items, out)
+  local row, rows = placed[#placed].row, placed[#placed].border_rows
   local names = lists.map(placed, function(at, i) return at.axis.id.name or LETTERS[i] end)
   local function in_border(block)
     local number = make.least(row, rows - 1)
@@ -121,6 +127,10 @@ local function run_with_border(kernel, r, placed, items, out)
       local own = rewrite.new(nil, r)
       for i, id in ipairs(border.ids(kernel.border, number, names, inside)) do
         own:bind(placed[i].axis.edge_id or placed[i].axis.id, id)
+      end
+      if kernel.layers then
+        local x = placed[1]
+        own:bind(kernel.layers.origin, make.subtract(own:value(x.axis.edge_id or x.axis.id), x.local_id))
       end
       own:statements(kernel.edge, inside)
     end)
@@ -136,6 +146,16 @@ local function run_with_border(kernel, r, placed, items, out)
   end)
 end
 
+-- A work-item goes through its items twice: for its part of their loops, and then for the sequel.
+local function run_in_layers(kernel, r, x, run, out)
+  local layers, axis = kernel.layers, x.axis
+  r:bind(layers.id, blocks.let(out, item("get_local_id", 2, layers.count), "layer"))
+  r:bind(layers.origin, make.multiply(x.group_id, axis.group * axis.vector * axis.tile))
+  run(kernel, out)
+  blocks.barrier(out, LOCAL_AND_GLOBAL_FENCE)
+  run(kernels.with(kernel, { body = layers.sequel, edge = layers.sequel, is_merged = {} }), out)
+end
+
 local function bind(kernel, choice)
   local team, turns, body, r = kernel.team or 1, kernel.walk or 1, blocks.new(), rewrite.new()
   local is_swapped, placed, items, group = choice.order == "y" and kernel.axes[2], {}, {}, {}
@@ -147,11 +167,20 @@ local function bind(kernel, choice)
   local x, y = placed[1], placed[2]
   local local_id, group_id = y and make.add(make.multiply(y.flat_id, x.side), x.flat_id) or x.flat_id, x.group_id
   r:bind(kernel.local_id, blocks.let(body, local_id, "in_group"))
+  if kernel.border then place_border(kernel, placed, items) end
+  local function run(phase, out)
+    if kernel.border then return run_with_border(phase, r, placed, items, out) end
+    run_tile(phase, r, placed, out)
+  end
+  if kernel.layers then
+    items[2], group[2] = kernel.layers.count, kernel.layers.count
+    run_in_layers(kernel, r, x, run, body)
+    return prune(body), items, group
+  end
   r:statements(kernel.before or {}, body)
   blocks.count(body, { from = make.int(0), to = make.int(turns), name = "turn" }, function(block, turn)
-    x.group_id = make.add(make.multiply(group_id, turns), turn)
-    if kernel.border then return run_with_border(kernel, r, placed, items, block) end
-    run_tile(kernel, r, placed, block)
+    if turns > 1 then x.group_id = make.add(make.multiply(group_id, turns), turn) end
+    run(kernel, block)
   end)
   r:statements(kernel.after or {}, body)
   return prune(body), items, choice.group > 0 and group or nil

@@ -129,7 +129,7 @@ function map.run(kernel, choice, call)
   local axes = lists.map(kernel.dimensions, function(dimension, i)
     local vector, tile = i == 1 and choice.vector or 1, dimension.is_parts and 1 or tiles[i]
     local is_strided = i == 1 and tile > 1 and choice.group > 1 and not call.device.is_cpu
-    local wants_moving = not obstacle and (has_barriers or is_heavy and not dimension.before)
+    local wants_moving = not obstacle and not kernel.layers and (has_barriers or is_heavy and not dimension.before)
     local axis = new_axis(dimension, groups[i], vector, tile, is_strided, is_staged or is_strided and wants_moving)
     local has_idlers = has_barriers and dimension.size % (vector * tile * groups[i]) ~= 0
     axis.is_moved = wants_moving and (axis.is_ragged or has_idlers) and dimension.size >= axis.block

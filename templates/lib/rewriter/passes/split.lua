@@ -1,5 +1,6 @@
 -- Shares out the steps of folds, and of loops whose steps are independent: among the lanes of a CPU's vectors, among a
--- team of a GPU's work-items, and among several groups with a second launch.
+-- team of a GPU's work-items, among the layers of a group, and among several groups with a second launch.
+local cut_into_layers = require "kwhet.rewriter.passes.split.layers"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
 local loops = require "kwhet.rewriter.passes.split.loops"
@@ -13,7 +14,7 @@ local split = {}
 --- The folds that would be shared. Raises a refusal if there are none.
 ---@param kernel Kernel
 ---@param call Call
----@param has_parts boolean among several launches
+---@param has_parts boolean among several launches, or layers
 ---@param shares_loops boolean among lanes or a team
 ---@return table
 function split.choose(kernel, call, has_parts, shares_loops)
@@ -37,13 +38,14 @@ end
 ---@param call Call
 ---@return (Kernel|Kernel[])?
 function split.run(kernel, choice, call)
-  if not choice.shares_loops and choice.parts == 1 then return nil end
-  local chosen, strategy =
-    split.choose(kernel, call, choice.parts > 1, choice.shares_loops), strategy_for(choice, call.device)
+  local has_parts = choice.parts > 1 or choice.layers > 1
+  if not choice.shares_loops and not has_parts then return nil end
+  local chosen, strategy = split.choose(kernel, call, has_parts, choice.shares_loops), strategy_for(choice, call.device)
   kernel = kernels.changed(kernel, strategy.deed, {
     reorders = lists.find(chosen, function(fold) return fold.rounded[1] end) ~= nil,
     choice = choice.shares_loops and kernels.with(choice, { vector = 1, unroll = 1 }) or choice,
   })
+  if choice.layers > 1 then return cut_into_layers(kernel, chosen, choice) end
   if choice.parts == 1 then return loops.share(kernel, chosen, strategy) end
   kernel = kernels.changed(kernel, "loops cut into " .. choice.parts .. " parts, which a second launch merges", {})
   return parts.cut(kernel, chosen, choice, call, strategy)

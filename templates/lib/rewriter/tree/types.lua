@@ -93,4 +93,9 @@ function types.wrap(t, value)
   return t.is_signed and value >> (bits - 1) == 1 and value - (1 << bits) or value
 end
 
+--- The type in which memory holds such a value.
+---@param t Type
+---@return Type
+function types.stored(t) return t == types.bool and types.int or t end
+
 return types

@@ -58,7 +58,7 @@ function parts.choose(kernel, call)
 end
 
 local function scratch_access(launch, key, value, count, is_written)
-  local t = value.type == types.bool and types.int or value.type
+  local t = types.stored(value.type)
   return memory.access(kernels.add_scratch(launch.params, key, t, count, is_written), t)
 end
 
@@ -66,9 +66,15 @@ local function result_key(number, i) return ("result_%d_%d"):format(number, i) e
 
 local function part_key(number, i) return ("parts_%d_%d"):format(number, i) end
 
--- One launch in the making. It has run the statements before the fold numbered `upto`, with the results of earlier
--- folds from scratch memory.
-local function begin(kernel, chosen, upto, strategy, has_effects)
+--- One launch in the making. It has run the statements before the fold numbered `upto`, with the results of earlier
+--- folds from scratch memory.
+---@param kernel Kernel
+---@param chosen table
+---@param upto integer
+---@param strategy Strategy
+---@param has_effects boolean
+---@return { params: Parameter[], body: Block, r: Rewriter, item: Node }
+function parts.begin(kernel, chosen, upto, strategy, has_effects)
   local launch = { params = lists.join(kernel.params), body = blocks.new(), r = rewrite.new(), item = make.int(0) }
   for d = #kernel.dimensions, 1, -1 do
     launch.item = make.add(make.multiply(launch.item, kernel.dimensions[d].size), kernel.dimensions[d].id)
@@ -93,13 +99,23 @@ local function finish(kernel, launch, suffix, strategy, changes)
   return #changes.body > 0 and strategies.apply(kernel, strategy, changes) or nil
 end
 
+--- The steps of one part.
+---@param fold Fold
+---@param r Rewriter
+---@param part Node
+---@param length integer of all parts but the last
+---@return Job
+function parts.job(fold, r, part, length)
+  local first = make.multiply(part, length)
+  return strategies.job(fold, r, first, make.least(make.subtract(make.int(walk.fixed_steps(fold.loop)), first), length))
+end
+
 local function partial_kernel(kernel, chosen, number, length, count, strategy)
-  local fold, launch, items = chosen[number], begin(kernel, chosen, number, strategy, false), kernels.items(kernel)
+  local fold, items = chosen[number], kernels.items(kernel)
+  local launch = parts.begin(kernel, chosen, number, strategy, false)
   local part = kernels.dimension(count, make.int(count), "part")
   part.is_parts = true
-  local first = make.multiply(part.id, length)
-  local steps = make.least(make.subtract(make.int(walk.fixed_steps(fold.loop)), first), length)
-  local values = strategy.run(strategies.job(fold, launch.r, first, steps), launch.body)
+  local values = strategy.run(parts.job(fold, launch.r, part.id, length), launch.body)
   strategy.once(launch.body, function(block)
     for i, value in ipairs(values) do
       local access = scratch_access(launch, part_key(number, i), value, count * items, true)
@@ -111,7 +127,7 @@ end
 
 local function merging_kernel(kernel, chosen, number, count, strategy, choice)
   local fold, is_last, items = chosen[number], number == #chosen, kernels.items(kernel)
-  local launch = begin(kernel, chosen, number, strategy, is_last)
+  local launch = parts.begin(kernel, chosen, number, strategy, is_last)
   local r, body, start = launch.r, launch.body, fold:start(launch.r:values(fold.loop.inits))
   local accesses = lists.map(
     start,

@@ -125,7 +125,7 @@ local function exchange(fold, values, local_id, size, members, out)
   while stride < size and values[1] do
     local count, before = math.min(RADIX, size // stride), values
     local slots = lists.map(before, function(value, i)
-      local t = value.type == types.bool and types.int or value.type
+      local t = types.stored(value.type)
       return memory.access(memory.array(fold.names[i] .. "_of", "local", t, members // stride), t)
     end)
     blocks.branch(out, make.compare("==", make.remainder(local_id, stride), 0), function(speaker)
