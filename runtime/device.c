@@ -44,7 +44,6 @@ static hash_name model_id(const device_info *d, const char *name, size_t length)
   return hash_to_name(hash_string(0, identity));
 }
 
-// NVIDIA 580 says 256 for kernels that run at 1024. Every other driver's answer is binding.
 uint64_t device_card(const device_info *d, size_t index) {
   enum { DEVICE_UUID_KHR = 0x106a };
   unsigned char uuid[16] = {(unsigned char)index};
@@ -52,6 +51,7 @@ uint64_t device_card(const device_info *d, size_t index) {
   return hash_bytes(hash_string(0, d->name), uuid, sizeof uuid);
 }
 
+// NVIDIA 580 says 256 for kernels that run at 1024. Every other driver's answer is binding.
 size_t device_group_limit(const device_info *d, cl_kernel kernel) {
   size_t limit = d->max_group;
   if (!d->compute_capability)
@@ -75,8 +75,8 @@ static size_t least_of(cl_device_id handle, cl_device_info first, cl_device_info
   return (size_t)least;
 }
 
-// NVIDIA 580 reports 48 KiB on every card. For sm_90a, its compiler allows 227 KiB. It puts a byte
-// of its own before a kernel's arrays, which their alignment can make into 1 KiB.
+// NVIDIA 580 reports 48 KiB on every card. For sm_90a, its compiler allows 227 KiB. Some of its
+// drivers are reported to put a byte before a kernel's arrays, which alignment can make into 1 KiB.
 static cl_ulong local_array_bytes(const device_info *d) {
   if (!d->compute_capability) return d->local_bytes;
   return (d->compute_capability == 90 ? 227 << 10 : d->local_bytes) - 1024;

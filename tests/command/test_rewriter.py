@@ -118,6 +118,23 @@ class Rewriter(CommandTest):
         self.assertIn("load_global_float8_at(a, at, ", source)
         self.assertRegex(source, r"/ \(\w+ \? at : \(int8\)\(1\)\)")
 
+    def test_lanes_load_runs_whole_but_never_past_what_the_kernel_reads(self):
+        config = {"algorithm": "tiled", "vector": 8, "tile": 1, "group": 1, "unroll_short": True}
+        body = "float s = 0; for (int j = 0; j < %d; j++) s = s / 2 + a[i * n + j * %d]; y[i] = s;"
+        for steps, step, wholes, singles in [(8, 1, 8, 0), (13, 1, 16, 8), (3, 1, 0, 24), (8, 2, 0, 64)]:
+            with self.subTest(steps=steps, step=step):
+                source = self.emit(body % (steps, step), config)["source"]
+                self.assertEqual((source.count("(a + "), source.count("a[")), (wholes, singles))
+
+    def test_the_default_is_the_kernel_as_written_where_lanes_would_go_one_by_one(self):
+        for body, algorithm in [
+            (f"int s = 0; {EACH} s += popcount(as_int(a[i * n + j])); z[i] = s;", "written"),
+            (f"float s = 0; if (z[i] > 0) {EACH} s = s / 2 + a[i * n + j]; y[i] = s;", "written"),
+            (f"float s = 0; if (z[i] > 0) {EACH} s = s / 2 + a[j * m + i]; y[i] = s;", "tiled"),
+        ]:
+            with self.subTest(body):
+                self.assertEqual(self.emit(body)["config"]["algorithm"], algorithm)
+
     def test_a_guard_that_data_decides_is_not_peeled_and_a_barrier_is_not_unrolled(self):
         self.assertNotIn("peel", self.emit("if (a[i] > i) y[i] = 1;")["config"])
         body = (

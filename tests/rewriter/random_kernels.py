@@ -40,7 +40,7 @@ TEMPLATE = """return require("kwhet.plain").template {{
 }}
 """
 
-THEMES = ["rows", "memory", "group"] + 2 * ["folds", "bins", "windows", "one loop"] + 3 * ["mixed"]
+THEMES = ["rows", "memory", "group"] + 2 * ["folds", "bins", "one loop"] + 3 * ["windows", "mixed"]
 TYPES = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 
 
@@ -64,7 +64,7 @@ class Writer:
             f"y * n + {j}", f"x * n + {j}", f"{j} * w + x", f"x * n + {j}", j, f"x + {j}",
             "y * w + x", f"2 * x + {j} % 2",
             f"clamp(x + {j} - 2, 0, w - 1)", "min(y + 1, h - 1) * w + max(x - 1, 0)", f"w - 1 - x + {j}",
-            f"b[x + {j}] % w", "(x + w - 1) % w", f"(x + w + shifts[{j} % 3]) % w",
+            f"b[x + {j}] % w", f"b[x] % w + {j}", "(x + w - 1) % w", f"(x + w + shifts[{j} % 3]) % w",
         )  # fmt: skip
 
     def load(self):
@@ -97,6 +97,7 @@ class Writer:
             f"({q} != 0u ? {p} {self.pick('/', '%')} {q} : 1u)",
             f"({wild} >= 0 && {wild} < 6 ? (uint)a[{wild} * (LENGTH / 6)] : 2u)",
             f"{self.pick('min', 'max', 'mixed', 'rotate')}({p}, {q})",
+            self.pick(*(f"(uint)abs_diff(({t}){p}, ({t}){q})" for t in TYPES)),
             f"({p} / threes[{q} & 1u])",
             f"(uint)(convert_uchar_sat((int){p}) + abs((short){q}))",
             f"(uint)((uchar4)({p}, 250, {q}, 1) * (uchar4)(3) + (uchar4)(9)).{self.pick('x', 'y', 's2')}",

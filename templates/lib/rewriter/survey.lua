@@ -37,6 +37,7 @@ local windows = require "kwhet.rewriter.analyses.windows"
 ---@field loops table see unroll.survey
 ---@field may_repeat boolean
 ---@field may_diverge boolean it has a loop that neighbouring items may leave at different times
+---@field lane_by_lane number? the share of its work that a CPU's lanes would do one by one
 ---@field has_atomics boolean
 ---@field has_small_arrays boolean private ones, or tables of constants
 ---@field sides integer[]? of a group that it keeps, whose work-items could be merged
@@ -54,14 +55,17 @@ local windows = require "kwhet.rewriter.analyses.windows"
 local function quietly(_, ...) return (refusal.catch(...)) end
 
 local function describe_folds(chosen)
-  local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0 }
+  local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0, has_rules = false, lane_by_lane = 0 }
   for _, fold in ipairs(chosen) do
     local work = costs.operations { fold.loop }
     found.work, found.size, found.cost =
       found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
+    found.lane_by_lane = found.lane_by_lane + costs.steps(fold.loop) * costs.lane_by_lane(fold.loop.body, fold.loop.counter)
+    found.has_rules = found.has_rules or lists.find(fold.groups, function(group) return group.rule end) ~= nil
     found.steps, found.carried =
       math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
   end
+  found.lane_by_lane = found.lane_by_lane / math.max(1, found.work)
   found.cost, found.steps = found.cost / math.max(1, found.work), chosen.steps or found.steps
   return found
 end
@@ -118,6 +122,7 @@ local function facts_of(kernel, call, try)
     body,
     function(s) return s.kind == "while" or s.kind == "for" and dependence.diverges(s, differs) end
   ) ~= nil
+  facts.lane_by_lane = costs.lane_by_lane(body, kernel.dimensions[order[1]].id) / math.max(1, facts.work)
   facts.has_atomics = walk.find(body, function(s) return s.kind == "atomic" end) ~= nil
   for _, t in ipairs(try("privatise", privatise.tables, body, call.device) or {}) do
     facts.table_entries = (facts.table_entries or 0) + t.count

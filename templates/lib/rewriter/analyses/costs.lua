@@ -75,6 +75,29 @@ function costs.along(block, variable)
   return weights > 0 and total / weights or 0
 end
 
+-- Functions for which most CPUs have an instruction, but none for vectors.
+local SCALAR_CALLS = { popcount = true }
+
+--- The operations that a CPU would still do one by one, if its lanes took adjacent values of `variable`: calls without
+--- a form for vectors, and scattered accesses that only some lanes make.
+---@param block Statement[]
+---@param variable Node
+---@return number
+function costs.lane_by_lane(block, variable)
+  local depends, weights, total = dependence.on(block, { variable }), {}, 0
+  walk.statements(block, function(s, path)
+    local access, index = walk.access(s)
+    weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1)
+    if not access or access.buffer.space == "private" or index.type.lanes > 1 then return end
+    local is_scattered = math.abs(usual_stride(index, variable, depends) or costs.SCATTERED) > 1
+    total = total + (is_scattered and dependence.controls(path, depends) and weights[s] or 0)
+  end)
+  walk.nodes(block, function(node, s)
+    total = total + (node.op == "call" and SCALAR_CALLS[node.name] and weights[s] or 0)
+  end)
+  return total
+end
+
 --- The size in bytes of the numbers that the block mostly moves or carries.
 ---@param block Statement[]
 ---@return integer

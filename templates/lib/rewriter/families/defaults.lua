@@ -15,8 +15,10 @@ local LIGHT_WORK = 64
 local CPU_ITEMS, GPU_ITEMS = 4, 1024
 -- Operations that writing out short loops may add. It is worth more where it turns arrays into registers or constants.
 local MOST_ADDED, MOST_ADDED_FOR_ARRAYS = 300, 1000
--- A shorter loop in a CPU's lanes is mostly merging them, and its remainder.
-local LEAST_STEPS_IN_LANES = 32
+-- A shorter loop in a CPU's lanes is mostly merging them, and its remainder. A best value's position is slow to merge.
+local LEAST_STEPS_IN_LANES, LEAST_STEPS_WITH_POSITION = 8, 32
+-- Where more of the work than this goes lane by lane, moving it into and out of vectors costs more than they gain.
+local MOST_LANE_BY_LANE = 0.1
 -- With more entries than this in a group's copies of tables, too few groups fit a GPU's compute unit.
 local MOST_COPIED_ENTRIES = 8192
 
@@ -98,6 +100,13 @@ local function use_layers(p, f, device)
   p.unroll = math.min(p.unroll, 8)
 end
 
+-- Where each item goes along its own row, several steps at a time let the lanes load runs.
+local function take_runs(p, f)
+  local size = f.loops.innermost[p.unroll_short]
+  if not size or f.may_diverge then return end
+  p.tile, p.unroll = 1, at_most({ 1, 4, 8 }, MOST_ADDED // (size * (p.tile_y or 1)))
+end
+
 local function interleave_on_cpu(p, layout)
   p.interleave, p.unroll_short, p.tile_y = true, false, 1
   p.tile, p.unroll = at_most({ 2, 4, 8 }, layout.sizes[1] // (4 * p.vector)), 4
@@ -125,6 +134,7 @@ function defaults.tiled(f, device)
   p.x_dimension, p.unroll_short = f.x_dimension, f.loops.added ~= nil and f.loops.added <= most_added
   p.peel, p.parts = peeling(f, layout, device), parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
+  if device.is_cpu and p.vector > 1 and layout.cost > costs.ALONG_MEMORY then take_runs(p, f) end
   if layout.window and not device.is_cpu and not p.unroll_short then
     slide_on_gpu(p, f, layout, device)
   elseif layout.window and device.is_cpu and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
@@ -169,7 +179,12 @@ function defaults.split(f, device)
     local vector =
       math.max(8, at_most({ 8, 16 }, math.min(steps // 4, 2 * device.vector_bytes // math.max(f.number_size, 4))))
     local unroll = at_most({ 1, 2, 4 }, math.min(steps // (8 * vector), 4 // math.max(1, f.shared.carried)))
-    return { vector = vector, unroll = unroll, parts = f.items and parts_for(f, f.items, device) or 1 }
+    local p = { vector = vector, unroll = unroll }
+    if not f.rank then return p end
+    local across = f.layouts[f.x_dimension].sizes[1] // busy_items(device)
+    p.parts, p.tile = parts_for(f, f.items, device), f.work < 4 * LIGHT_WORK and at_most({ 1, 2 }, across) or 1
+    p.group = at_most({ 1, 4, 16, 64 }, math.min(across // p.tile, 64 * LIGHT_WORK / f.work))
+    return p
   end
   local vector = steps >= 512 and f.shared.cost <= 1.5 and math.max(1, 16 // math.max(4, f.number_size)) or 1
   local team = at_most({ 4, 8, 16, 32, 64, 128, 256 }, math.min(device.max_group, steps // math.max(8, 4 * vector)))
@@ -210,7 +225,13 @@ local function appraise(f)
   return layout.cost, layout.staged and f.rank > 1 and f.work >= 2 * LIGHT_WORK
 end
 
---- The families that suit a kernel, the best first. The first of them that has a variant is the default.
+local function suits_lanes(f)
+  return f.shared.steps >= (f.shared.has_rules and LEAST_STEPS_WITH_POSITION or LEAST_STEPS_IN_LANES)
+    and f.shared.lane_by_lane <= MOST_LANE_BY_LANE
+end
+
+--- The families that suit a kernel, the best first. The first of them that has a variant is the default, and
+--- without one the kernel as written is.
 ---@param found Survey
 ---@param device table
 ---@return string[]
@@ -230,7 +251,7 @@ function defaults.preferences(found, device)
     and f.shared.work > f.work / 2
     and (f.shared.cost < cost - 1 or is_idle)
     and not f.table_entries
-    and (is_idle or not device.is_cpu or f.shared.steps >= LEAST_STEPS_IN_LANES)
+    and (is_idle or not device.is_cpu or suits_lanes(f))
   -- A loop that jumps through memory, as one over a whole grid does, visits it in order once it is spread.
   local jumps = found.spread and spread_cost <= cost and found.spread.layouts[f.rank].cost >= costs.SCATTERED
   local spreads = spread_cost < cost - 1 or jumps or found.spread and is_idle
@@ -240,7 +261,7 @@ function defaults.preferences(found, device)
     shares and "staged" or "",
     spreads and not (splits and f.shared.cost < spread_cost) and "spread" or "",
     splits and "split" or "",
-    "tiled",
+    device.is_cpu and f.lane_by_lane > MOST_LANE_BY_LANE and "" or "tiled",
   }, function(name) return name ~= "" end)
 end
 

@@ -12,7 +12,7 @@ local lanewise = operators.lanewise
 
 -- These have an overload for vectors that does the same in each lane.
 local LANEWISE = lists.set_of [[
-  abs abs_diff acos acosh acospi add_sat asin asinh asinpi atan atan2 atan2pi atanh atanpi bitselect cbrt ceil clamp clz
+  abs acos acosh acospi add_sat asin asinh asinpi atan atan2 atan2pi atanh atanpi bitselect cbrt ceil clamp clz
   copysign cos cosh cospi degrees divide erf erfc exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hadd hypot
   ilogb ldexp lgamma log log10 log1p log2 logb mad mad_hi mad_sat max maxmag min minmag mix mul_hi nextafter popcount
   pow pown powr radians recip remainder rhadd rint rootn rotate round rsqrt sign sin sinh sinpi smoothstep sqrt step
@@ -121,6 +121,14 @@ function FUNCTIONS.select(_, t, ...)
   return lanewise(t, { ... }, function(no, yes, choice)
     local condition = t.lanes > 1 and operators.is_set(choice) or make.cast(types.bool, choice)
     return make.select(condition, make.keep(yes), make.keep(no))
+  end)
+end
+
+-- PoCL's own form for vectors goes lane by lane.
+function FUNCTIONS.abs_diff(_, t, ...)
+  return lanewise(t, { ... }, function(a, b)
+    local wide = types.promoted(t.scalar).unsigned or t.scalar
+    return make.cast(t.scalar, make.subtract(make.cast(wide, make.greatest(a, b)), make.cast(wide, make.least(a, b))))
   end)
 end
 

@@ -321,7 +321,7 @@ function make.keep(a) return nodes.may_fuse(a) and intern("keep", "keep", a.type
 ---@return Node
 function make.pack(t, parts) return (intern("pack", "pack", t, parts)) end
 
---- One lane of a vector, counted from 0; or its half "lo" or "hi".
+--- One lane of a vector, counted from 0; or its half "lo", "hi", "even" or "odd".
 ---@param a Node
 ---@param which integer|string
 ---@return Node

@@ -44,12 +44,11 @@ local function bind_parameters(kernel, call)
 end
 
 local function known_value(node)
-  local call = node.op == "part" and node[1] or node
-  local format = call.op == "call" and call[1].format
-  if not format then return nil end
   local image, side = images.side_asked(node)
-  if image or call == node then return format.sizes[side] end
-  return call.is_risky and node.which >= format.channels and node.which < images.ALPHA and nodes.constant(node.type, 0)
+  if image then return image.format and image.format.sizes[side] end
+  local read = node.op == "part" and node[1].op == "call" and node[1].is_risky and node[1]
+  local format = read and read[1].format
+  return format and node.which >= format.channels and node.which < images.ALPHA and nodes.constant(node.type, 0)
 end
 
 local function write_channels(r, s, out)

@@ -6,6 +6,7 @@ local make = require "kwhet.rewriter.tree.expressions"
 local memory = require "kwhet.rewriter.tree.memory"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
+local runs = require "kwhet.rewriter.passes.vector.runs"
 local types = require "kwhet.rewriter.tree.types"
 
 ---@class Lanes
@@ -135,26 +136,6 @@ end
 -- The same element of each lane's private array. If one lane has it, all do, and no other work-item can see it.
 local function is_own_row(self, access, wide) return self.expanded[access.buffer] and wide.stride == 1 end
 
--- Where this load lies in a run of `stride` adjacent ones that the block makes, if there is such a run.
-local function place_in_run(block, access, index, stride)
-  local base, own = memory.split(index)
-  local is_loaded, first = {}, 0
-  for _, s in ipairs(block) do
-    if s.kind == "let" and s.args[1].access == access then
-      local other, offset = memory.split(s.args[1][1])
-      if other == base then is_loaded[offset - own] = true end
-    end
-  end
-  while is_loaded[first - 1] do
-    first = first - 1
-  end
-  local place = -first % stride
-  for i = -place, stride - place - 1 do
-    if not is_loaded[i] then return nil end
-  end
-  return place
-end
-
 local function load_whole(self, out, wide, first, count, position_of)
   local whole, width = memory.access(wide.buffer, wide.scalar, self.width, 1), self.width
   local vectors = lists.count(count, function(i) return blocks.read(out, whole, make.add(first, i * width)) end)
@@ -191,13 +172,13 @@ function Lanes:load(out, access, index, mask, block)
       function(lane) return self.width - 1 - lane end
     )
   end
-  local place = block
-    and stride
-    and stride > 1
-    and stride <= MOST_INTERLEAVED
-    and place_in_run(block, access, index, stride)
-  if not place then return blocks.read(out, wide, first, mask) end
-  return load_whole(self, out, wide, make.add(first, -place), stride, function(lane) return lane * stride + place end)
+  if mask or not block or stride == 1 then return blocks.read(out, wide, first, mask) end
+  local length, place = runs.around(block, access, index)
+  if stride and stride > 1 and stride <= MOST_INTERLEAVED and place // stride < length // stride then
+    place = place % stride
+    return load_whole(self, out, wide, make.add(first, -place), stride, function(lane) return lane * stride + place end)
+  end
+  return runs.load(self, out, wide, index, length, place) or blocks.read(out, wide, first)
 end
 
 --- Stores for the lanes of the mask, or for all. Those that lie close together are left for `coalesce` to join.
