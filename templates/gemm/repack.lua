@@ -1,4 +1,4 @@
--- Copies of the operands that `mma` and `wgmma` cannot take as they are.
+-- Copies of the operands that `mma` and `wgmma` cannot take as they are, or would read slowly.
 local blocks = require "kwhet.blocks"
 local groups = require "kwhet.groups"
 local shared = require "shared"
@@ -6,6 +6,7 @@ local shared = require "shared"
 local repack = {}
 
 local KERNEL, GROUP, SIDE = file "repack.cl", 256, 64
+local LARGE_SIDE = 2048
 
 -- The elements along a row of the square of words that a group copies.
 local function span(s) return SIDE * 4 // sizeof(s.type) end
@@ -22,6 +23,25 @@ function repack.turns(s, o) return s.type == "f32" and not o.along_k end
 ---@return boolean
 function repack.has_low(s, o) return s.type == "f32" and s.math == "tf32x3" and o.name == "b" end
 
+-- The elements from one row of the copy to the next, and its words.
+local function extent(s, o)
+  local along_k = o.along_k or repack.turns(s, o)
+  local bytes = s[along_k and "k" or o.outer] * sizeof(s.type)
+  -- Rows start on cache lines, where that adds little.
+  local pitch = round_up(bytes, bytes > 512 and 128 or 16) // sizeof(s.type)
+  return pitch, 1.0 * s.batch * s[along_k and o.outer or "k"] * (pitch * sizeof(s.type) // 4)
+end
+
+local function room(device) return math.min(device.max_buffer_bytes, device.memory_bytes / 8) end
+
+-- Rows across k are slow to read if they start inside a sector of 32 bytes. In a large product, a copy pays.
+local function straddles_sectors(s, device, o)
+  return not o.along_k
+    and shared.distance(s, o) * sizeof(s.type) % 32 ~= 0
+    and math.min(s.m, s.n, s.k) >= LARGE_SIDE
+    and 4 * select(2, extent(s, o)) <= room(device)
+end
+
 --- Rows must start on 16 bytes, and those across k end on them too. In TF32, b must be rounded beforehand.
 ---@param s table
 ---@param device table
@@ -30,16 +50,7 @@ function repack.has_low(s, o) return s.type == "f32" and s.math == "tf32x3" and 
 function repack.is_needed(s, device, o)
   if repack.turns(s, o) or s.type == "f32" and o.name == "b" then return true end
   local length = o.along_k and shared.distance(s, o) or s[o.row]
-  return not blocks.rows_align(s, device, o.leading, length, 16 // sizeof(s.type))
-end
-
--- The elements from one row of the copy to the next, and its words.
-local function extent(s, o)
-  local along_k = o.along_k or repack.turns(s, o)
-  local bytes = s[along_k and "k" or o.outer] * sizeof(s.type)
-  -- Rows start on cache lines, where that adds little.
-  local pitch = round_up(bytes, bytes > 512 and 128 or 16) // sizeof(s.type)
-  return pitch, 1.0 * s.batch * s[along_k and o.outer or "k"] * (pitch * sizeof(s.type) // 4)
+  return not blocks.rows_align(s, device, o.leading, length, 16 // sizeof(s.type)) or straddles_sectors(s, device, o)
 end
 
 --- The bytes of the largest copy.
@@ -60,7 +71,7 @@ end
 ---@return boolean
 function repack.pays(s, device)
   local bytes = repack.most_bytes(s, device)
-  return bytes == 0 or math.min(s.m, s.n) >= 16 and bytes <= math.min(device.max_buffer_bytes, device.memory_bytes / 8)
+  return bytes == 0 or math.min(s.m, s.n) >= 16 and bytes <= room(device)
 end
 
 --- The kernel `pack`, if `s.a_packed` or `s.b_packed` calls for it.

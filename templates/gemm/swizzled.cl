@@ -2,6 +2,10 @@ $ local plus = require("kwhet.numbers").plus
 $ local operands, G, size, T = product.operands, product.group, sizeof(s.type), ctype(s.type)
 $ local per_chunk, Offset = 16 // size, s.long_rows and "ulong" or "uint"
 $
+$ -- What lies past the edge is never stored. A copy of it is skipped; or in TF32, where a branch between the products
+$ -- costs more than it saves, the last line stands in for it.
+$ local skips = size == 2
+$
 $ -- Each item's copies of 16 bytes in one step.
 $ local copies = {}
 $ for _, o in ipairs(operands) do
@@ -9,8 +13,10 @@ $   local across = o.length // per_chunk
 $   for line = 0, o.lines - 1, G // across do
 $     local copy = { operand = o, array = o.name, line = line, at = o.name .. "_at" .. line }
 $     copy.to = o:moved(o.name .. "_slot", line, 0)
+$     local outer = o.along_k and plus(o.name .. "_line", line) or o.name .. "_along"
+$     copy.guard = skips and ("if (%s < %s_side) "):format(outer, o.name) or ""
 $     copies[#copies + 1] = copy
-$     copies[#copies + 1] = o.has_low and { operand = o, array = "b_low", line = line, at = copy.at, to = plus(copy.to, o.bytes) } or nil
+$     copies[#copies + 1] = o.has_low and setmetatable({ array = "b_low", to = plus(copy.to, o.bytes) }, { __index = copy }) or nil
 $   end
 $ end
 $
@@ -25,12 +31,15 @@ $   else
 ulong ${name}_next = (matrix * k + begin) * ${name}_pitch + ${first};
 const ulong ${name}_step = ${tile_k} * ${name}_pitch;
 $   end
-// What lies past the edge is never stored, so anything within may stand in for it.
+$   if skips then
+const uint ${name}_side = min(${o.outer} - ${first}, ${o.side}UL);
+$   else
 const uint ${name}_last = (min(${o.outer} - ${first}, ${o.side}UL) - 1)${o.along_k and "" or " & -" .. per_chunk};
+$   end
 $   for _, copy in ipairs(copies) do
 $     if copy.array == name then
 $       local line, along = plus(name .. "_line", copy.line), name .. "_along"
-$       local function within(at) return ("min(%s, %s_last)"):format(at, name) end
+$       local function within(at) return (skips and "(%s)" or "min(%s, %s_last)"):format(at, name) end
 const ${Offset} ${copy.at} = ${o.along_k and within(line) or "(" .. line .. ")"} * (${Offset})${name}_pitch + ${o.along_k and along or within(along)};
 $     end
 $   end
@@ -41,7 +50,7 @@ $   for _, copy in ipairs(copies) do
 $     local o = copy.operand
 $     local exists = (o.along_k and o.name .. "_along" or plus(o.name .. "_line", copy.line)) .. " < tail"
 $     local bytes = o.along_k and ("min((tail - %s_along) * %d, 16u)"):format(o.name, size) or 16
-copy_part_async(buffers + ${copy.to}, ${copy.array} + ${o.name}_next + whole * ${o.name}_step + (${exists} ? ${copy.at} : 0),
+${copy.guard}copy_part_async(buffers + ${copy.to}, ${copy.array} + ${o.name}_next + whole * ${o.name}_step + (${exists} ? ${copy.at} : 0),
                 ${exists} ? ${bytes} : 0);
 $   end
 $ end
@@ -51,7 +60,7 @@ $ local function fetch(part, parts, condition)
 if (${condition or "to_go > " .. product.ahead}) {
 $   for i = #copies * part // parts + 1, #copies * (part + 1) // parts do
 $     local copy = copies[i]
-  copy_async(buffers + spare + ${copy.to}, ${copy.array} + ${copy.operand.name}_next + ${copy.at});
+  ${copy.guard}copy_async(buffers + spare + ${copy.to}, ${copy.array} + ${copy.operand.name}_next + ${copy.at});
 $   end
 }
 $   if part == parts - 1 then
