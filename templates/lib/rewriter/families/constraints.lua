@@ -103,7 +103,7 @@ function constraints.source_is_small(c, f, device)
   if c.shares_loops then
     size, lanes = size + f.shared.size * c.unroll * lanes, 1
   elseif c.unroll > 1 then
-    size = size + f.loops.innermost[c.unroll_short] * c.unroll * (c.interleave and 2 or 1)
+    size = size + f.loops.innermost[c.unroll_short] * c.unroll * ((c.interleave or c.layers > 1) and 2 or 1)
   end
   local copies = lanes * c.tile * c.tile_y * c.tile_z
   return copies == 1 and size <= 2 * MOST_OPERATIONS or size * copies <= MOST_OPERATIONS * (device.is_cpu and 1 or 2)

@@ -8,6 +8,8 @@ local defaults = {}
 local at_most = numbers.at_most
 local POWERS, PARTS = numbers.doubling(1, 512), { 1, 4, 16, 64, 256, 1024, 4096 }
 local LAYERS, LEAST_LAYER_STEPS, WARP = { 1, 4, 8, 16 }, 32, 32
+-- Operations that take a GPU little longer than a launch does.
+local SHORT_LAUNCH = 1 << 28
 local WALKS = { 1, 4, 16, 64, 256, 4096, 65536 }
 -- An item with less work than this is bound by memory, or by being started.
 local LIGHT_WORK = 64
@@ -94,8 +96,9 @@ end
 -- Layers save the second launch, and with it most of the time of a short one. They make no more groups, though.
 local function use_layers(p, f, device)
   local work_items = f.items // (p.vector * (p.tile or 1))
-  local count = at_most(LAYERS, math.min(2 * busy_items(device) / work_items, f.layers.steps / LEAST_LAYER_STEPS))
-  if count == 1 or work_items < WARP * device.units // 2 then return end
+  local count = at_most(LAYERS, math.min(busy_items(device) / work_items, f.layers.steps / LEAST_LAYER_STEPS))
+  local is_long = p.parts > 1 and f.items * f.work > SHORT_LAUNCH
+  if count == 1 or is_long or work_items < WARP * device.units // 2 then return end
   p.layers, p.parts, p.group = count, 1, math.max(WARP, math.min(p.group, 256 // count))
   p.unroll = math.min(p.unroll, 8)
 end

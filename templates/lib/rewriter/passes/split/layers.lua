@@ -25,9 +25,22 @@ local PART_MULTIPLE = 8
 
 local function index_of(plan, layer) return make.add(make.multiply(layer, plan.items), plan.place) end
 
+-- A shorter last part gets a loop of its own, since later passes do more for a loop whose length they know.
+local function run_part(fold, r, plan, out)
+  local function loop(first, steps)
+    return function(block) return strategies.serial().run(strategies.job(fold, r, first, make.int(steps)), block) end
+  end
+  local last_first = (plan.count - 1) * plan.length
+  local last_steps = walk.fixed_steps(fold.loop) - last_first
+  if last_steps == plan.length then return loop(make.multiply(plan.id, plan.length), plan.length)(out) end
+  local whole = loop(make.multiply(make.least(plan.id, make.int(plan.count - 2)), plan.length), plan.length)
+  local is_whole = make.compare("<", plan.id, plan.count - 1)
+  return blocks.branch(out, is_whole, whole, loop(make.int(last_first), last_steps), fold.names)
+end
+
 local function partial_body(kernel, chosen, plan)
   local fold, launch = chosen[1], parts.begin(kernel, chosen, 1, strategies.serial(), false)
-  local values = strategies.serial().run(parts.job(fold, launch.r, plan.id, plan.length), launch.body)
+  local values = run_part(fold, launch.r, plan, launch.body)
   plan.slots = lists.map(values, function(value, i)
     local t = types.stored(value.type)
     local slot = memory.access(memory.array(fold.names[i] .. "_of", "local", t, plan.count * plan.items), t)

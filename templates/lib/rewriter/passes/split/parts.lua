@@ -99,23 +99,14 @@ local function finish(kernel, launch, suffix, strategy, changes)
   return #changes.body > 0 and strategies.apply(kernel, strategy, changes) or nil
 end
 
---- The steps of one part.
----@param fold Fold
----@param r Rewriter
----@param part Node
----@param length integer of all parts but the last
----@return Job
-function parts.job(fold, r, part, length)
-  local first = make.multiply(part, length)
-  return strategies.job(fold, r, first, make.least(make.subtract(make.int(walk.fixed_steps(fold.loop)), first), length))
-end
-
 local function partial_kernel(kernel, chosen, number, length, count, strategy)
   local fold, items = chosen[number], kernels.items(kernel)
   local launch = parts.begin(kernel, chosen, number, strategy, false)
   local part = kernels.dimension(count, make.int(count), "part")
   part.is_parts = true
-  local values = strategy.run(parts.job(fold, launch.r, part.id, length), launch.body)
+  local first = make.multiply(part.id, length)
+  local steps = make.least(make.subtract(make.int(walk.fixed_steps(fold.loop)), first), length)
+  local values = strategy.run(strategies.job(fold, launch.r, first, steps), launch.body)
   strategy.once(launch.body, function(block)
     for i, value in ipairs(values) do
       local access = scratch_access(launch, part_key(number, i), value, count * items, true)
