@@ -16,7 +16,7 @@ $     copy.to = o:moved(o.name .. "_slot", line, 0)
 $     local outer = o.along_k and plus(o.name .. "_line", line) or o.name .. "_along"
 $     copy.guard = skips and ("if (%s < %s_side) "):format(outer, o.name) or ""
 $     copies[#copies + 1] = copy
-$     copies[#copies + 1] = o.has_low and setmetatable({ array = "b_low", to = plus(copy.to, o.bytes) }, { __index = copy }) or nil
+$     copies[#copies + 1] = o.has_low and { operand = o, array = "b_low", line = line, at = copy.at, to = plus(copy.to, o.bytes), guard = copy.guard } or nil
 $   end
 $ end
 $

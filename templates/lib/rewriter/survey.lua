@@ -55,13 +55,14 @@ local windows = require "kwhet.rewriter.analyses.windows"
 local function quietly(_, ...) return (refusal.catch(...)) end
 
 local function describe_folds(chosen)
-  local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0, has_rules = false, lane_by_lane = 0 }
+  local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0, has_position = false, lane_by_lane = 0 }
   for _, fold in ipairs(chosen) do
     local work = costs.operations { fold.loop }
     found.work, found.size, found.cost =
       found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
-    found.lane_by_lane = found.lane_by_lane + costs.steps(fold.loop) * costs.lane_by_lane(fold.loop.body, fold.loop.counter)
-    found.has_rules = found.has_rules or lists.find(fold.groups, function(group) return group.rule end) ~= nil
+    local loop = fold.loop
+    found.lane_by_lane = found.lane_by_lane + costs.steps(loop) * costs.lane_by_lane(loop.body, loop.counter)
+    found.has_position = found.has_position or lists.find(fold.groups, function(group) return group.rule end) ~= nil
     found.steps, found.carried =
       math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
   end

@@ -229,7 +229,7 @@ local function appraise(f)
 end
 
 local function suits_lanes(f)
-  return f.shared.steps >= (f.shared.has_rules and LEAST_STEPS_WITH_POSITION or LEAST_STEPS_IN_LANES)
+  return f.shared.steps >= (f.shared.has_position and LEAST_STEPS_WITH_POSITION or LEAST_STEPS_IN_LANES)
     and f.shared.lane_by_lane <= MOST_LANE_BY_LANE
 end
 

@@ -1,6 +1,6 @@
--- Cuts the one long loop of a kernel with one dimension into parts within a GPU's group, which has a layer of work-items
--- for each part. The layers leave their values in local memory, and after a barrier the kernel's `sequel` merges them.
--- The barrier lies outside the body, so that the later passes can still peel and tile that.
+-- Cuts the one long loop of a kernel with one dimension into parts within a GPU's group, which has a layer of
+-- work-items for each part. The layers leave their values in local memory, and after a barrier the `sequel` merges
+-- them. The barrier lies outside the body, so that the later passes can still peel and tile that.
 local blocks = require "kwhet.rewriter.tree.blocks"
 local kernels = require "kwhet.rewriter.tree.kernels"
 local lists = require "kwhet.rewriter.tree.lists"
@@ -56,7 +56,8 @@ local function sequel_of(kernel, chosen, plan)
   local r, out = launch.r, launch.body
   local job = { fold = fold, steps = make.int(plan.count), start = fold:start(r:values(fold.loop.inits)) }
   function job.step(block, layer, values)
-    local function read(slot, i) return make.cast(job.start[i].type, blocks.read(block, slot, index_of(plan, layer))) end
+    local index = index_of(plan, layer)
+    local function read(slot, i) return make.cast(job.start[i].type, blocks.read(block, slot, index)) end
     return fold:merge(values, lists.map(plan.slots, read))
   end
   fold:finish(r, strategies.serial().run(job, out), out)
