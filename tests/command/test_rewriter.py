@@ -112,6 +112,16 @@ class Rewriter(CommandTest):
                 notes = self.emit(body)["explanation"]["notes"]
                 self.assertRegex("\n".join(notes), f"no {name}: k.cl:{FIRST_LINE + line}: .*{words}")
 
+    def test_a_loop_is_cut_or_numbered_only_if_an_int_can_count_its_steps(self):
+        total = "long s = 0; for (long j = 0; j < %dL; j++) s += j ^ i; z[i] = s >> 32;"
+        best = "int b = 0; long at = 0; for (long j = 0; j < %dL; j++) if ((int)j > b) { b = j; at = j; } z[i] = at;"
+        for steps, fits in [(10**9, True), (5 * 10**9, False)]:
+            with self.subTest(steps):
+                config = self.emit(total % steps, {"algorithm": "tiled"})["config"]
+                self.assertEqual(("parts" in config, "layers" in config), (fits, fits))
+                notes = "\n".join(self.emit(best % steps)["explanation"]["notes"])
+                self.assertEqual("no split: k.cl:4: the loop may have too many steps" not in notes, fits)
+
     def test_a_lane_outside_a_guard_neither_loads_nor_divides(self):
         body = "const int at = a[i]; if (at > 0) z[i] = (int)a[at] / at;"
         source = self.emit(body, {"algorithm": "tiled", "vector": 8, "group": 1})["source"]

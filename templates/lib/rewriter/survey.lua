@@ -57,14 +57,12 @@ local function quietly(_, ...) return (refusal.catch(...)) end
 local function describe_folds(chosen)
   local found = { work = 0, size = 0, cost = 0, steps = 0, carried = 0, has_position = false, lane_by_lane = 0 }
   for _, fold in ipairs(chosen) do
-    local work = costs.operations { fold.loop }
+    local loop, work = fold.loop, costs.operations { fold.loop }
     found.work, found.size, found.cost =
-      found.work + work, found.size + costs.operations(fold.loop.body), found.cost + work * fold.cost
-    local loop = fold.loop
+      found.work + work, found.size + costs.operations(loop.body), found.cost + work * fold.cost
     found.lane_by_lane = found.lane_by_lane + costs.steps(loop) * costs.lane_by_lane(loop.body, loop.counter)
-    found.has_position = found.has_position or lists.find(fold.groups, function(group) return group.rule end) ~= nil
-    found.steps, found.carried =
-      math.max(found.steps, costs.steps(fold.loop)), math.max(found.carried, #fold.loop.carried)
+    found.has_position = found.has_position or fold:has_position()
+    found.steps, found.carried = math.max(found.steps, costs.steps(loop)), math.max(found.carried, #loop.carried)
   end
   found.lane_by_lane = found.lane_by_lane / math.max(1, found.work)
   found.cost, found.steps = found.cost / math.max(1, found.work), chosen.steps or found.steps

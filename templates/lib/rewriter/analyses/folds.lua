@@ -253,6 +253,12 @@ function Fold:start(inits)
   return values
 end
 
+--- Whether a part must remember the step at which it took a best value.
+---@return boolean
+function Fold:has_position()
+  return lists.find(self.groups, function(group) return group.rule end) ~= nil
+end
+
 local function is_better(rule, a, b) return make.compare(rule.is_least and "<" or ">", a, b) end
 
 --- Appends one step of a part, and returns its next values. A part's steps must come in their own order.

@@ -2,9 +2,11 @@
 local costs = require "kwhet.rewriter.analyses.costs"
 local dependence = require "kwhet.rewriter.analyses.dependence"
 local folds = require "kwhet.rewriter.analyses.folds"
+local forms = require "kwhet.rewriter.analyses.forms"
 local independence = require "kwhet.rewriter.analyses.independence"
 local lists = require "kwhet.rewriter.tree.lists"
 local refusal = require "kwhet.rewriter.tree.refusal"
+local types = require "kwhet.rewriter.tree.types"
 local walk = require "kwhet.rewriter.tree.walk"
 
 local sharing = {}
@@ -29,6 +31,16 @@ local function find_decision(body, sums)
     end)
 end
 
+-- Whether an `int` can number the steps. A loop that goes along an array cannot have more than that has elements.
+local function is_countable(loop)
+  local follows = dependence.on(loop.body, { loop.counter })
+  return loop.args[2].high - loop.args[1].low <= types.int.high
+    or lists.find(loop.body, function(s)
+      local access, index = walk.access(s)
+      return access and (forms.stride(index, loop.counter, follows) or 0) ~= 0
+    end)
+end
+
 --- The loop as a fold whose steps are otherwise independent. Raises a refusal if it is none.
 ---@param body Block
 ---@param loop Statement
@@ -40,6 +52,9 @@ function sharing.as_fold(body, loop, call, forbids_private)
   if costs.steps(loop) < LEAST_STEPS then refusal.raise(loop.place, "the loop is too short") end
   local fold = folds.of(loop)
   independence.require(loop, forbids_private)
+  if fold:has_position() and not is_countable(loop) then
+    refusal.raise(loop.place, "the loop may have too many steps to number them")
+  end
   if fold.rounded[1] and call.is_exact then
     refusal.raise(loop.place, "it would reorder a sum, and the variants are to be exact")
   end

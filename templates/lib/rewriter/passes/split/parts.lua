@@ -47,6 +47,7 @@ function parts.choose(kernel, call)
   for _, s in ipairs(early) do
     if chosen[s] then
       local steps = walk.fixed_steps(s) or refusal.raise(s.place, "the shape does not fix the loop's length")
+      if steps > memory.MOST_SCALARS then refusal.raise(s.place, "the loop has too many steps to number them") end
       chosen.steps = math.min(chosen.steps, steps)
     elseif meets(s, early) then
       refusal.raise(s.place, "this uses memory that changes before the loop at %s has ended", early[#early].place)
