@@ -1,5 +1,6 @@
 // How a winner is chosen, with made-up workers and times.
 #include "tests/support/fake_workers.h"
+#include "tuner/engine/stages/choose_winner.h"
 
 static const int one_size[] = {1000, 0};
 static const char stored_winner[] =
@@ -17,6 +18,21 @@ TEST(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one) {
   assert_string_equal(fake_query(stored_winner), "3|1.0|2.0;");
   assert_true(fake.results.all->winner.reference_ms == 9);
   assert_string_equal(fake_query("SELECT count(*) FROM program_binary"), "1;");
+}
+
+TEST(the_kernel_as_written_is_a_finalist_unless_its_trial_was_hopeless) {
+  for (int ms = 2; ms <= 4; ms += 2) {
+    log_entry entries[] = {
+        {.known = true, .status = TRIAL_OK, .variant = {"rewritten"}, .time = {.ms = 1}},
+        {.known = true, .status = TRIAL_OK, .variant = {"written"}, .time = {.ms = ms}},
+    };
+    const trial_log log = {.entries = entries, .count = 2, .reference = {"written"}};
+    static job finals;
+    job_init(&finals, JOB_FINALS, "n=1", NULL);
+    enter_fastest(&finals, &log, 2);
+    enter_reference(&finals, &log);
+    assert_int_equal(finals.count, ms == 2 ? 2 : 1);
+  }
 }
 
 static double rival_ms, rival_jitter;
@@ -155,6 +171,7 @@ TEST(one_request_to_stop_still_stores_a_winner_and_two_do_not) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one),
+      cmocka_unit_test(the_kernel_as_written_is_a_finalist_unless_its_trial_was_hopeless),
       cmocka_unit_test(without_a_winner_the_variant_in_use_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(the_previous_winner_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(a_previous_winner_that_is_slower_than_the_default_does_not_stay),

@@ -1,5 +1,8 @@
 #include "tuner/engine/stages/choose_winner.h"
 
+// How many times the best trial's time that of the reference may be.
+static const double reference_reach = 3;
+
 void enter_finalist(job *finals, const trial_log *log, size_t entry) {
   if (entry == NO_ENTRY || job_find(finals, entry)) return;
   const log_entry *e = &log->entries[entry];
@@ -23,6 +26,16 @@ void enter_fastest(job *finals, const trial_log *log, size_t count) {
       if (next == NO_ENTRY || e->time.ms < log->entries[next].time.ms) next = i;
     }
     enter_finalist(finals, log, next);
+  }
+}
+
+void enter_reference(job *finals, const trial_log *log) {
+  const double slowest = reference_reach * trial_log_best_ms(log);
+  for (size_t i = 0; i < log->count; i++) {
+    const log_entry *e = &log->entries[i];
+    if (!log_entry_passed(e) || e->time.ms > slowest || !trial_log_is_reference(log, i)) continue;
+    enter_finalist(finals, log, i);
+    return;
   }
 }
 

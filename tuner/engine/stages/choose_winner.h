@@ -9,6 +9,9 @@
 void enter_finalist(job *finals, const trial_log *log, size_t entry);
 // Adds the `count` fastest entries, but none that is far behind the best.
 void enter_fastest(job *finals, const trial_log *log, size_t count);
+// Adds the variant that is the reference itself, if noise could have kept it from being the best.
+// Otherwise a plain kernel's winner could be slower than the kernel as written.
+void enter_reference(job *finals, const trial_log *log);
 
 // The fastest of the timed finalists, or NULL if all failed. The previous winner stays, and
 // `kept_previous` is set, if it is within the noise of that one. The winner's median is never above

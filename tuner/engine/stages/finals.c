@@ -48,8 +48,10 @@ static kw_status time_finalists(finals *f, bool only_baselines, bool *finished) 
   const double best_ms = c->pool->best_ms, now = stage_now(c);
   const bool must_hurry = request_wants_stop(c->request) != STOP_NEVER;
   job_init(j, JOB_FINALS, c->problem->at.shape, NULL);
-  if (!only_baselines)
+  if (!only_baselines) {
     enter_fastest(j, &c->log, budget_finalists(&c->budget, best_ms, now, must_hurry));
+    enter_reference(j, &c->log);
+  }
   enter_finalist(j, &c->log, f->standard);
   enter_finalist(j, &c->log, f->previous);
   j->batch_ms = FINALS_BATCH_MS;
