@@ -103,11 +103,13 @@ local function use_layers(p, f, device)
   p.unroll = math.min(p.unroll, 8)
 end
 
--- Where each item goes along its own row, several steps at a time let the lanes load runs.
-local function take_runs(p, f)
+-- Where each item goes along its own row, several steps at a time let the lanes load runs. Transposing those takes
+-- most of the registers, so each step gets one.
+local function take_runs(p, f, device)
+  if f.may_diverge or not (f.loops.added or f.loops.innermost[false]) then return end
   local size = f.loops.innermost[p.unroll_short]
-  if not size or f.may_diverge then return end
-  p.tile, p.unroll = 1, at_most({ 1, 4, 8 }, MOST_ADDED // (size * (p.tile_y or 1)))
+  p.tile, p.vector = 1, math.min(p.vector, math.max(4, device.vector_bytes // f.number_size))
+  p.unroll = size and at_most({ 1, 4, 8 }, MOST_ADDED // (size * (p.tile_y or 1))) or 1
 end
 
 local function interleave_on_cpu(p, layout)
@@ -137,7 +139,7 @@ function defaults.tiled(f, device)
   p.x_dimension, p.unroll_short = f.x_dimension, f.loops.added ~= nil and f.loops.added <= most_added
   p.peel, p.parts = peeling(f, layout, device), parts_for(f, f.items // per_item, device)
   p.unroll = not device.is_cpu and f.loops.innermost[p.unroll_short] and per_item <= 4 and 4 or 1
-  if device.is_cpu and p.vector > 1 and layout.cost > costs.ALONG_MEMORY then take_runs(p, f) end
+  if device.is_cpu and p.vector > 1 and layout.cost > costs.ALONG_MEMORY then take_runs(p, f, device) end
   if layout.window and not device.is_cpu and not p.unroll_short then
     slide_on_gpu(p, f, layout, device)
   elseif layout.window and device.is_cpu and layout.window >= 2 * p.vector and p.vector > 1 and p.parts == 1 then
