@@ -115,6 +115,20 @@ class Layer(ProgramTest):
         self.assertTrue(self.tune_program(*words, options=["--from-source"])[0]["result"])
         self.assert_winner(*words)
 
+    def test_a_binary_from_before_the_first_launch_is_known_though_the_program_never_renews_it(self):
+        self.env["POCL_CACHE_DIR"] = str(self.folder / "pocl")
+        words, cache = [*BUILD_OPTIONS, "-c", "cache.bin", *LAUNCH], self.folder / "cache.bin"
+        self.assert_own("", *words)
+        first = cache.read_bytes()
+        self.tune_program(*words, options=["--from-source"])
+        self.assertNotEqual(cache.read_bytes(), first)
+        cache.write_bytes(first)
+        self.assert_winner(*words)
+
+        cache.unlink()
+        self.write("product.cl", PRODUCT.replace("sum +=", "sum -="))
+        self.assert_own("never seen", *words)
+
     def test_the_streams_the_status_and_the_signals_are_the_programs_own(self):
         done = self.kwhet("exec", "--", "sh", "-c", "echo out; echo err >&2; exit 42", status=42)
         self.assertEqual((done.stdout, done.stderr), ("out\n", "err\n"))

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os/clock.h"
+#include "runtime/layer/follow/binaries.h"
 #include "runtime/layer/follow/handles.h"
 
 enum { MOST_DEVICES = 64 };
@@ -86,9 +87,9 @@ static cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint cou
       below.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, code);
   program_state *state = new_state(program);
   if (!state) return program;
-  state->binary = hash_bytes(0, binaries[0], sizes[0]);
+  state->binary = binary_hash(binaries[0], sizes[0]);
   for (cl_uint i = 1; i < count; i++)
-    state->source.failed |= hash_bytes(0, binaries[i], sizes[i]) != state->binary;
+    state->source.failed |= binary_hash(binaries[i], sizes[i]) != state->binary;
   follow(program, state);
   return program;
 }
@@ -146,8 +147,7 @@ static void note_binaries(cl_program program, unsigned char *const *binaries, si
   if (build && !build->obstacle &&
       !below.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL)) {
     for (size_t i = 0; i < count && i < MOST_DEVICES; i++) {
-      if (sizes[i] && binaries[i])
-        mode->binary_fetched(build, hash_bytes(0, binaries[i], sizes[i]));
+      if (sizes[i] && binaries[i]) mode->binary_fetched(build, binary_hash(binaries[i], sizes[i]));
     }
   }
   build_release(build);
