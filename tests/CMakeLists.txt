@@ -136,7 +136,7 @@ endforeach()
 kwhet_label(quick test_rewriter test_formats test_identity test_released test_replay test_report test_run test_tune test_usage)
 kwhet_label(unsanitized test_builtins test_install test_python test_real_calls test_released test_survival
   test_resume test_trouble test_tutorial test_plain test_random_kernels test_gpu_passes test_rewritten_images test_spills
-  test_faults test_own_kernels test_programs test_in_app)
+  test_faults test_own_kernels test_programs test_in_app test_rewriter)
 kwhet_label(threads test_in_app)
 if(KWHET_SANITIZE STREQUAL thread)
   # The layer's other cases have only one thread.
