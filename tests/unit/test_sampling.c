@@ -101,6 +101,17 @@ TEST(taking_turns_cancels_drift) {
   assert_false(clearly_faster(match(standard, standard)));
 }
 
+TEST(a_finalist_skips_its_warm_up_only_if_it_was_far_behind_before_too) {
+  fake best = {.ms = 1}, slow = {.ms = 20}, spiked = {.ms = 1, .spike_every = 1000};
+  sampler samplers[] = {sampler_of(&best), sampler_of(&slow), sampler_of(&spiked)};
+  samplers[1].earlier_ms = 20;
+  samplers[2].earlier_ms = 1;
+  double samples[3][MOST_ROUNDS];
+  const size_t rounds = sample_interleaved(samplers, 3, 50, samples);
+  assert_int_equal(slow.runs, 4);
+  assert_true(timing_of(samples[1], rounds).ms == 20 && spiked.runs > rounds);
+}
+
 TEST(a_gain_within_the_noise_seldom_counts) {
   size_t false_alarms = 0, found = 0;
   for (int i = 0; i < 100; i++) {
@@ -120,6 +131,7 @@ int main(void) {
       cmocka_unit_test(a_hopeless_variant_gets_one_run_and_a_loser_few),
       cmocka_unit_test(the_spread_tells_a_noisy_machine_from_a_quiet_one),
       cmocka_unit_test(taking_turns_cancels_drift),
+      cmocka_unit_test(a_finalist_skips_its_warm_up_only_if_it_was_far_behind_before_too),
       cmocka_unit_test(a_gain_within_the_noise_seldom_counts),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

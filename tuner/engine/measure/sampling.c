@@ -110,11 +110,15 @@ sampling_outcome sample_variant(sampler *s, double best_ms, timing *out) {
   return SAMPLED_NOTHING;
 }
 
+static bool is_far_behind(double ms, double fastest_ms, double batch_ms) {
+  return ms > hopeless * fastest_ms && ms > batch_ms;
+}
+
 // How many rounds a variant takes part in, after `ms` in its warm-up. With 0, that time is used.
 static size_t rounds_for(double ms, double fastest_ms, double batch_ms) {
-  const bool is_far_behind = ms > hopeless * fastest_ms && ms > batch_ms;
-  if (ms > SLOW_CALL_MS || (is_far_behind && ms > LONG_CALL_MS)) return 0;
-  return is_far_behind ? ROUNDS_FAR_BEHIND : MOST_ROUNDS;
+  const bool is_behind = is_far_behind(ms, fastest_ms, batch_ms);
+  if (ms > SLOW_CALL_MS || (is_behind && ms > LONG_CALL_MS)) return 0;
+  return is_behind ? ROUNDS_FAR_BEHIND : MOST_ROUNDS;
 }
 
 size_t sample_interleaved(sampler *samplers, size_t count, double budget_ms,
@@ -124,7 +128,8 @@ size_t sample_interleaved(sampler *samplers, size_t count, double budget_ms,
     sampler *s = &samplers[i];
     s->calls = 1;
     const double first = sample(s);
-    s->warm_ms = first > LONG_CALL_MS ? first : warm_up(s, fill_batch(s, first));
+    const bool stays_behind = is_far_behind(fmin(first, s->earlier_ms), fastest, s->batch_ms);
+    s->warm_ms = first > LONG_CALL_MS || stays_behind ? first : warm_up(s, fill_batch(s, first));
     if (isnan(s->warm_ms)) return 0;
     fastest = fmin(fastest, s->warm_ms);
   }

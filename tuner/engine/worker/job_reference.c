@@ -1,12 +1,14 @@
 // JOB_REFERENCE: the reference is run, checked and timed, and the comparison is put to the test.
+#include <math.h>
+
 #include "base/os/clock.h"
 #include "tuner/engine/worker/jobs.h"
 #include "tuner/engine/worker/reference.h"
 #include "tuner/engine/worker/sensitivity.h"
 
-// A reference slower than this is not sampled again here, since a rough time is enough for a
-// budget.
-static const double rough_ms = 30;
+// A reference slower than this is not sampled here. A rough time is enough for a budget, and the
+// finals time it again.
+static const double rough_ms = 5;
 
 // The tests that take further calls. For a slow reference they are made at a smaller shape, if the
 // template and its data allow one.
@@ -67,6 +69,7 @@ static void run(const job_context *c, reference_run *reference, fixture *f) {
   const double verify_seconds = 3 * (os_seconds() - start);
   if (!is_intact) must(KW_TEMPLATE);
   if (!test_with_calls(c, reference) || !rejects_near_misses(f)) note_blindness(c);
+  time.ms = fmin(time.ms, 1e3 * r->run_seconds);
   if (time.ms < rough_ms) {
     variant_timer timer = job_timer(c, r, BLAME_REFERENCE);
     sampler s = variant_sampler(&timer, TRIAL_BATCH_MS);

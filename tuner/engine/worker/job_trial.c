@@ -86,7 +86,6 @@ static void time_item(const job_context *c, batch_item *item, double *best_ms) {
 void job_trial(const job_context *c, batch *b) {
   worker *w = c->worker;
   double best_ms = c->job->best_ms, waiting_bytes = 0;
-  if (!c->job->count && w->device.is_cpu) reference_prebuild(w, c->job->shape);
   fixture *f = c->job->count ? job_answered_fixture(c) : job_fixture(c);
   batch_open(b, w, c->job, c->job->shape, TRIAL_BUILD_ERROR);
   batch_build(b, !c->job->alone);

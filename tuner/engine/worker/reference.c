@@ -96,17 +96,6 @@ kw_status reference_open(reference_run *reference, fixture *f) {
   return status;
 }
 
-void reference_prebuild(worker *w, const char *shape) {
-  reference_run reference = {0};
-  const int blamed = w->activity->item;
-  worker_blame(w, BLAME_REFERENCE);
-  worker_use_device(w, USE_COMPILING);
-  if (!w->setup.unverified && !gen_variant_reference(&w->template, shape, &reference.variant))
-    (void)build_alone(w, &reference.variant, &reference.code);
-  reference_close(&reference);
-  worker_blame(w, blamed);
-}
-
 void reference_close(reference_run *reference) {
   runner_close(&reference->runner);
   if (reference->code.program) clReleaseProgram(reference->code.program);

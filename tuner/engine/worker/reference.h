@@ -17,9 +17,6 @@ bool reference_is_needed(const fixture *f);
 // Builds the reference for a fixture. Fails if the template cannot generate it at that shape. Close
 // it either way.
 kw_status reference_open(reference_run *reference, fixture *f);
-// Fills the driver's cache with it, while the worker that is to run it builds the tools. A failure
-// is left for that worker to report.
-void reference_prebuild(worker *w, const char *shape);
 void reference_close(reference_run *reference);
 // Makes one call on what the buffers hold.
 void reference_call(reference_run *reference);
