@@ -34,13 +34,14 @@ static size_t find_doubts(const pipeline_input *in, size_t config_count, survey_
     places[i] = gen_place_of(in->problem->template, points[i].shape, in->memory);
   size_t found = 0;
   for (size_t i = 0; i < count; i++) {
+    if (points[i].is_confirmed) continue;
     doubt d = {.point = &points[i]};
     bool is_surprise = false;
     for (size_t config = 0; config < config_count; config++) {
       d.believable[config] = believable_ratio(points, places, count, i, config);
       is_surprise |= points[i].ratios[config] > d.believable[config];
     }
-    if (is_surprise && !points[i].is_confirmed) doubts[found++] = d;
+    if (is_surprise) doubts[found++] = d;
   }
   return found;
 }

@@ -33,12 +33,18 @@ function costs.weight(path)
   return weight
 end
 
+-- How often each statement's own operations run. A loop's run at each of its steps.
+local function weights_of(block)
+  local weights = {}
+  walk.statements(block, function(s, path) weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1) end)
+  return weights
+end
+
 --- The operations that one run of the block takes, and the number that it is written with.
 ---@param block Statement[]
 ---@return number work, integer size
 function costs.operations(block)
-  local weights, work, size = {}, 0, 0
-  walk.statements(block, function(s, path) weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1) end)
+  local weights, work, size = weights_of(block), 0, 0
   walk.nodes(block, function(node, s)
     if node[1] and (node.op == "load" or not node.low or node.op ~= "+" and node.op ~= "*") then
       work, size = work + weights[s], size + 1
@@ -58,17 +64,23 @@ local function usual_stride(index, variable, depends)
   return forms.stride(index, variable, depends) or forms.stride(r:value(index), variable, depends)
 end
 
+-- Visits each access that is not private, with the distance between its elements at adjacent values of `variable`.
+local function each_stride(block, variable, depends, visit)
+  walk.statements(block, function(s, path)
+    local access, index = walk.access(s)
+    if not access or access.buffer.space == "private" or index.type.lanes > 1 then return end
+    visit(s, path, math.abs(usual_stride(index, variable, depends) or costs.SCATTERED))
+  end)
+end
+
 --- The mean cost of the block's global accesses, if neighbours differ by one in `variable`. Where they all access the
 --- same element, it is 0.
 ---@param block Statement[]
 ---@param variable Node
 ---@return number
 function costs.along(block, variable)
-  local depends, total, weights = dependence.on(block, { variable }), 0, 0
-  walk.statements(block, function(s, path)
-    local access, index = walk.access(s)
-    if not access or access.buffer.space == "private" or index.type.lanes > 1 then return end
-    local stride = math.abs(usual_stride(index, variable, depends) or costs.SCATTERED)
+  local total, weights = 0, 0
+  each_stride(block, variable, dependence.on(block, { variable }), function(s, path, stride)
     local weight = costs.weight(path) * (s.kind == "store" and 1.5 or 1)
     total, weights = total + weight * math.min(stride, costs.SCATTERED), weights + weight
   end)
@@ -84,13 +96,9 @@ local SCALAR_CALLS = { popcount = true }
 ---@param variable Node
 ---@return number
 function costs.lane_by_lane(block, variable)
-  local depends, weights, total = dependence.on(block, { variable }), {}, 0
-  walk.statements(block, function(s, path)
-    local access, index = walk.access(s)
-    weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1)
-    if not access or access.buffer.space == "private" or index.type.lanes > 1 then return end
-    local is_scattered = math.abs(usual_stride(index, variable, depends) or costs.SCATTERED) > 1
-    total = total + (is_scattered and dependence.controls(path, depends) and weights[s] or 0)
+  local depends, weights, total = dependence.on(block, { variable }), weights_of(block), 0
+  each_stride(block, variable, depends, function(s, path, stride)
+    total = total + (stride > 1 and dependence.controls(path, depends) and weights[s] or 0)
   end)
   walk.nodes(block, function(node, s)
     total = total + (node.op == "call" and SCALAR_CALLS[node.name] and weights[s] or 0)

@@ -54,12 +54,8 @@ end
 local function sequel_of(kernel, chosen, plan)
   local fold, launch, body = chosen[1], parts.begin(kernel, chosen, 1, strategies.serial(), true), blocks.new()
   local r, out = launch.r, launch.body
-  local job = { fold = fold, steps = make.int(plan.count), start = fold:start(r:values(fold.loop.inits)) }
-  function job.step(block, layer, values)
-    local index = index_of(plan, layer)
-    local function read(slot, i) return make.cast(job.start[i].type, blocks.read(block, slot, index)) end
-    return fold:merge(values, lists.map(plan.slots, read))
-  end
+  local start = fold:start(r:values(fold.loop.inits))
+  local job = strategies.merging_job(fold, start, plan.count, plan.slots, function(at) return index_of(plan, at) end)
   fold:finish(r, strategies.serial().run(job, out), out)
   r:statements(lists.slice(kernel.body, lists.position(kernel.body, fold.loop) + 1), out)
   local has_turn = make.compare("==", make.remainder(plan.place, plan.count), plan.id)

@@ -125,14 +125,8 @@ local function merging_kernel(kernel, chosen, number, count, strategy, choice)
     start,
     function(value, i) return scratch_access(launch, part_key(number, i), value, count * items, false) end
   )
-  local function step(out, part, values)
-    local index = make.add(make.multiply(part, items), launch.item)
-    return fold:merge(
-      values,
-      lists.map(accesses, function(access, i) return make.cast(start[i].type, blocks.read(out, access, index)) end)
-    )
-  end
-  local total = strategy.run({ fold = fold, steps = make.int(count), start = start, step = step }, body)
+  local function index_of(part) return make.add(make.multiply(part, items), launch.item) end
+  local total = strategy.run(strategies.merging_job(fold, start, count, accesses, index_of), body)
   strategy.once(body, function(block)
     fold:finish(r, total, block)
     if is_last then return r:statements(lists.slice(kernel.body, lists.position(kernel.body, fold.loop) + 1), block) end

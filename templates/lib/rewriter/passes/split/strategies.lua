@@ -38,6 +38,23 @@ function strategies.job(fold, r, first, steps)
   return job
 end
 
+--- The merging of `count` parts' values, which lie in `accesses` at the index that `index_of` gives for a part.
+---@param fold Fold
+---@param start Node[]
+---@param count integer
+---@param accesses Access[]
+---@param index_of fun(part: Node): Node
+---@return Job
+function strategies.merging_job(fold, start, count, accesses, index_of)
+  local job = { fold = fold, steps = make.int(count), start = start }
+  function job.step(out, part, values)
+    local index = index_of(part)
+    local function read(access, i) return make.cast(start[i].type, blocks.read(out, access, index)) end
+    return fold:merge(values, lists.map(accesses, read))
+  end
+  return job
+end
+
 local function zero_of(node) return nodes.constant(node.type, 0) end
 
 local function one_by_one(job, from, values, role, out)

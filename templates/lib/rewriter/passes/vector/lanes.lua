@@ -26,7 +26,7 @@ local MOST_INTERLEAVED = 4
 --- The type of a value in all lanes. A condition becomes a mask.
 ---@param t Type
 ---@return Type
-function Lanes:type(t) return types.vector(t == types.bool and types.int or t, self.width) end
+function Lanes:type(t) return types.vector(types.stored(t), self.width) end
 
 --- A scalar or a vector, as a vector of the type that `t` has in all lanes.
 ---@param t Type
