@@ -81,8 +81,10 @@ end
 function public.dim(name, options)
   check_name(name, "dim")
   local key = { name = name, is_size = true, min = 0, max = math.maxinteger, multiple = 1 }
-  for option, value in next, check_options(options, "option of dim", { "default", "min", "max", "multiple" }) do
-    key[option] = check_size(value, option)
+  local known = { "default", "min", "max", "multiple", "at_least" }
+  for option, value in next, check_options(options, "option of dim", known) do
+    if option == "at_least" and type(value) ~= "function" then fail("at_least must be a function of the shape") end
+    key[option] = option == "at_least" and value or check_size(value, option)
   end
   if key.multiple == 0 then fail("multiple must be at least 1") end
   return make("key", key)

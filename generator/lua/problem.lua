@@ -145,6 +145,11 @@ function problem.new(template, device, text)
   result.view = values.strict(s, "shape key", function() result.reads_unaligned = true end, "unaligned")
   result.text = shape.text(template, s) .. (is_unaligned and UNALIGNED or "")
   result.dense = s.dense == false and shape.dense(template, s) or nil
+  for _, key in ipairs(template.keys) do
+    if key.at_least and s[key.name] < shape.least(key, s) then
+      errors.refuse("shape", "%s must be at least %d at %s", key.name, shape.least(key, s), result.text)
+    end
+  end
   if template.accepts then
     local accepted, reason = template.accepts(result.view, device)
     if not accepted then

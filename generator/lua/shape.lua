@@ -130,6 +130,19 @@ function shape.json(template, s)
   return json.encode(json.object(entries))
 end
 
+--- The least size that the other keys leave to this one.
+---@param key table
+---@param s table
+---@return integer
+function shape.least(key, s)
+  local least = key.at_least and key.at_least(values.strict(s, "shape key")) or 0
+  return math.tointeger(least) or errors.refuse("template", "at_least of %s must give a whole number", key.name)
+end
+
+local function allowed(key, size)
+  return math.min(-(-math.max(size, key.min) // key.multiple), key.max // key.multiple) * key.multiple
+end
+
 -- `s` with each size set by `size_of(size, position)`, within what its key allows, and with dense arrays.
 local function resized(template, s, size_of)
   local result, position = {}, 0
@@ -137,8 +150,15 @@ local function resized(template, s, size_of)
     result[key.name] = key.is_leading and 0 or s[key.name]
     if key.is_size then
       position = position + 1
-      local size = -(-math.max(size_of(s[key.name], position), key.min) // key.multiple) * key.multiple
-      result[key.name] = math.min(size, key.max // key.multiple * key.multiple)
+      result[key.name] = allowed(key, size_of(s[key.name], position))
+    end
+  end
+  -- Raising one key may raise another's minimum.
+  local raised = {}
+  for _, key in ipairs(template.keys) do raised[#raised + 1] = key.at_least and key or nil end
+  for _ = 1, #raised do
+    for _, key in ipairs(raised) do
+      result[key.name] = allowed(key, math.max(result[key.name], shape.least(key, result)))
     end
   end
   return shape.text(template, result)

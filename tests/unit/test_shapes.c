@@ -166,6 +166,19 @@ TEST(relatives_are_ragged_tiny_and_allowed) {
   arena_free(&memory);
 }
 
+TEST(a_size_is_held_to_a_minimum_that_others_decide) {
+  gen_problem p;
+  arena memory = {0};
+  const char *shapes[GEN_RELATIVES];
+  assert_ok(load_code(&t, template_with("shape = { dim('n'), dim('stride', { multiple = 2, "
+                                        "at_least = function(s) return s.n end }) }")));
+  assert_ok(gen_shape_relatives(&t, "n=64,stride=64", &memory, shapes));
+  assert_string_equal(shapes[GEN_PRIMES], "n=7,stride=8");
+  assert_int_equal(gen_problem_create(&t, "n=7,stride=6", &p), KW_BAD_SHAPE);
+  assert_non_null(strstr(error_text(), "stride must be at least 7"));
+  arena_free(&memory);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_spelling_has_one_stored_form),
@@ -175,6 +188,7 @@ int main(void) {
       cmocka_unit_test(distance_is_logarithmic_and_choices_must_match),
       cmocka_unit_test(arrays_complete_a_shape),
       cmocka_unit_test(relatives_are_ragged_tiny_and_allowed),
+      cmocka_unit_test(a_size_is_held_to_a_minimum_that_others_decide),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
