@@ -5,6 +5,7 @@ import unittest
 from harness import CommandTest
 
 ID = "int i = get_global_id(0);"
+XY_IDS = "int i = get_global_id(0), j = get_global_id(1);"
 XY = "global const float *x, global float *y"
 
 
@@ -47,12 +48,52 @@ class New(CommandTest):
             (f"{XY}, int rows, int n", "local int t[64]; t[get_local_id(0)] = 1; int row = get_group_id(0);"
              "if (row < rows) for (int j = get_local_id(0); j < n; j += 64) y[row * n + j] = x[j];",
              "rows=3,n=70", "x f32 input 70, y f32 output 3 70", [192]),
+            (f"{XY}, int w, int h", f"{XY_IDS} if (i < w && j < h) y[j * w + i] = x[(j >> 1) * w + (i & ~1) + 1];",
+             "w=6,h=4", "x f32 input 12, y f32 output 4 6", [6, 4]),
+            (f"{XY}, int n", f"{ID} if (i < n) y[i] = x[i ^ 1];", "n=9", "x f32 input 10, y f32 output 9", [9]),
+            (f"{XY}, int w, int h, int k", f"{XY_IDS} if (i + k > w || j + k > h) return; float s = 0; x += j * w + i;"
+             "for (int r = 0; r < k; r++, x += w - k) for (int c = 0; c < k; c++) s += *x++;"
+             "y[j * (w - k + 1) + i] = s;", "w=9,h=7,k=3", "x f32 input 7 9, y f32 output 5 7", [7, 5]),
+            (f"{XY}, int n, int hop, int size", f"{ID} if (i >= n) return; y[i] = 0;"
+             "for (int k = 0; k < size; k++) y[i] += x[i * hop + k];", "n=4,hop=2,size=8",
+             "x f32 input 14, y f32 output 4", [4]),
+            (f"{XY}, int n, int m, int up", f"{ID} if (i >= n) return; y[i] = 0; if (i % up || i / up >= m) return;"
+             "y[i] = x[i / up];", "n=99,m=4,up=2", "x f32 input 4, y f32 output 99", [99]),
+            (f"{XY}, int n, int from, int step", f"{ID} if (i < n) y[i] = x[from + i * step];", "n=3,from=0,step=1",
+             "x f32 input 3, y f32 output 3", [3]),
         ]:  # fmt: skip
             with self.subTest(body):
                 self.assertEqual(self.new(f"kernel void k({parameters}) {{ {body} }}")["guesses"], 0)
                 self.assertEqual(self.arguments(shape), arguments)
                 emitted = self.json("emit", "k.lua", "--shape", shape, "--config", '{"algorithm": "written"}')
                 self.assertEqual(emitted["launches"][0]["items"], items)
+
+    def test_rows_that_are_written_never_overlap_at_the_shapes_that_kwhet_makes_up(self):
+        self.new(
+            f"kernel void k({XY}, int w, int h, int n, int table, int ldx, int ldy) {{ {XY_IDS} int b = get_global_id(2);"
+            "if (i < w && j < h && b < n) y[b * table + j * ldy + i] = x[j * ldx + i]; }"
+        )
+        self.assertEqual(self.json("check", "k.lua", "--variants", 1)["findings"], [])
+        self.assertIn("y f32 inout", self.arguments("w=5,h=2,n=2,table=11,ldx=5,ldy=6"))
+        self.refused(2, "ldy must be at least 5", "emit", "k.lua", "--shape", "w=5,h=2,n=2,table=11,ldx=5,ldy=4")
+        self.refused(2, "table must be at least 11", "emit", "k.lua", "--shape", "w=5,h=2,n=2,table=10,ldx=5,ldy=6")
+
+    def test_a_size_is_a_multiple_where_rows_are_stored_in_pieces_or_through_a_cast(self):
+        for parameters, body in [
+            (XY, "if (4 * i < w && j < h) vstore4(vload4(i, x + j * w), i, y + j * w);"),
+            ("global uchar *y", "if (i < h && j < h) *(global float *)(y + j * w + 4 * i) = i;"),
+        ]:
+            with self.subTest(body):
+                self.new(f"kernel void k({parameters}, int w, int h) {{ {XY_IDS} {body} }}")
+                self.assertEqual(self.json("check", "k.lua", "--variants", 1)["findings"], [])
+                self.refused(2, "w must be a multiple of 4", "emit", "k.lua", "--shape", "w=66,h=2")
+
+    def test_a_column_that_data_decides_lies_within_its_row(self):
+        self.new(
+            f"kernel void k({XY}, global const int *at, int n, int m) {{ {ID} if (i < n) y[i] = x[i * m + at[i]]; }}"
+        )
+        self.assertEqual(self.arguments("n=4,m=9"), "x f32 input 4 9, y f32 output 4, at i32 input 4")
+        self.assertEqual(self.json("check", "k.lua", "--variants", 1)["findings"], [])
 
     def test_the_sides_that_a_kernel_asks_of_an_image_become_sizes(self):
         for guard in "any(p >= get_image_dim(to))", "p.x >= get_image_width(to) || p.y >= get_image_height(to)":

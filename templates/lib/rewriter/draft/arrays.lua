@@ -32,22 +32,47 @@ local function offsets_of(t, start, list)
   return list
 end
 
--- A table whose last few elements are not touched still has them.
-local function whole_rows(count)
+-- A table whose last few elements are not touched still has them. Where rows may overlap, as frames of a signal do,
+-- both counts stand.
+local function with_whole_rows(count)
   local leading = lists.filter(count, function(term)
     return not lists.find(count, function(other) return #other.atoms > #term.atoms end)
   end)
   local whole = #leading == 1 and #leading[1].atoms > 1 and { constant = 0, leading[1] }
-  return whole and sizes.usual(whole) >= sizes.usual(count) and sizes.usual(whole) < 1.01 * sizes.usual(count) and whole
-    or count
+  local is_close = whole and math.abs(sizes.usual(whole) / sizes.usual(count) - 1) < 0.01
+  return sizes.greatest(is_close and { whole, count } or { count })
+end
+
+-- In `row * length + column`, a column that data decides is taken to lie within its row. Returns the count that
+-- follows, the column and how many values it has.
+local function count_by_rows(index, facts)
+  local form = forms.of(index)
+  local column = forms.find(form, function(atom) return is_varying(atom) and not bounds.count(atom, facts) end)
+  if not column then return nil end
+  local step, rest = forms.separate(form, column)
+  local length
+  for _, term in ipairs(rest) do
+    local stride = forms.term(term.factor, lists.filter(term.atoms, guards.is_size))
+    local is_row = lists.find(term.atoms, is_varying) and #step == 0 and sizes.usual(stride) > step.constant
+    length = is_row and (not length or sizes.usual(stride) < sizes.usual(length)) and stride or length
+  end
+  local rows = length and step.constant > 0 and bounds.greatest(rest, facts)
+  if not rows then return nil end
+  local beyond = forms.number(math.max(0, rest.constant))
+  return forms.add(forms.add(rows, length), beyond, -1), column, sizes.quotient(forms.add(length, beyond, -1), step)
 end
 
 local function note_access(array, access, index, facts)
   local count = bounds.count(index, facts)
+  if not count then
+    local column, values
+    count, column, values = count_by_rows(index, facts)
+    array.columns[#array.columns + 1] = count and { node = column, values = values }
+  end
   local ratio = forms.number(math.max(1, array.element.size // access.scalar.size))
   count = count and forms.add(forms.number(0), count, math.max(1, access.scalar.size // array.element.size))
-  array.counts[#array.counts + 1] = count
-    and whole_rows(sizes.quotient(forms.add(forms.add(count, ratio), forms.number(-1)), ratio))
+  count = count and sizes.quotient(forms.add(forms.add(count, ratio), forms.number(-1)), ratio)
+  array.counts = lists.join(array.counts, count and with_whole_rows(count) or {})
   array.indices[#array.indices + 1] = index
   if not count then table.insert(array.by_data, index) end
   if bounds.may_be_negative(index, facts) then array.guess = "the kernel seems to reach before its start" end
@@ -101,6 +126,16 @@ local function size_by_data(array, by_buffer, loops, keys)
   end
 end
 
+-- The numbers of items along the dimensions that the index follows, the one with the least stride first.
+local function sides_of(index, items)
+  local function stride(d) return math.abs(sizes.usual((forms.separate(forms.of(index), items.ids[d])))) end
+  local followed = lists.map(index and items.ids or {}, function(_, d) return stride(d) > 0 and d or nil end)
+  table.sort(followed, function(a, b) return stride(a) < stride(b) end)
+  local sides = lists.map(followed, function(d) return items.counts[d] end)
+  sides.least_stride = followed[1] and stride(followed[1])
+  return sides
+end
+
 --- The array of each pointer, by its buffer and in a list.
 ---@param kernel Kernel
 ---@param items Items
@@ -121,6 +156,7 @@ function arrays.find(kernel, items, keys)
       counts = {},
       indices = {},
       by_data = {},
+      columns = {},
     }
     found[param.buffer] = found[#found]
   end
@@ -132,9 +168,16 @@ function arrays.find(kernel, items, keys)
   walk.nodes(items.body, function(node) note_signs(node, found) end)
   local all_indices = lists.flatten(lists.map(found, function(array) return array.indices end))
   for _, array in ipairs(found) do
+    array.sides = sides_of(array.indices[1], items)
     array.counts, array.all_indices = sizes.greatest(array.counts), all_indices
   end
   for _, array in ipairs(found) do
+    for _, column in ipairs(array.columns) do
+      array.guess = "data decides where in a row it is used"
+      for _, source in ipairs(loaded_in(column.node, found)) do
+        source.points_into = source.points_into or { rows = column.values }
+      end
+    end
     if array.by_data[1] then size_by_data(array, found, loops, keys) end
     array.counts[1] = array.counts[1] or forms.number(1)
   end
@@ -158,6 +201,14 @@ end
 function arrays.extents(array)
   local count = array.counts[1]
   if array.counts[2] then return { "math.max(" .. table.concat(lists.map(array.counts, sizes.text), ", ") .. ")" } end
+  local factors = sizes.factors(count, array.sides or {})
+  local function is_ragged_side(factor) return sizes.is_sum(factor) and lists.position(array.sides, factor) end
+  if factors[2] and lists.find(factors, is_ragged_side) then
+    local lies_within = not lists.position(array.sides, factors[1])
+      and sizes.usual(factors[1]) <= array.sides.least_stride
+    if lies_within then table.insert(factors, table.remove(factors, 1)) end
+    return lists.map(factors, sizes.count_text)
+  end
   if #count ~= 1 or count.constant ~= 0 or #count[1].atoms == 1 and count[1].factor == 1 then
     return { sizes.count_text(count) }
   end

@@ -24,8 +24,21 @@ function bounds.below(atom, count)
   return { forms.of(atom), count and forms.add(forms.add(count, ONE, -1), forms.of(atom), -1) }
 end
 
+-- An `&&` or `||` whose second part loads or divides is a branch, one side of which gives a constant.
+local function as_conjunction(c)
+  local is_negated = c.op == "!"
+  local choice = (is_negated and c[1] or c).choice
+  for side = 2, choice and 3 or 0 do
+    if choice[side].value == (is_negated and 1 or 0) then
+      local other = choice[5 - side]
+      return make.both(side == 2 and make.negate(choice[1]) or choice[1], is_negated and make.negate(other) or other)
+    end
+  end
+end
+
 local function facts_of(condition)
   return lists.flatten(lists.map(make.conjuncts(condition), function(c)
+    if as_conjunction(c) then return facts_of(as_conjunction(c)) end
     if not c[2] or not c[1].type.is_integer then return {} end
     local gap = forms.add(forms.of(c[2]), forms.of(c[1]), -1)
     -- One unsigned comparison often stands for two signed ones.
@@ -105,6 +118,15 @@ local function by_structure(atom, sign, facts, effort)
   if op == "min" or op == "max" then
     return (op == "min") == (sign > 0) and { forms.of(a), forms.of(b) } or { farther(sign, of(a), of(b)) }
   end
+  local rounds_to = op == "&" and b.value and -forms.of(b).constant
+  if rounds_to and rounds_to > 0 then
+    local whole, is_power = of(a), rounds_to & (rounds_to - 1) == 0
+    if not is_power then return { sign < 0 and ZERO or whole or nil } end
+    return { whole and forms.add(ZERO, sizes.quotient(whole, forms.number(rounds_to)), rounds_to) }
+  end
+  if (op == "|" or op == "^") and b.value and b.value >= 0 then
+    return { sign < 0 and ZERO or forms.add(forms.of(a), forms.number(b.value)) }
+  end
   if op == "%" or op == "&" then
     return { sign < 0 and ZERO or forms.add(forms.of(b), op == "%" and ONE or ZERO, -1) }
   end
@@ -150,6 +172,8 @@ local function candidates(atom, times, sign, facts, effort)
   return lists.map(found, function(bound) return bound.factor and bound or exclude(bound, atom, sign, facts) end)
 end
 
+local function is_of_sizes(form) return #form > 0 and not forms.find(form, varies) end
+
 -- Where the shape decides which is less, a bound that one fact states in sizes beats one that takes several.
 local function is_tighter(a, b)
   local gap = forms.add(b.form, a.form, -1)
@@ -178,19 +202,26 @@ function upper(form, facts, effort)
     for _, bound in ipairs(candidates(atom, coefficient, sign, facts, effort)) do
       local without = forms.add(rest, forms.multiply(bound.factor or coefficient, bound.form))
       local found = not (bound.is_last_resort and best) and upper(without, bound.facts, effort)
-      found = found and { form = found, is_stated = #without > 0 and not forms.find(without, varies) }
+      local is_stated = bound.facts ~= facts and (is_of_sizes(without) or is_of_sizes(bound.form))
+      found = found and { form = found, is_stated = is_stated }
       best = found and (not best or is_tighter(found, best)) and found or best
     end
   end
   return best and best.form
 end
 
+--- The form's greatest value, or nil if data decides that.
+---@param form Form
+---@param facts Form[]
+---@return Form?
+function bounds.greatest(form, facts) return upper(form, facts, { left = MOST_TRIES }) end
+
 --- One more than the greatest value of the node, or nil if data decides that.
 ---@param node Node
 ---@param facts Form[]
 ---@return Form?
 function bounds.count(node, facts)
-  local greatest = upper(forms.of(node), facts, { left = MOST_TRIES })
+  local greatest = bounds.greatest(forms.of(node), facts)
   return greatest and forms.add(greatest, ONE)
 end
 

@@ -13,6 +13,7 @@ local names = require "kwhet.rewriter.print.names"
 local nodes = require "kwhet.rewriter.tree.nodes"
 local normalise = require "kwhet.rewriter.passes.normalise"
 local refusal = require "kwhet.rewriter.tree.refusal"
+local relations = require "kwhet.rewriter.draft.relations"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
 local sizes = require "kwhet.rewriter.draft.sizes"
 local syntax = require "kwhet.rewriter.tree.syntax"
@@ -28,7 +29,7 @@ local walk = require "kwhet.rewriter.tree.walk"
 
 -- A typical shape has up to this many operations and bytes, which a CPU tunes in a minute.
 local MOST_WORK, MOST_BYTES = 1 << 28, 1 << 26
--- Typical values: of a window's radius, of a limit on a loop that data may end, and of the length of such a loop.
+-- Typical values: of a window's radius or side, of a limit on a loop that data may end, and of such a loop's length.
 local RADIUS, LIMIT, RUN = 3, 256, 32
 
 local function new_keys(params)
@@ -49,6 +50,17 @@ local function new_keys(params)
   return keys
 end
 
+-- Those that steer the statement, or that a branch gives as the rest of an `&&` or `||`.
+local function comparisons_of(s)
+  local conditions = { s.test }
+  if s.kind == "if" then
+    local function is_condition(value) return value.type == types.bool end
+    conditions = lists.join({ s.args[1] }, lists.filter(lists.join(s.body.yields, s.orelse.yields), is_condition))
+  end
+  local function is_order(node) return node.op == "<" or node.op == "<=" end
+  return lists.flatten(lists.map(conditions, function(condition) return nodes.within(condition, is_order) end))
+end
+
 -- An integer is a size if it bounds an id or a loop, or is part of an address.
 local function find_sizes(kernel, keys)
   local is_size = {}
@@ -65,13 +77,7 @@ local function find_sizes(kernel, keys)
     local _, index = walk.access(s)
     if index then mark(index) end
     if s.kind == "for" then lists.map(s.args, mark) end
-    for _, c in
-      ipairs(
-        (s.test or s.kind == "if")
-            and nodes.within(s.test or s.args[1], function(n) return n.op == "<" or n.op == "<=" end)
-          or {}
-      )
-    do
+    for _, c in ipairs(comparisons_of(s)) do
       if bounds_position(c) then mark(c) end
       for _, variable in ipairs(s.test and nodes.variables(c) or {}) do
         variable.limit = LIMIT
@@ -86,6 +92,9 @@ local function find_sizes(kernel, keys)
       variable.small = RADIUS
     end
   end)
+  for _, variable in ipairs(relations.windows(kernel.body)) do
+    variable.small = RADIUS
+  end
   for _, param in ipairs(kernel.params) do
     local variable = param.variable
     if variable and variable.type.is_integer then variable.key = param.own_name end
@@ -102,7 +111,7 @@ local function name_sides(kernel, keys)
     if not param then return end
     param.sides = param.sides or {}
     param.sides[d] = param.sides[d] or keys.add(nil, param.own_name .. "_" .. images.SIDES[d])
-    param.sides[d].is_extent = true
+    param.sides[d].is_extent, param.sides[d].is_positive = true, true
     r:bind(node, param.sides[d])
   end)
   return r:body(kernel.body)
@@ -167,7 +176,7 @@ local function choose_typical(outline, found)
       bytes = bytes + sizes.value(array.counts[1], value_of) * array.element.size
     end
     for _, variable in ipairs(outline.keys) do
-      variable.typical = value_of(variable)
+      variable.typical = math.tointeger(sizes.value(forms.of(variable), value_of))
     end
     if work <= MOST_WORK and bytes <= MOST_BYTES and exponent <= (outline.has_images and 10 or 22) then return end
   end
@@ -202,7 +211,9 @@ local function from_body(tree, f)
   kernel.body = name_sides(kernel, keys)
   kernel.body = hoist.invariants(kernel).body
   find_sizes(kernel, keys)
+  kernel.body = relations.without_idle_clamps(kernel.body, keys)
   local outline = { keys = keys, items = find_items(kernel, f.group, keys) }
+  relations.mark_limits(outline.items)
   local found = arrays.find(kernel, outline.items, keys)
   for _, form in
     ipairs(lists.join(outline.items.counts, lists.flatten(lists.map(found, function(array) return array.counts end))))
@@ -211,6 +222,7 @@ local function from_body(tree, f)
       keys.add(variable).is_extent = true
     end
   end
+  relations.mark_positive(keys, outline.items, found)
   outline.params = lists.map(kernel.params, function(param)
     local array = found[param.buffer]
     if array and array.buffer.is_written then
@@ -247,7 +259,7 @@ local function from_signature(tree, f, why)
   end
   local count = forms.of(keys[1] or keys.add(nil, "n"))
   for _, variable in ipairs(keys) do
-    variable.typical, variable.is_extent = 1024, true
+    variable.typical, variable.is_positive = 1024, true
   end
   for _, param in ipairs(params) do
     local t = param.type

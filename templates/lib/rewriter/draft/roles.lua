@@ -70,6 +70,9 @@ end
 
 local function is_output_at(kernel, items, array, keys, base)
   local function value_of(variable)
+    -- This leaves gaps between the rows.
+    local least = variable.at_least and math.tointeger(sizes.value(variable.at_least, value_of))
+    if least then return round_up(least + 1, variable.multiple_of or 1) end
     return (variable.multiple_of or 1)
       * (variable.multiple_of and 1 or variable.small or base + lists.position(keys, variable) % 3)
   end

@@ -8,11 +8,14 @@ local types = require "kwhet.rewriter.tree.types"
 
 local sizes = {}
 
---- A node's value, where `value_of` gives that of each variable.
+-- A node's value, where `value_of` gives that of each variable. Each is raised to its `at_least` and
+-- its `multiple_of`.
 local function evaluate(node, value_of)
   local r = rewrite.new()
   for _, variable in ipairs(nodes.variables(node)) do
-    r:bind(variable, nodes.constant(variable.type, value_of(variable)))
+    local least = variable.at_least and math.tointeger(sizes.value(variable.at_least, value_of)) or 0
+    local value = round_up(math.max(least, value_of(variable)), variable.multiple_of or 1)
+    r:bind(variable, nodes.constant(variable.type, value))
   end
   return r:value(node).value or 0
 end
@@ -24,12 +27,17 @@ function sizes.value(form, value_of)
   return forms.value(form, function(atom) return evaluate(atom, value_of) + 0.0 end)
 end
 
---- The value at a shape whose sizes are large and all different.
+--- A size at the usual shape, where all are different, and large unless they are `small`.
+---@param variable Node
+---@return integer
+function sizes.usual_value(variable)
+  return variable.small and 20 + variable.id % 13 or 1000 + 7 * (variable.id % 61)
+end
+
+--- The value at that shape.
 ---@param form Form
 ---@return number
-function sizes.usual(form)
-  return sizes.value(form, function(variable) return 1000 + 7 * (variable.id % 61) end)
-end
+function sizes.usual(form) return sizes.value(form, sizes.usual_value) end
 
 local SAMPLES, SAMPLE_COUNT = { 1, 2, 3, 5, 64, 257 }, 60
 
@@ -152,7 +160,53 @@ end
 ---@param form Form
 ---@return string
 function sizes.count_text(form)
-  return sizes.least(form) < 0 and "math.max(0, " .. sizes.text(form) .. ")" or sizes.text(form)
+  -- Lua rounds a negative quotient down, and C up.
+  local function rounds_down(node) return node.op == "/" and node.low and sizes.least(forms.of(node[1])) < 0 end
+  local may_be_negative = sizes.least(form) < 0 or nodes.within(sizes.node(form), rounds_down)[1]
+  return may_be_negative and "math.max(0, " .. sizes.text(form) .. ")" or sizes.text(form)
+end
+
+-- `a / b` for a sum `b`, if that divides it. Each step takes out the highest power of one of its atoms.
+local function divide_by_sum(a, b)
+  local pivot = lists.find(b, function(term)
+    return term.factor == 1 and #term.atoms == 1 and #forms.separate(b, term.atoms[1]) == 0
+  end)
+  local quotient = forms.number(0)
+  while pivot and forms.find(a, function(atom) return atom == pivot.atoms[1] end) do
+    local part = forms.separate(a, pivot.atoms[1])
+    quotient, a = forms.add(quotient, part), forms.add(a, forms.multiply(part, b), -1)
+  end
+  return pivot and #a == 0 and a.constant == 0 and quotient or nil
+end
+
+---@param form Form
+---@return boolean
+function sizes.is_sum(form) return #form + (form.constant ~= 0 and 1 or 0) > 1 end
+
+--- The form as a product: of those of the `sums` that divide it, the last first, and of the rest unless that is 1.
+---@param form Form
+---@param sums Form[]
+---@return Form[]
+function sizes.factors(form, sums)
+  local factors = {}
+  for _, sum in ipairs(sums) do
+    local quotient = #form > 0 and divide_by_sum(form, sum)
+    if quotient then table.insert(factors, 1, sum) end
+    form = quotient or form
+  end
+  return lists.join({ (#form > 0 or form.constant ~= 1 or #factors == 0) and form or nil }, factors)
+end
+
+--- As Lua, with those factors drawn out.
+---@param form Form
+---@param sums Form[]
+---@return string
+function sizes.product_text(form, sums)
+  local factors = sizes.factors(form, sums)
+  local function text(factor)
+    return (sizes.is_sum(factor) and #factors > 1 and "(%s)" or "%s"):format(sizes.text(factor))
+  end
+  return table.concat(lists.map(factors, text), " * ")
 end
 
 --- Those of the forms that are the greatest at some shape.

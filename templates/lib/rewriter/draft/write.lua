@@ -8,6 +8,8 @@ local spelling = require "kwhet.rewriter.draft.spelling"
 
 local LUA_WORDS, quoted, listed, type_text = spelling.LUA_WORDS, spelling.quoted, spelling.listed, spelling.type
 
+local ZERO = forms.number(0)
+
 local function commented(text, guess) return guess and text .. " -- GUESS: " .. guess:gsub("%c", " ") or text end
 
 local function argument_text(param, structs)
@@ -55,8 +57,10 @@ local function binding_text(param, structs)
 end
 
 local function key_text(variable)
-  local options = { variable.is_extent and "min = " .. (variable.multiple_of or 1) or nil }
+  local options = { variable.is_positive and "min = " .. (variable.multiple_of or 1) or nil }
   options[#options + 1] = variable.multiple_of and "multiple = " .. variable.multiple_of
+  options[#options + 1] = variable.at_least
+    and ("at_least = function(s) return %s end"):format(sizes.text(variable.at_least))
   return "dim(" .. quoted(variable.key) .. (options[1] and ", " .. listed(options) or "") .. ")"
 end
 
@@ -67,15 +71,19 @@ local function size_text(value)
 end
 
 local function work_text(outline)
-  local bytes = forms.number(0)
+  local bytes, products, sums = ZERO, {}, lists.filter(outline.items.counts, sizes.is_sum)
   for _, param in ipairs(outline.params) do
     local array = not is_local(param) and param.array
-    if array then bytes = forms.add(bytes, array.counts[1], array.element.size * (array.role == "inout" and 2 or 1)) end
+    local own = array and forms.add(ZERO, array.counts[1], array.element.size * (array.role == "inout" and 2 or 1))
+    if own and sizes.factors(array.counts[1], sums)[2] then
+      products[#products + 1] = sizes.product_text(own, sums)
+    elseif own then
+      bytes = forms.add(bytes, own)
+    end
   end
-  local flops = outline.flops and sizes.text(outline.flops)
-  return listed(
-    lists.join({ flops ~= "0" and flops and "flops = " .. flops or nil }, { "bytes = " .. sizes.text(bytes) })
-  )
+  local flops = outline.flops and sizes.product_text(outline.flops, sums)
+  local all_bytes = "bytes = " .. table.concat(lists.join({ sizes.text(bytes) }, products), " + ")
+  return listed(lists.join({ flops ~= "0" and flops and "flops = " .. flops or nil }, { all_bytes }))
 end
 
 local function launch_lines(outline, request, structs)
@@ -83,7 +91,7 @@ local function launch_lines(outline, request, structs)
   local counts = lists.map(items.counts, function(count, d)
     local side = items.group and items.group[d] or 1
     local is_whole = sizes.divide(count, forms.number(side))
-      or #count == 1 and count.constant == 0 and count[1].atoms[1].multiple_of
+      or #count == 1 and count.constant == 0 and (count[1].atoms[1].multiple_of or 1) % side == 0
     return is_whole and sizes.count_text(count) or ("round_up(%s, %d)"):format(sizes.count_text(count), side)
   end)
   local bindings = lists.map(outline.params, function(param) return binding_text(param, structs) end)
