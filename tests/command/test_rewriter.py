@@ -42,6 +42,7 @@ class Rewriter(CommandTest):
             f"y[i] = 0; {EACH} y[i] += a[i * n + j];",
             "float s = 0; int j = 0; while (j < n) { s = a[j + n * i] + s; j++; } y[i] = s;",
             "float s = 0; for (global const float *p = a + i * n; p != a + (i + 1) * n; p++) s += *p; y[i] = s;",
+            f"float s = 0; int at = i * n; {EACH} {{ s += a[at]; at -= m; at += m + 1; }} y[i] = s;",
             "float s = 0; for (size_t j = n; j > 0; j--) s += a[(size_t)i * n + j - 1]; y[i] = s;",
             "float s = 0; for (size_t j = 0; j != n; ++j) s += a[i * n + j]; y[i] = s;",
             "float s = 0; for (int j = n; j-- > 0;) s += a[i * n + j]; y[i] = s;",
@@ -138,7 +139,7 @@ class Rewriter(CommandTest):
 
     def test_the_default_is_the_kernel_as_written_where_lanes_would_go_one_by_one(self):
         for body, algorithm in [
-            (f"int s = 0; {EACH} s += popcount(as_int(a[i * n + j])); z[i] = s;", "written"),
+            (f"int s = 0; {EACH} s += popcount(as_int(a[i * n + j])); z[i] = s;", "split"),
             (f"float s = 0; if (z[i] > 0) {EACH} s = s / 2 + a[i * n + j]; y[i] = s;", "written"),
             (f"float s = 0; if (z[i] > 0) {EACH} s = s / 2 + a[j * m + i]; y[i] = s;", "tiled"),
         ]:

@@ -98,6 +98,7 @@ class Writer:
             f"({wild} >= 0 && {wild} < 6 ? (uint)a[{wild} * (LENGTH / 6)] : 2u)",
             f"{self.pick('min', 'max', 'mixed', 'rotate')}({p}, {q})",
             self.pick(*(f"(uint)abs_diff(({t}){p}, ({t}){q})" for t in TYPES)),
+            self.pick(*(f"(uint)popcount(({t}){p})" for t in TYPES)),
             f"({p} / threes[{q} & 1u])",
             f"(uint)(convert_uchar_sat((int){p}) + abs((short){q}))",
             f"(uint)((uchar4)({p}, 250, {q}, 1) * (uchar4)(3) + (uchar4)(9)).{self.pick('x', 'y', 's2')}",

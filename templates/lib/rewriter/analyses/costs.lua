@@ -33,18 +33,12 @@ function costs.weight(path)
   return weight
 end
 
--- How often each statement's own operations run. A loop's run at each of its steps.
-local function weights_of(block)
-  local weights = {}
-  walk.statements(block, function(s, path) weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1) end)
-  return weights
-end
-
 --- The operations that one run of the block takes, and the number that it is written with.
 ---@param block Statement[]
 ---@return number work, integer size
 function costs.operations(block)
-  local weights, work, size = weights_of(block), 0, 0
+  local weights, work, size = {}, 0, 0
+  walk.statements(block, function(s, path) weights[s] = costs.weight(path) * (s.carried and costs.steps(s) or 1) end)
   walk.nodes(block, function(node, s)
     if node[1] and (node.op == "load" or not node.low or node.op ~= "+" and node.op ~= "*") then
       work, size = work + weights[s], size + 1
@@ -87,21 +81,15 @@ function costs.along(block, variable)
   return weights > 0 and total / weights or 0
 end
 
--- Functions for which most CPUs have an instruction, but none for vectors.
-local SCALAR_CALLS = { popcount = true }
-
---- The operations that a CPU would still do one by one, if its lanes took adjacent values of `variable`: calls without
---- a form for vectors, and scattered accesses that only some lanes make.
+--- The accesses that a CPU would still make one by one, if its lanes took adjacent values of `variable`: the scattered
+--- ones that only some lanes make.
 ---@param block Statement[]
 ---@param variable Node
 ---@return number
 function costs.lane_by_lane(block, variable)
-  local depends, weights, total = dependence.on(block, { variable }), weights_of(block), 0
-  each_stride(block, variable, depends, function(s, path, stride)
-    total = total + (stride > 1 and dependence.controls(path, depends) and weights[s] or 0)
-  end)
-  walk.nodes(block, function(node, s)
-    total = total + (node.op == "call" and SCALAR_CALLS[node.name] and weights[s] or 0)
+  local depends, total = dependence.on(block, { variable }), 0
+  each_stride(block, variable, depends, function(_, path, stride)
+    total = total + (stride > 1 and dependence.controls(path, depends) and costs.weight(path) or 0)
   end)
   return total
 end

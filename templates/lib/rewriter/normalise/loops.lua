@@ -100,6 +100,17 @@ function loops.separate_exits(r, loop, out)
   return true
 end
 
+-- What the sum has besides `own`, and whether that is subtracted. A row's pointer may be advanced in several places.
+local function growth(sum, own, is_invariant)
+  if sum.op ~= "+" and sum.op ~= "-" then return nil end
+  local side = is_invariant(sum[2]) and 1 or sum.op == "+" and is_invariant(sum[1]) and 2
+  if not side then return nil end
+  if sum[side] == own then return sum[3 - side], sum.op == "-" end
+  local earlier, is_subtracted = growth(sum[side], own, is_invariant)
+  local op = is_subtracted == (sum.op == "-") and "+" or "-"
+  return earlier and make.binary(op, earlier, sum[3 - side]), is_subtracted
+end
+
 -- What a carried integer grows by in each step, and whether that is subtracted.
 local function step_of(loop, i, is_invariant)
   local variable, value = loop.carried[i], loop.body.yields[i]
@@ -107,12 +118,10 @@ local function step_of(loop, i, is_invariant)
   if value.op == "cast" and value[1].type.is_integer and value[1].type.size >= variable.type.size then
     value = value[1]
   end
-  local own = (value.op == "+" or value.op == "-") and make.cast(value.type, variable)
-  local step = own and (value[1] == own and value[2] or value.op == "+" and value[2] == own and value[1])
+  local step, is_subtracted = growth(value, make.cast(value.type, variable), is_invariant)
   local is_available = step
-    and is_invariant(step)
     and not nodes.within(step, function(node) return node.is_risky and not blocks.let_of(loop.body.parent, node) end)[1]
-  return is_available and make.cast(variable.type, step) or nil, value.op == "-"
+  return is_available and make.cast(variable.type, step) or nil, is_subtracted
 end
 
 local function signed(step) return step.value and make.cast(types.mask(step.type), step) or step end

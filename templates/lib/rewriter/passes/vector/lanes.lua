@@ -22,6 +22,7 @@ Lanes.__index = Lanes
 
 -- Loads this close together are made whole and taken apart, if the kernel reads all that lies between them.
 local MOST_INTERLEAVED = 4
+local EACH_BYTE = 0x0101010101010101
 
 --- The type of a value in all lanes. A condition becomes a mask.
 ---@param t Type
@@ -98,6 +99,20 @@ local function term(self, node)
   return make.rebuild(node, lists.map(node, function(operand) return term(self, operand) end))
 end
 
+-- Drivers count a vector's bits lane by lane. This adds neighbouring fields of 1, 2 and 4 bits in all lanes at once,
+-- and then the bytes.
+local function count_bits(self, node)
+  local t = node.type.unsigned or node.type
+  local function number(n) return self:spread(t, nodes.constant(t, types.wrap(t, n))) end
+  local function shifted(value, by) return make.binary(">>", value, number(by)) end
+  local function masked(value, byte) return make.binary("&", value, number(byte * EACH_BYTE)) end
+  local bits = make.cast(self:type(t), self:vector(node))
+  local twos = make.subtract(bits, masked(shifted(bits, 1), 0x55))
+  local fours = make.add(masked(twos, 0x33), masked(shifted(twos, 2), 0x33))
+  local bytes = masked(make.add(fours, shifted(fours, 4)), 0x0f)
+  return make.cast(self:type(node.type), shifted(make.multiply(bytes, number(EACH_BYTE)), 8 * t.size - 8))
+end
+
 local function compute(self, node)
   local op, t = node.op, self:type(node.type)
   if node == self.lane or is_opaque(node) then
@@ -109,6 +124,8 @@ local function compute(self, node)
     return make.rebuild(node, lists.map(node, function(operand) return self:value(operand) end))
   elseif op == "select" then
     return make.select(self:value(node[1]), self:vector(node[2]), self:vector(node[3]))
+  elseif op == "call" and node.name == "popcount" then
+    return count_bits(self, node[1])
   end
   local is_sum = op == "+" or op == "-"
   local operands = lists.map(node, function(operand) return is_sum and term(self, operand) or self:vector(operand) end)
