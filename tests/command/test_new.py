@@ -70,8 +70,8 @@ class New(CommandTest):
 
     def test_rows_that_are_written_never_overlap_at_the_shapes_that_kwhet_makes_up(self):
         self.new(
-            f"kernel void k({XY}, int w, int h, int n, int table, int ldx, int ldy) {{ {XY_IDS} int b = get_global_id(2);"
-            "if (i < w && j < h && b < n) y[b * table + j * ldy + i] = x[j * ldx + i]; }"
+            f"kernel void k({XY}, int w, int h, int n, int table, int ldx, int ldy) {{ {XY_IDS}"
+            "int b = get_global_id(2); if (i < w && j < h && b < n) y[b * table + j * ldy + i] = x[j * ldx + i]; }"
         )
         self.assertEqual(self.json("check", "k.lua", "--variants", 1)["findings"], [])
         self.assertIn("y f32 inout", self.arguments("w=5,h=2,n=2,table=11,ldx=5,ldy=6"))

@@ -114,6 +114,7 @@ class Writer:
             (f"for (int {j} = b[x] % 3; {j} < min(n, a[y + x] + 9); ++{j}) {{", "}"),
             (f"int {j} = 0; while ({j} != n) {{", f"{j}++; }}"),
             (f"for (int {j} = n; {j}-- > 0;) {{", "}"),
+            (f"for (int {j} = 0; {j} < n; {j} -= n, {j} += n + 1) {{", "}"),
             (f"uint {j}u = n; while ({j}u--) {{ const int {j} = {j}u;", "}"),
             (f"for (size_t {j}u = 0; {j}u != n; ++{j}u) {{ const int {j} = {j}u;", "}"),
             *[(f"for (int {j} = 0; {j} < 3; {j}++) {{", "}")] * (not long),
