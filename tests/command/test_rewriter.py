@@ -123,6 +123,13 @@ class Rewriter(CommandTest):
                 notes = "\n".join(self.emit(best % steps)["explanation"]["notes"])
                 self.assertEqual("no split: k.cl:4: the loop may have too many steps" not in notes, fits)
 
+    def test_a_step_may_load_what_the_kernel_loads_again_after_the_loop(self):
+        loop = "int s = 0; for (int j = 0; j < n; j -= n, j += n + 1) s += (int)a[i];"
+        for after in ("z[i] = s; y[i] = a[i];", "if (s > 0) z[i] = s; y[i] = a[i];"):
+            with self.subTest(after):
+                explanation = self.emit(loop + after, {"algorithm": "tiled", "vector": 8})["explanation"]
+                self.assertIn("vectors of 8", explanation["summary"])
+
     def test_a_lane_outside_a_guard_neither_loads_nor_divides(self):
         body = "const int at = a[i]; if (at > 0) z[i] = (int)a[at] / at;"
         source = self.emit(body, {"algorithm": "tiled", "vector": 8, "group": 1})["source"]

@@ -111,17 +111,19 @@ local function growth(sum, own, is_invariant)
   return earlier and make.binary(op, earlier, sum[3 - side]), is_subtracted
 end
 
--- What a carried integer grows by in each step, and whether that is subtracted.
-local function step_of(loop, i, is_invariant)
+-- What a carried integer grows by in each step, and whether that is subtracted. The step is used outside the loop, so
+-- `out` must already have evaluated everything risky in it.
+local function step_of(r, loop, i, is_invariant, out)
   local variable, value = loop.carried[i], loop.body.yields[i]
   if not variable.type.is_integer or variable.type.size < 4 then return nil end
   if value.op == "cast" and value[1].type.is_integer and value[1].type.size >= variable.type.size then
     value = value[1]
   end
   local step, is_subtracted = growth(value, make.cast(value.type, variable), is_invariant)
-  local is_available = step
-    and not nodes.within(step, function(node) return node.is_risky and not blocks.let_of(loop.body.parent, node) end)[1]
-  return is_available and make.cast(variable.type, step) or nil, is_subtracted
+  if not step then return nil end
+  step = r:value(make.cast(variable.type, step))
+  local missing = nodes.within(step, function(node) return node.is_risky and not blocks.let_of(out, node) end)
+  return not missing[1] and step or nil, is_subtracted
 end
 
 local function signed(step) return step.value and make.cast(types.mask(step.type), step) or step end
@@ -133,7 +135,7 @@ local function stays_in_range(p, t)
 end
 
 -- The loop's first value, its last bound and its stride, in the type that the test compares in.
-local function progression(r, loop, is_invariant)
+local function progression(r, loop, is_invariant, out)
   local test = loop.test
   if test.op ~= "<" and test.op ~= "<=" and test.op ~= "!=" or not test[1].type.is_integer then return nil end
   local side = is_invariant(test[2]) and 1 or is_invariant(test[1]) and 2
@@ -142,10 +144,10 @@ local function progression(r, loop, is_invariant)
     moving, offset = moving[1], moving[2].value
   end
   local i = moving and lists.position(loop.carried, moving.op == "cast" and moving[1] or moving)
-  local step, is_subtracted = step_of(loop, i or 1, is_invariant)
+  local step, is_subtracted = step_of(r, loop, i or 1, is_invariant, out)
   if not i or not step or moving.type.size < step.type.size then return nil end
   local t, init = moving.type, r:value(loop.inits[i])
-  step = signed(r:value(step))
+  step = signed(step)
   if step.low <= 0 and step.high >= 0 then return nil end
   local rises = (step.low > 0) ~= is_subtracted
   -- A signed counter that is compared as unsigned must not pass through zero.
@@ -180,8 +182,8 @@ end
 local function count(r, loop, out, from, to, p)
   local is_invariant, steps, kept = walk.invariance { loop }, {}, {}
   for i = 1, #loop.carried do
-    local step, is_subtracted = step_of(loop, i, is_invariant)
-    steps[i] = step and { size = r:value(step), op = is_subtracted and "-" or "+" }
+    local step, is_subtracted = step_of(r, loop, i, is_invariant, out)
+    steps[i] = step and { size = step, op = is_subtracted and "-" or "+" }
     kept[#kept + 1] = not step and i or nil
   end
   if loop.counter and #kept == #loop.carried then return end
@@ -260,7 +262,7 @@ function loops.count(r, loop, out)
     local from, to = r:value(loop.args[1]), r:value(loop.args[2])
     return count(r, loop, out, from, to) or rebase(r, loop, out, from, to)
   end
-  local p = loop.kind == "while" and loop.carried[1] and progression(r, loop, walk.invariance { loop })
+  local p = loop.kind == "while" and loop.carried[1] and progression(r, loop, walk.invariance { loop }, out)
   if not p then return end
   local from, to = bounds_of(p, r.states_bounds, out)
   return count(r, loop, out, from, to, p)
