@@ -137,7 +137,8 @@ local function generate(code, p, at, canonical)
   variant.source, variant.config = source.generate(context, code, p, at, canonical), canonical
   if not template.alignment or code == template.reference or code == template.precise then return variant end
   -- Moved pointers cost a GPU registers, and with them up to a fifth of its speed. So there, dense
-  -- arrays without offsets get the source as it is written.
+  -- arrays without offsets get the source as it is written. On a CPU they cost a launch 0.1 us,
+  -- whereas a second program would double the time that a plan takes to load.
   local takes_offsets = device.is_cpu or at.s.unaligned or at.s.dense == false
   if takes_offsets then
     local offsets = require "offsets"

@@ -1,5 +1,6 @@
 -- The guards at the top of a kernel, beyond which its work-items do nothing.
 local forms = require "kwhet.rewriter.analyses.forms"
+local lists = require "kwhet.rewriter.tree.lists"
 local make = require "kwhet.rewriter.tree.expressions"
 local walk = require "kwhet.rewriter.tree.walk"
 
@@ -19,6 +20,13 @@ function guards.is_size(node)
     if not guards.is_size(node[i]) then return false end
   end
   return node.op ~= "load"
+end
+
+--- Whether a term of a form has a factor that is no size.
+---@param term Term
+---@return boolean
+function guards.varies(term)
+  return lists.find(term.atoms, function(atom) return not guards.is_size(atom) end) ~= nil
 end
 
 -- The `if` that holds all effects of the block.

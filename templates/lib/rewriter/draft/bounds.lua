@@ -38,7 +38,8 @@ end
 
 local function facts_of(condition)
   return lists.flatten(lists.map(make.conjuncts(condition), function(c)
-    if as_conjunction(c) then return facts_of(as_conjunction(c)) end
+    local conjunction = as_conjunction(c)
+    if conjunction then return facts_of(conjunction) end
     if not c[2] or not c[1].type.is_integer then return {} end
     local gap = forms.add(forms.of(c[2]), forms.of(c[1]), -1)
     -- One unsigned comparison often stands for two signed ones.

@@ -16,6 +16,7 @@ local refusal = require "kwhet.rewriter.tree.refusal"
 local relations = require "kwhet.rewriter.draft.relations"
 local rewrite = require "kwhet.rewriter.tree.rewrite"
 local sizes = require "kwhet.rewriter.draft.sizes"
+local strides = require "kwhet.rewriter.draft.strides"
 local syntax = require "kwhet.rewriter.tree.syntax"
 local types = require "kwhet.rewriter.tree.types"
 local walk = require "kwhet.rewriter.tree.walk"
@@ -213,7 +214,7 @@ local function from_body(tree, f)
   find_sizes(kernel, keys)
   kernel.body = relations.without_idle_clamps(kernel.body, keys)
   local outline = { keys = keys, items = find_items(kernel, f.group, keys) }
-  relations.mark_limits(outline.items)
+  strides.mark_limits(outline.items)
   local found = arrays.find(kernel, outline.items, keys)
   for _, form in
     ipairs(lists.join(outline.items.counts, lists.flatten(lists.map(found, function(array) return array.counts end))))
