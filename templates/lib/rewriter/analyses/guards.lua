@@ -22,12 +22,15 @@ function guards.is_size(node)
   return node.op ~= "load"
 end
 
---- Whether a term of a form has a factor that is no size.
+--- Whether an integer is no size.
+---@param node Node
+---@return boolean
+function guards.varies(node) return not guards.is_size(node) end
+
+--- Whether any atom of a term varies.
 ---@param term Term
 ---@return boolean
-function guards.varies(term)
-  return lists.find(term.atoms, function(atom) return not guards.is_size(atom) end) ~= nil
-end
+function guards.term_varies(term) return lists.find(term.atoms, guards.varies) ~= nil end
 
 -- The `if` that holds all effects of the block.
 local function only_guard(block)
@@ -50,7 +53,7 @@ end
 local function note_bound(kernel, bounds, condition, is_safe)
   if condition.op ~= "<" and condition.op ~= "<=" or not condition[1].type.is_integer then return end
   local right, is_strict = forms.of(condition[2]), condition.op == "<"
-  for d = 1, forms.find(right, function(atom) return not guards.is_size(atom) end) and 0 or 3 do
+  for d = 1, forms.find(right, guards.varies) and 0 or 3 do
     local added = forms.distance(condition[1], kernel.item_variable("get_global_id", d - 1))
     -- An unsigned difference would wrap.
     if added and (added >= 0 or condition[1].type.is_signed) and not bounds[d] then

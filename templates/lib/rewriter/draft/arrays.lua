@@ -22,8 +22,6 @@ local NEED_POSITIVE =
   lists.set_of "log log2 log10 sqrt rsqrt pow powr native_log native_sqrt native_rsqrt native_powr lgamma"
 local KEEPS_SIGN = lists.set_of "+ * / keep cast"
 
-local function is_varying(atom) return not guards.is_size(atom) end
-
 local function offsets_of(t, start, list)
   list[#list + 1] = not places.layout(t) and start or nil
   for _, part in ipairs(places.layout(t) or {}) do
@@ -47,13 +45,13 @@ end
 -- follows, the column and how many values it has.
 local function count_by_rows(index, facts)
   local form = forms.of(index)
-  local column = forms.find(form, function(atom) return is_varying(atom) and not bounds.count(atom, facts) end)
+  local column = forms.find(form, function(atom) return guards.varies(atom) and not bounds.count(atom, facts) end)
   if not column then return nil end
   local step, rest = forms.separate(form, column)
   local length
   for _, term in ipairs(rest) do
     local stride = forms.term(term.factor, lists.filter(term.atoms, guards.is_size))
-    local is_row = lists.find(term.atoms, is_varying) and #step == 0 and sizes.usual(stride) > step.constant
+    local is_row = guards.term_varies(term) and #step == 0 and sizes.usual(stride) > step.constant
     length = is_row and (not length or sizes.usual(stride) < sizes.usual(length)) and stride or length
   end
   local rows = length and step.constant > 0 and bounds.greatest(rest, facts)
@@ -104,8 +102,8 @@ local function size_by_data(array, by_buffer, loops, keys)
   local counter = counter_in(index)
   local by_bounds = counter and #loaded_in(index, by_buffer) == 0 and loops[counter]
   keys.of_index = keys.of_index or {}
-  local stride = forms.separate(forms.of(index), forms.find(forms.of(index), is_varying))
-  stride = not by_bounds and not forms.find(stride, is_varying) and sizes.usual(stride) > 0 and stride
+  local stride = forms.separate(forms.of(index), forms.find(forms.of(index), guards.varies))
+  stride = not by_bounds and not forms.find(stride, guards.varies) and sizes.usual(stride) > 0 and stride
     or forms.number(1)
   stride = #stride == 0 and forms.number(math.max(1, stride.constant // #array.offsets)) or stride
   local key = keys.of_index[index]

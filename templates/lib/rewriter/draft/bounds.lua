@@ -12,8 +12,6 @@ local bounds = {}
 local MOST_TRIES, MOST_BY_TYPE = 300, 1 << 16
 local ZERO, ONE = forms.number(0), forms.number(1)
 
-local function varies(atom) return not guards.is_size(atom) end
-
 local function negated(form) return forms.add(ZERO, form, -1) end
 
 --- The facts that an atom lies from 0 to below `count`.
@@ -75,7 +73,7 @@ function bounds.facts_inside(s, block)
       if next_value.op == "/" or next_value.op == ">>" then
         return next_value[1] == variable and negated(grown) or nil
       end
-      return not forms.find(step, varies) and (sizes.usual(step) >= 0 and grown or negated(grown)) or nil
+      return not forms.find(step, guards.varies) and (sizes.usual(step) >= 0 and grown or negated(grown)) or nil
     end)
   )
 end
@@ -131,7 +129,8 @@ local function by_structure(atom, sign, facts, effort)
   if op == "%" or op == "&" then
     return { sign < 0 and ZERO or forms.add(forms.of(b), op == "%" and ONE or ZERO, -1) }
   end
-  local divisor = op == "/" and not varies(b) and forms.of(b) or op == ">>" and b.value and forms.number(1 << b.value)
+  local divisor = op == "/" and guards.is_size(b) and forms.of(b)
+    or op == ">>" and b.value and forms.number(1 << b.value)
   local dividend = divisor and of(a)
   return { dividend and sizes.quotient(dividend, divisor) or nil }
 end
@@ -173,7 +172,7 @@ local function candidates(atom, times, sign, facts, effort)
   return lists.map(found, function(bound) return bound.factor and bound or exclude(bound, atom, sign, facts) end)
 end
 
-local function is_of_sizes(form) return #form > 0 and not forms.find(form, varies) end
+local function is_of_sizes(form) return #form > 0 and not forms.find(form, guards.varies) end
 
 -- Where the shape decides which is less, a bound that one fact states in sizes beats one that takes several.
 local function is_tighter(a, b)
@@ -186,7 +185,7 @@ end
 function upper(form, facts, effort)
   local atoms, best = {}, nil
   for _, term in ipairs(form) do
-    for _, atom in ipairs(lists.filter(term.atoms, varies)) do
+    for _, atom in ipairs(lists.filter(term.atoms, guards.varies)) do
       lists.include(atoms, atom)
     end
   end
@@ -198,7 +197,7 @@ function upper(form, facts, effort)
     local coefficient, rest = forms.separate(form, atom)
     local sign = forms.value(
       coefficient,
-      function(each) return varies(each) and 1000 or sizes.usual(forms.of(each)) end
+      function(each) return guards.varies(each) and 1000 or sizes.usual(forms.of(each)) end
     ) >= 0 and 1 or -1
     for _, bound in ipairs(candidates(atom, coefficient, sign, facts, effort)) do
       local without = forms.add(rest, forms.multiply(bound.factor or coefficient, bound.form))

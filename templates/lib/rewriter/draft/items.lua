@@ -96,7 +96,7 @@ end
 
 local function stride_of(access, atom)
   local stride = access.index and forms.separate(forms.of(access.index), atom)
-  local is_size = stride and not forms.find(stride, function(each) return not guards.is_size(each) end)
+  local is_size = stride and not forms.find(stride, guards.varies)
   return is_size and sizes.usual(stride) > 0 and stride or nil
 end
 

@@ -127,7 +127,7 @@ local function count_flops(block, facts)
         steps = s.counter and bounds.count(s.args[2], known)
         local first = steps and forms.of(s.args[1])
         steps = steps
-          and not forms.find(first, function(atom) return not guards.is_size(atom) end)
+          and not forms.find(first, guards.varies)
           and forms.multiply(times, forms.add(forms.add(steps, forms.number(-1)), first, -1))
         if not steps then refusal.raise(s.place, "data decides") end
       end

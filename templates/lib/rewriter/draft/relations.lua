@@ -52,7 +52,7 @@ end
 
 -- The sizes that are terms of the form with that sign, if others have the opposite one.
 local function subtracted(form, sign)
-  local own = lists.filter(form, function(term) return not guards.varies(term) end)
+  local own = lists.filter(form, function(term) return not guards.term_varies(term) end)
   if not lists.find(own, function(term) return term.factor * sign < 0 end) then return {} end
   return lists.map(own, function(term)
     return term.factor * sign > 0 and #term.atoms == 1 and term.atoms[1].op == "variable" and term.atoms[1] or nil
@@ -68,7 +68,7 @@ function relations.windows(body)
     if not node[2] or not node[1].type.is_integer or node[1].type.lanes > 1 then return end
     if node.op == "<" or node.op == "<=" then
       local gap = forms.add(forms.of(node[2]), forms.of(node[1]), -1)
-      local moving = lists.filter(gap, guards.varies)
+      local moving = lists.filter(gap, guards.term_varies)
       local is_one_way = moving[1] and not lists.find(moving, function(t) return t.factor * moving[1].factor < 0 end)
       found = lists.join(found, is_one_way and subtracted(gap, moving[1].factor) or {})
     elseif node.op == "/" and guards.is_size(node) and subtracted(forms.of(node[1]), -1)[1] then

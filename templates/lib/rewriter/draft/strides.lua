@@ -12,7 +12,7 @@ local strides = {}
 -- The sizes in the form that multiply what varies.
 local function strides_in(form)
   local found = {}
-  for _, term in ipairs(lists.filter(form, guards.varies)) do
+  for _, term in ipairs(lists.filter(form, guards.term_varies)) do
     for _, atom in ipairs(lists.filter(term.atoms, guards.is_size)) do
       lists.include(found, atom)
     end
@@ -24,14 +24,13 @@ end
 -- constants, or by the stride `inner`. Sizes that no guard or loop mentions are taken for offsets of the whole table.
 local function row_length(form, stride, inner, facts, is_bound)
   local rows, rest = forms.separate(form, stride)
-  local unit = (lists.find(rows, guards.varies) or {}).factor or 0
+  local unit = (lists.find(rows, guards.term_varies) or {}).factor or 0
   local column = lists.filter(rest, function(term)
-    return guards.varies(term) or #term.atoms == 1 and is_bound[nodes.variables(term.atoms[1])[1]]
+    return guards.term_varies(term) or #term.atoms == 1 and is_bound[nodes.variables(term.atoms[1])[1]]
   end)
   local function is_odd(term) return term.factor < 0 or #term.atoms > (lists.position(term.atoms, inner) and 2 or 1) end
-  if stride.op ~= "variable" or unit <= 0 or not lists.find(column, guards.varies) or lists.find(column, is_odd) then
-    return nil
-  end
+  if stride.op ~= "variable" or unit <= 0 then return nil end
+  if not lists.find(column, guards.term_varies) or lists.find(column, is_odd) then return nil end
   column.constant = rest.constant
   local last = bounds.greatest(column, facts)
   return last and forms.add(sizes.quotient(last, forms.number(unit)), forms.number(1))
