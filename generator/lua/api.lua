@@ -75,14 +75,15 @@ function api.load(main, device_json)
 end
 
 -- The host names a problem by its shape, and mostly asks about the same one many times over.
-local last_shape, last_problem
+local last
 
 local function problem_at(shape_text)
-  if shape_text ~= last_shape then
-    last_problem = problem.new(template, device, shape_text)
-    last_shape = last_problem.text
-  end
-  return last_problem
+  local is_unaligned = template.alignment and string.sub(shape_text, -#problem.UNALIGNED) == problem.UNALIGNED
+  if is_unaligned then shape_text = string.sub(shape_text, 1, -#problem.UNALIGNED - 1) end
+  if not last or last.text ~= shape_text then last = problem.new(template, device, shape_text) end
+  if not is_unaligned then return last end
+  last.unaligned = last.unaligned or problem.unaligned(template, device, last)
+  return last.unaligned
 end
 
 api.outline = problem_at

@@ -289,10 +289,11 @@ end
 function public.sizeof(type_name) return types.get(type_name).size end
 
 function public.ceil_div(a, b)
-  if not whole(a) or not whole(b) or b <= 0 then
+  local dividend, divisor = whole(a), whole(b)
+  if not dividend or not divisor or divisor <= 0 then
     fail("expected a whole number and a positive one, but got %s and %s", show(a), show(b))
   end
-  return -(-whole(a) // whole(b))
+  return -(-dividend // divisor)
 end
 
 function public.round_up(a, b) return public.ceil_div(a, b) * whole(b) end

@@ -6,6 +6,7 @@ local values = require "values"
 local launches = {}
 
 local MOST_LAUNCHES = 4096
+local FIELDS = { "kernel", "args", "items", "group", "offset", "times" }
 
 local function sizes(list, what, least, state)
   if type(list) ~= "table" or #list < 1 or #list > 3 then state.fail("`%s` must be a list of 1 to 3 sizes", what) end
@@ -43,8 +44,7 @@ end
 
 local function add_launch(entry, state)
   if type(entry) ~= "table" then state.fail("a launch must be a table, but is %s", values.show(entry)) end
-  values.check_fields(entry, "field of a launch", { "kernel", "args", "items", "group", "offset", "times" },
-    state.where)
+  values.check_fields(entry, "field of a launch", FIELDS, state.where)
   if type(entry.kernel) ~= "string" or not string.find(entry.kernel, "^[%a_][%w_]*$") then
     state.fail("a launch needs `kernel`, the name of a kernel")
   end

@@ -8,12 +8,13 @@ local values = require "values"
 local problem = {}
 
 local MOST_ARGUMENTS = 64
--- As in generator/problem.h.
-local UNALIGNED = " (unaligned)"
+
+--- What follows a shape to make it that of unaligned calls, as in generator/problem.h.
+problem.UNALIGNED = " (unaligned)"
 
 local function is_leading(template, name)
-  local at = values.index_of(values.names(template.keys), name)
-  return at and template.keys[at].is_leading
+  local key = template.key_named[name]
+  return key and key.is_leading
 end
 
 --- Calls the template's `args`, and checks the list that it returns.
@@ -132,35 +133,52 @@ local function work(template, s)
   return result.flops or 0, result.bytes or 0
 end
 
---- What a plan needs. `reads_unaligned` becomes true once the template has asked about that.
----@param template table
----@param device table a strict view
----@param text string a shape, with UNALIGNED after it for unaligned calls
----@return table
-function problem.new(template, device, text)
-  local is_unaligned = template.alignment and string.sub(text, -#UNALIGNED) == UNALIGNED
-  local s = shape.parse(template, is_unaligned and string.sub(text, 1, -#UNALIGNED - 1) or text)
-  if is_unaligned then s.unaligned = true end
-  local result = { s = s, args = {}, positions = {}, alignment = template.alignment }
+-- A problem without its arguments. `reads_unaligned` becomes true once the template has asked about that.
+local function accepted(template, device, s, text)
+  local result = { s = s, text = text, alignment = template.alignment }
   result.view = values.strict(s, "shape key", function() result.reads_unaligned = true end, "unaligned")
-  result.text = shape.text(template, s) .. (is_unaligned and UNALIGNED or "")
   result.dense = s.dense == false and shape.dense(template, s) or nil
   for _, key in ipairs(template.keys) do
     if key.at_least and s[key.name] < shape.least(key, s) then
-      errors.refuse("shape", "%s must be at least %d at %s", key.name, shape.least(key, s), result.text)
+      errors.refuse("shape", "%s must be at least %d at %s", key.name, shape.least(key, s), text)
     end
   end
   if template.accepts then
-    local accepted, reason = template.accepts(result.view, device)
-    if not accepted then
-      errors.refuse("shape", "%s does not accept %s%s", template.name, result.text,
-        reason and ": " .. tostring(reason) or "")
+    local accepts, reason = template.accepts(result.view, device)
+    if not accepts then
+      errors.refuse("shape", "%s does not accept %s%s", template.name, text, reason and ": " .. tostring(reason) or "")
     end
   end
+  return result
+end
+
+--- What a plan needs.
+---@param template table
+---@param device table a strict view
+---@param text string a shape
+---@return table
+function problem.new(template, device, text)
+  local s = shape.parse(template, text)
+  local result = accepted(template, device, s, shape.text(template, s))
+  result.args, result.positions = {}, {}
   for i, argument in ipairs(problem.arguments(template, s)) do
     result.args[i], result.positions[argument.name] = sized(argument, s, result.text), i
   end
   check_fit(template, result, device)
+  return result
+end
+
+--- The same problem for unaligned calls, which pass the same arguments.
+---@param template table
+---@param device table
+---@param aligned table from `problem.new`
+---@return table
+function problem.unaligned(template, device, aligned)
+  local s = {}
+  for name, value in next, aligned.s do s[name] = value end
+  s.unaligned = true
+  local result = accepted(template, device, s, aligned.text .. problem.UNALIGNED)
+  result.args, result.positions = aligned.args, aligned.positions
   return result
 end
 

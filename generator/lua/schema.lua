@@ -143,7 +143,7 @@ local function facts_of(t, template)
   for _, key in ipairs(template.keys) do template.has_leading = template.has_leading or key.is_leading end
   facts[#facts + 1] = template.has_leading and "dense" or nil
   for _, name in ipairs(facts) do
-    if values.index_of(values.names(template.keys), name) then
+    if template.key_named[name] then
       fail(t, "shape", "with offsets or leading dimensions, no key can be called '%s'", name)
     end
   end
@@ -170,7 +170,9 @@ function schema.check(t)
     algorithms = {},
     has_algorithms = t.algorithms ~= nil,
     alignment = alignment_of(t),
+    key_named = {},
   }
+  for _, key in ipairs(template.keys) do template.key_named[key.name] = key end
   template.facts = facts_of(t, template)
   if t.algorithms then
     for i, entry in ipairs(gather({}, t, "algorithms", of_type("table"), "tables")) do
