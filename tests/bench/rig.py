@@ -141,7 +141,8 @@ def time_in_turn(contenders, rounds, round_seconds=0.03):
     for name, run in contenders.items():
         run(1)
         calls[name] = 1
-        while run(calls[name]) < round_seconds / 2:
+        # One delayed run must not end the doubling, or the wait for the queue would weigh on too few calls.
+        while any(run(calls[name]) < round_seconds / 2 for _ in range(2)):
             calls[name] *= 2
     for _ in range(rounds):
         for name, run in contenders.items():
