@@ -83,10 +83,14 @@ def measure(program, results, options):
 def run(rig, options):
     rows = [["program", "as it is", "under exec", "rewritten", "kernels at 1.5x", "answers"]]
     for name, (needs, command, results) in APPLICATIONS.items():
-        is_there = all(shutil.which(each) or importlib.util.find_spec(each) for each in needs)
-        if is_there and re.search(options.only, name):
-            folder = options.folder / name
-            rows.append([name, *measure(Layered(rig, folder, command(rig, folder)), results, options)])
-            print(*rows[-1], sep=" | ", flush=True)
+        if not re.search(options.only, name):
+            continue
+        missing = [each for each in needs if not (shutil.which(each) or importlib.util.find_spec(each))]
+        if missing:
+            print(f"{name} is left out: {', '.join(missing)} is not installed.", flush=True)
+            continue
+        folder = options.folder / name
+        rows.append([name, *measure(Layered(rig, folder, command(rig, folder)), results, options)])
+        print(*rows[-1], sep=" | ", flush=True)
     print(f"\nSeconds per run on {rig.title()}:\n")
     print_table(rows)
