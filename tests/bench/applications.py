@@ -41,18 +41,18 @@ def darktable(rig, folder):
     return ["sh", "-c", 'rm -f out.pfm; exec "$@"', "sh", *words]
 
 
-# What each needs, its command, and its results.
+# The module or program that each needs, its command, and its results.
 APPLICATIONS = {
-    "OpenCV": (["cv2"], lambda *_: [sys.executable, HERE / "hosts/opencv.py", "out.npz"], arrays_in),
+    "OpenCV": ("cv2", lambda *_: [sys.executable, HERE / "hosts/opencv.py", "out.npz"], arrays_in),
     "ffmpeg": (
-        ["ffmpeg"],
+        "ffmpeg",
         lambda *_: ["ffmpeg", "-y", "-v", "error", "-init_hw_device", "opencl=o", "-filter_hw_device", "o",
                     "-f", "lavfi", "-i", "testsrc2=s=1280x720:d=1", "-vf", FILTERS, "-f", "rawvideo", "out.raw"],
         lambda folder: [np.fromfile(folder / "out.raw", "uint8")],
     ),
-    "OpenMM": (["openmm"], lambda *_: [sys.executable, HERE / "hosts/openmm_water.py", "out.npz"], arrays_in),
+    "OpenMM": ("openmm", lambda *_: [sys.executable, HERE / "hosts/openmm_water.py", "out.npz"], arrays_in),
     "darktable": (
-        ["darktable-cli"],
+        "darktable-cli",
         darktable,
         lambda folder: [np.frombuffer((folder / "out.pfm").read_bytes().split(b"\n", 3)[3], "float32")],
     ),
@@ -82,12 +82,11 @@ def measure(program, results, options):
 
 def run(rig, options):
     rows = [["program", "as it is", "under exec", "rewritten", "kernels at 1.5x", "answers"]]
-    for name, (needs, command, results) in APPLICATIONS.items():
+    for name, (needed, command, results) in APPLICATIONS.items():
         if not re.search(options.only, name):
             continue
-        missing = [each for each in needs if not (shutil.which(each) or importlib.util.find_spec(each))]
-        if missing:
-            print(f"{name} is left out: {', '.join(missing)} is not installed.", flush=True)
+        if not (shutil.which(needed) or importlib.util.find_spec(needed)):
+            print(f"{name} is left out: {needed} is not installed.", flush=True)
             continue
         folder = options.folder / name
         rows.append([name, *measure(Layered(rig, folder, command(rig, folder)), results, options)])
