@@ -1,5 +1,6 @@
 // How a winner is chosen, with made-up workers and times.
 #include "tests/support/fake_workers.h"
+#include "tuner/engine/stages/budget.h"
 #include "tuner/engine/stages/choose_winner.h"
 
 static const int one_size[] = {1000, 0};
@@ -18,6 +19,16 @@ TEST(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one) {
   assert_string_equal(fake_query(stored_winner), "3|1.0|2.0;");
   assert_true(fake.results.all->winner.reference_ms == 9);
   assert_string_equal(fake_query("SELECT count(*) FROM program_binary"), "1;");
+}
+
+TEST(on_a_gpu_a_search_that_ends_late_still_has_several_finalists) {
+  time_budget b = {.deadline = 9, .workers = 12, .reference = {0.5, 0.02, 0.001}};
+  const double quick_ms = 0.005, long_ms = 100, late = 8.9;
+  assert_in_range(budget_finalists(&b, quick_ms, late, false), 5, 10);
+  assert_int_equal(budget_finalists(&b, quick_ms, late, true), 1);
+  assert_int_equal(budget_finalists(&b, long_ms, late, false), 1);
+  b.on_cpu = true;
+  assert_int_equal(budget_finalists(&b, quick_ms, late, false), 1);
 }
 
 TEST(the_kernel_as_written_is_a_finalist_unless_its_trial_was_hopeless) {
@@ -171,6 +182,7 @@ TEST(one_request_to_stop_still_stores_a_winner_and_two_do_not) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_finals_outrank_a_lucky_trial_and_leave_out_a_distant_one),
+      cmocka_unit_test(on_a_gpu_a_search_that_ends_late_still_has_several_finalists),
       cmocka_unit_test(the_kernel_as_written_is_a_finalist_unless_its_trial_was_hopeless),
       cmocka_unit_test(without_a_winner_the_variant_in_use_stays_unless_another_is_clearly_faster),
       cmocka_unit_test(the_previous_winner_stays_unless_another_is_clearly_faster),

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "tuner/engine/measure/sampling.h"
+
 // A GPU's workers build in parallel while it times, so it can afford more finalists than a CPU.
 enum { LEAST_FINALISTS = 2, MOST_CPU_FINALISTS = 6, MOST_GPU_FINALISTS = 10 };
 
@@ -61,10 +63,12 @@ static double timing_seconds(const time_budget *b, double now) {
               fmin(timing_share * whole_seconds(b, now), most_timing_seconds));
 }
 
+// Short calls are timed in batches. A CPU's few finalists fit those into `least_timing_seconds`.
 static double seconds_per_finalist(const time_budget *b, double best_ms) {
+  const double sample_ms = b->on_cpu ? best_ms : fmax(best_ms, FINALS_BATCH_MS);
   return (1 / (double)b->workers + cached_build) * b->reference.build_seconds +
          finalist_verifications * b->reference.verify_seconds +
-         (best_ms > SLOW_CALL_MS ? slow_finalist_calls : finalist_calls) * best_ms / 1e3;
+         (best_ms > SLOW_CALL_MS ? slow_finalist_calls : finalist_calls) * sample_ms / 1e3;
 }
 
 static double check_seconds(const time_budget *b, double best_ms, double now) {
@@ -104,10 +108,19 @@ double budget_finals_seconds(const time_budget *b, double best_ms, double now) {
              : wanted;
 }
 
+// A GPU's trials are timed while the host is busy compiling, which can hide a short kernel's gain.
+// So the finalists that time was reserved for are entered even if the search has run into that
+// time.
+static double least_finalists(const time_budget *b, double each, double now) {
+  return b->on_cpu ? 1 : fmax(1, most_reserved_share * whole_seconds(b, now) / each);
+}
+
 // The default is always a finalist, so it is subtracted from the number that there is time for.
 size_t budget_finalists(const time_budget *b, double best_ms, double now, bool must_hurry) {
-  const double places = spare_seconds(b, best_ms, now) / seconds_per_finalist(b, best_ms);
-  return must_hurry ? 1 : (size_t)fmin(fmax(1, places - 1), most_finalists(b, best_ms, now));
+  const double each = seconds_per_finalist(b, best_ms);
+  const double places =
+      fmax(spare_seconds(b, best_ms, now) / each - 1, least_finalists(b, each, now));
+  return must_hurry ? 1 : (size_t)fmin(places, most_finalists(b, best_ms, now));
 }
 
 double budget_timing_ms(const time_budget *b, double best_ms, double now, bool must_hurry,
